@@ -36,7 +36,9 @@ const report = z.object({
     .describe('Only `complete` can mean that a change is clean.'),
   base: z.string().describe("The merge base's SHA."),
   head: z.string().describe('A SHA, `index` or `working tree`.'),
-  findings: z.array(finding).describe('The worst first.'),
+  overview: z.string().optional().describe('What the change does. Absent when no model wrote one.'),
+  findings: z.array(finding).describe('What gets a comment, the worst first.'),
+  notes: z.array(finding).describe('Small true things, which get no comment and never block.'),
   withheld: z.array(finding.extend({ reason: z.string() })).describe('What was raised and not reported.'),
   files: z
     .array(

@@ -29,7 +29,10 @@ export const operatorConfigSchema = section({
   outsiders: choice(['analyzers', 'review'])
     .default('analyzers')
     .describe('What a fork by someone with no write access gets.'),
-  verifier: flag.default(true).describe('Whether critical and major findings get a second look.'),
+  editor: flag.default(true).describe('Whether one call joins the findings, and sorts out the small ones.'),
+  verifier: flag
+    .default(true)
+    .describe('Whether what is critical, blocks or is in doubt gets a second look.'),
   tools: flag.default(true).describe('Whether reviewers may read the repository beyond the diff.'),
   review_deadline_minutes: z
     .number()

@@ -34,7 +34,12 @@ export interface Report {
   status: ReviewStatus;
   base: string;
   head: string;
+  /** What the change does, in a few sentences. Absent when no model wrote one. */
+  overview?: string;
+  /** What gets a comment. */
   findings: Finding[];
+  /** Small true things, which get no comment and never block. */
+  notes: Finding[];
   withheld: Withheld[];
   files: FileOutcome[];
   notices: string[];

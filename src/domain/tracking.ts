@@ -72,7 +72,7 @@ export interface Rules {
 
 export interface Outcome extends Omit<
   Review,
-  'findings' | 'withheld' | 'trace' | 'faultyAnalyzers' | 'risk'
+  'findings' | 'notes' | 'withheld' | 'trace' | 'faultyAnalyzers' | 'risk'
 > {
   /** An outsider's change, which the models read only when a maintainer asks. */
   awaitsMaintainer: boolean;

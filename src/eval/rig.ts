@@ -41,6 +41,7 @@ export async function openRig(
 
   const whole = await createEngine({ endpoint, operator }, env, log);
   const uses = {
+    editor: whole.uses.editor,
     verifier: switches.verifier && whole.uses.verifier,
     tools: switches.tools && whole.uses.tools,
     specialists: switches.specialists,

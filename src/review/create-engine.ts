@@ -29,7 +29,7 @@ export async function createEngine(
     external,
     budget: operator.budget,
     deadlineMs: operator.review_deadline_minutes * 60_000,
-    uses: { verifier: operator.verifier, tools: operator.tools, specialists: true },
+    uses: { editor: operator.editor, verifier: operator.verifier, tools: operator.tools, specialists: true },
     async close() {
       await Promise.all([toolkit.close(), external.close()]);
     },

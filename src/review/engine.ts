@@ -17,5 +17,5 @@ export interface Engine {
   budget: Budget;
   deadlineMs: number;
   /** Parts that can be left out, so that their worth can be measured. */
-  uses: { verifier: boolean; tools: boolean; specialists: boolean };
+  uses: { editor: boolean; verifier: boolean; tools: boolean; specialists: boolean };
 }

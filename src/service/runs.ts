@@ -17,6 +17,7 @@ export function blankRecord(author = ''): PullRecord {
     closed: false,
     rules: rulesOf(DEFAULT_CONFIG),
     findings: [],
+    notes: [],
     comments: [],
     requestIds: [],
     questions: {},

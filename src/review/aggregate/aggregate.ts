@@ -64,6 +64,7 @@ export async function aggregate(
     base: comparison.base.name,
     head: comparison.head.name,
     findings,
+    notes: [],
     withheld: withheld.sort((a, b) => worstFirst(a, b) || compareText(JSON.stringify(a), JSON.stringify(b))),
     files: coverage.files,
     notices: unique([
