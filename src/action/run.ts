@@ -3,6 +3,7 @@ import { type Context, EXIT, GATE_EXIT, logTo } from '../cli/context.js';
 import { messageOf, Refused, UsageError } from '../domain/errors.js';
 import { gateObjections } from '../domain/gate.js';
 import { toReport } from '../domain/groups.js';
+import { recallEarlierReviews } from '../domain/tracking.js';
 import { reasonToSkip } from '../hosts/pull-request.js';
 import { prose } from '../render/markdown.js';
 import { verdictOf } from '../render/phrases.js';
@@ -62,9 +63,11 @@ async function review(change: HostedChange, job: Job, runner: Runner, context: C
   const conversation = await Conversation.open(change);
   const waits =
     change.isByOutsider && settings.endpoint && settings.operator.outsiders === 'analyzers' && !job.isRerun;
+  const earlier = recallEarlierReviews(await conversation.recall());
   const engine = await createEngine(settings, env, logTo(context.stderr));
   const latest = await reviewHostedChange(change, engine, {
     sarif,
+    earlier,
     modelsWithheld: waits ? OUTSIDER : undefined,
   }).finally(() => engine.close());
   const tracking = await conversation.recall(latest);

@@ -1,6 +1,10 @@
 const PROGRAM =
   /\.(?:[cm]?[jt]sx?|vue|svelte|py|rb|php|go|rs|java|kts?|scala|cs|swift|dart|exs?|erl|lua|pl|sh|mm?|[ch](?:c|h|pp|xx)?)$/i;
 
+export function isProgramPath(path: string): boolean {
+  return PROGRAM.test(path);
+}
+
 const TRANSLATION_FORMAT = /\.(?:pot?|mo|xlf|xliff|xtb|arb|strings|stringsdict|xcstrings)$/i;
 const LOCALE_FOLDER = /(?:^|\/)(?:_?locales?|i18n|l10n|langs?|translations?|locali[sz]ations?|\w+\.lproj)\//i;
 const MESSAGE_FORMAT = /\.(?:json5?|ya?ml|toml|properties|xml|ini|csv|ftl|resx)$/i;

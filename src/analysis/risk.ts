@@ -1,7 +1,6 @@
 import { sum, unique } from '../domain/collections.js';
 import { type Change, changedLineCount } from '../domain/file-change.js';
-import type { Risk, RiskFactor } from '../domain/report.js';
-import { riskFrom } from '../domain/risk.js';
+import type { RiskFactor } from '../domain/report.js';
 import type { Reach } from '../domain/symbols.js';
 import { plural, some } from '../domain/text.js';
 import { isTestPath, sensitiveAreaOf } from './paths.js';
@@ -9,11 +8,6 @@ import { isTestPath, sensitiveAreaOf } from './paths.js';
 /** Rises quickly at first, and reaches `most` when `count` is `full`. */
 function scaled(count: number, full: number, most: number): number {
   return most * Math.min(1, Math.sqrt(count / full));
-}
-
-/** The risk of a change before anything is found in it. */
-export function riskOf(change: Change, reach: Reach | undefined): Risk {
-  return riskFrom(riskFactorsOf(change, reach), []);
 }
 
 /** The same change always gives the same factors. */

@@ -12,13 +12,18 @@ export interface Gate extends Thresholds {
   objections: string[];
 }
 
-/** Holds one review against the repository's thresholds, or against those that the caller chose. */
-export function gateOf({ findings, risk, status }: Review, rules: Rules, chosen: Partial<Thresholds>): Gate {
-  const thresholds = {
-    fail_on: chosen.fail_on ?? rules.fail_on,
-    fail_on_risk: chosen.fail_on_risk ?? rules.fail_on_risk,
-  };
-  const objections = objectionsTo(findings, risk, { ...rules, ...thresholds });
+/** The repository's settings, with the thresholds that the caller chose in place of its own. */
+export function withThresholds<Settings extends Thresholds>(
+  settings: Settings,
+  chosen: Partial<Thresholds>,
+): Settings {
+  const { fail_on = settings.fail_on, fail_on_risk = settings.fail_on_risk } = chosen;
+  return { ...settings, fail_on, fail_on_risk };
+}
+
+export function gateOf({ findings, risk, status }: Review, rules: Rules): Gate {
+  const objections = objectionsTo(findings, risk, rules);
   const unopposed = status === 'complete' ? 'passed' : 'incomplete';
-  return { result: objections.length > 0 ? 'failed' : unopposed, objections, ...thresholds };
+  const { fail_on, fail_on_risk } = rules;
+  return { result: objections.length > 0 ? 'failed' : unopposed, objections, fail_on, fail_on_risk };
 }

@@ -8,20 +8,23 @@ import { type LocalRange, openLocalChange } from '../git/local.js';
 import type { Engine } from '../review/engine.js';
 import { type InProcessOptions, type Reviewed, reviewInProcess } from '../review/in-process.js';
 import { localAssignment } from '../review/local.js';
+import { type Thresholds, withThresholds } from './gate.js';
 
 export interface LocalRequest extends LocalRange, InProcessOptions {
   /** Files that hold other tools' results for the head. */
   sarif?: readonly string[];
+  /** The gate to hold it to, given the repository's. The review needs it, since what blocks is verified. */
+  chooseThresholds?: (repository: Thresholds) => Partial<Thresholds>;
 }
 
 export interface LocalReview extends Reviewed {
-  /** The repository's settings that governed it. */
+  /** The settings that governed it. */
   config: RepositoryConfig;
 }
 
 /** Reviews a change in a repository on this machine, which it never writes to. The engine stays open. */
 export async function reviewLocalChange(
-  { sarif = [], signal, onProgress, ...range }: LocalRequest,
+  { sarif = [], chooseThresholds, signal, onProgress, ...range }: LocalRequest,
   engine: Engine,
   env: Environment,
 ): Promise<LocalReview> {
@@ -33,14 +36,15 @@ export async function reviewLocalChange(
       localAssignment(change),
       change.comparison.head.entries(),
     ]);
+    const config = withThresholds(assignment.config, chooseThresholds?.(assignment.config) ?? {});
     const imported = logs.map(({ path, text }) => sarifAnalyzer(path, text, entries));
     const reviewed = await reviewInProcess(
       change.comparison,
-      assignment,
+      { ...assignment, config },
       { ...engine, analyzers: [...engine.analyzers, ...imported] },
       { signal, onProgress },
     );
-    return { ...reviewed, config: assignment.config };
+    return { ...reviewed, config };
   } finally {
     await change.close();
   }

@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Thresholds } from '../api/gate.js';
+import { type Thresholds, withThresholds } from '../api/gate.js';
 import { type LoadedConfig, loadConfig } from '../config/load-config.js';
 import { UsageError } from '../domain/errors.js';
 import type { Comparison } from '../domain/snapshot.js';
@@ -62,9 +62,18 @@ export async function withHostedChange<Result>(
   try {
     const comparison = await ask(() => new RepositoryCache(folder, env).open(remoteOf(host, token), commits));
     const loaded = await ask(() => loadConfig(comparison.policy, async () => repository.ownersConfig?.()));
-    const { fail_on = loaded.config.fail_on, fail_on_risk = loaded.config.fail_on_risk } = thresholds;
-    const rules = rulesOf({ ...loaded.config, fail_on, fail_on_risk });
-    return await work({ ...loaded, host, pull, comparison, rules, signal, ask, isByOutsider });
+    const config = withThresholds(loaded.config, thresholds);
+    return await work({
+      ...loaded,
+      config,
+      host,
+      pull,
+      comparison,
+      rules: rulesOf(config),
+      signal,
+      ask,
+      isByOutsider,
+    });
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

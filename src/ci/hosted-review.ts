@@ -1,4 +1,5 @@
 import { sarifAnalyzer } from '../analysis/sarif/analyzer.js';
+import type { EarlierReviews } from '../domain/editing.js';
 import type { Reading } from '../feedback/lifecycle.js';
 import { intentOf } from '../hosts/pull-request.js';
 import type { Engine } from '../review/engine.js';
@@ -11,6 +12,7 @@ export interface HostedReviewOptions extends Pick<InProcessOptions, 'onProgress'
   sarif: readonly { path: string; text: string }[];
   /** Why the models wait for a maintainer, if they do. */
   modelsWithheld?: string;
+  earlier?: EarlierReviews;
 }
 
 export interface HostedReview extends Reading {
@@ -22,7 +24,7 @@ export interface HostedReview extends Reading {
 export async function reviewHostedChange(
   { host: { repository }, pull, comparison, config, notices, isByOutsider, signal, ask }: HostedChange,
   engine: Engine,
-  { sarif, modelsWithheld, onProgress }: HostedReviewOptions,
+  { sarif, modelsWithheld, earlier, onProgress }: HostedReviewOptions,
 ): Promise<HostedReview> {
   const startedAt = Date.now();
   const [intent, entries] = await Promise.all([
@@ -43,6 +45,7 @@ export async function reviewHostedChange(
     },
     { ...engine, analyzers: [...engine.analyzers, ...imported] },
     { signal, onProgress },
+    earlier,
   );
   return {
     ...reviewed,

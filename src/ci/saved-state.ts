@@ -15,20 +15,26 @@ const id = z.string().regex(/^\w+$/);
 const sha = z.string().regex(/^[0-9a-f]{40,64}$/);
 const place = z.object({ file_path: z.string(), line_start: line, line_end: line });
 
-// A replacement is not kept: it is large, and is offered only by the review that made it.
-const findingSchema = place.extend({
+const tally = z.object({
   id,
+  file_path: z.string(),
   side: z.enum(['head', 'base']),
   category: z.string(),
   severity: z.enum(SEVERITIES),
+  rule: z.string().optional(),
+});
+
+// A replacement is not kept: it is large, and is offered only by the review that made it.
+const findingSchema = place.extend({
+  ...tally.shape,
   description: z.string(),
   suggestion: z.string(),
   confidence: z.number(),
   title: z.string().optional(),
-  rule: z.string().optional(),
   quote: z.string().optional(),
   sources: z.array(z.string()),
   also_at: z.array(place),
+  editing: z.object({ raised: z.array(tally), separate: z.boolean() }).optional(),
   commit: sha,
   firstSeen: place.extend({ base: sha, head: sha, at: z.string() }),
   promptVersion: z.string(),

@@ -1,5 +1,5 @@
 import { type Gate, gateOf } from '../api/gate.js';
-import type { Finding } from '../domain/finding.js';
+import { type EditedFinding, withoutEditing } from '../domain/editing.js';
 import { gateObjections, standingRisk } from '../domain/gate.js';
 import type { Review } from '../domain/report.js';
 import { decisionOn, outstanding, stateOf, type TrackedFinding, type Tracking } from '../domain/tracking.js';
@@ -14,12 +14,13 @@ export function standingReview(review: Review, tracking: Tracking): Review {
   const dismissed = tracking.findings
     .filter((finding) => !finding.fixed && !open.includes(finding))
     .map((finding) => ({
-      ...untracked(finding),
+      ...withoutEditing(untracked(finding)),
       reason: `${decisionOn(finding, tracking)?.by} marked it "${STATE_NAMES[stateOf(finding, tracking)]}"`,
     }));
   return {
     ...review,
     findings: open.map(untracked),
+    notes: tracking.outcome?.notes ?? review.notes,
     withheld: [...review.withheld, ...dismissed],
     risk: tracking.outcome && standingRisk(tracking, tracking.outcome),
     notices: tracking.outcome?.notices ?? review.notices,
@@ -28,12 +29,12 @@ export function standingReview(review: Review, tracking: Tracking): Review {
 
 /** The gate of a local review, which like the App's check also stays shut while the models wait. */
 export function standingGate(standing: Review, tracking: Tracking): Gate {
-  const gate = gateOf(standing, tracking.rules, {});
+  const gate = gateOf(standing, tracking.rules);
   const objections = gateObjections(tracking, standing.head);
   return gate.result === 'passed' && objections.length > 0 ? { ...gate, result: 'failed', objections } : gate;
 }
 
-function untracked(tracked: TrackedFinding): Finding {
+function untracked(tracked: TrackedFinding): EditedFinding {
   // oxlint-disable-next-line no-unused-vars -- they are named to be left out
   const { commit, firstSeen, promptVersion, marks, votes, fixed, ...finding } = tracked;
   return finding;

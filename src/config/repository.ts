@@ -50,6 +50,7 @@ export const repositoryConfigSchema = section({
     .default(0.6)
     .describe('Minor and info findings under it are withheld.'),
   max_inline_comments: z.int().min(0).max(100).default(15).describe('The most inline comments open at once.'),
+  overview: flag.default(true).describe('Whether the summary says what the change does.'),
   language: text.max(40).optional().describe('The language in which reviewers write.'),
   style_guides: patterns.default([]).describe('Files that the style reviewer holds a change to.'),
   instructions: listOf(

@@ -1,7 +1,7 @@
 import { html } from 'hono/html';
 import { groupBy } from '../domain/collections.js';
 import { plural } from '../domain/text.js';
-import { type TraceEvent, usageOf } from '../domain/trace.js';
+import { isCall, type TraceEvent, usageOf } from '../domain/trace.js';
 import { costText, durationText } from '../render/phrases.js';
 import type { Html } from './layout.js';
 import { table } from './parts.js';
@@ -10,16 +10,15 @@ const WIDTH = 1000;
 /** A call that took no time must still be seen. */
 const NARROWEST = 3;
 const MOST_JOBS = 300;
+const COLOURS = { job: 'faint', decision: 'faint', model: 'accent', tool: 'partial' } as const;
 
 /** A row for each job, with its model calls and tool calls, from the webhook to the result. */
 export function timeline(trace: readonly TraceEvent[], from: number, to: number): Html {
   if (trace.length === 0) return html`<p class="soft">No job ran.</p>`;
   const scaled = (ms: number): number => Math.round((ms / Math.max(1, to - from)) * WIDTH);
-  const bar = ({ kind, name, startedAt, ms, outcome }: TraceEvent): Html => {
-    const colour =
-      kind !== 'job' && outcome !== 'ok'
-        ? 'failed'
-        : { job: 'faint', model: 'accent', tool: 'partial' }[kind];
+  const bar = (event: TraceEvent): Html => {
+    const { kind, name, startedAt, ms, outcome } = event;
+    const colour = isCall(event) && outcome !== 'ok' ? 'failed' : COLOURS[kind];
     return html`<rect
       class="bars ${colour}"
       x="${scaled(startedAt - from)}"
@@ -32,7 +31,7 @@ export function timeline(trace: readonly TraceEvent[], from: number, to: number)
   const waited = (trace[0]?.startedAt ?? from) - from;
   const start: TraceEvent = {
     kind: 'job',
-    job: 'prepare',
+    job: 'plan',
     name: 'wait and plan',
     startedAt: from,
     ms: waited,
@@ -58,7 +57,7 @@ export function timeline(trace: readonly TraceEvent[], from: number, to: number)
         <span class="soft">${durationText(job.ms)}</span>
       </summary>
       <p>Outcome: ${job.outcome}. It made ${costText(usageOf(calls))}.</p>
-      ${steps.length > 0 ? table(['Call', 'Start', 'Time', 'Tokens', 'Outcome'], steps) : ''}
+      ${steps.length > 0 ? table(['Step', 'Start', 'Time', 'Tokens', 'Outcome'], steps) : ''}
     </details>`;
   });
   const legend = { faint: 'job', accent: 'model call', partial: 'tool call', failed: 'failed call' };

@@ -5,7 +5,7 @@ import { readTextFile, Variables } from '../config/variables.js';
 import { parseYaml } from '../config/yaml-file.js';
 import { messageOf } from '../domain/errors.js';
 import type { Logger } from '../domain/logger.js';
-import { BUILT_IN_REVIEWERS, OTHER_ROLES } from '../domain/reviewers.js';
+import { BUILT_IN_REVIEWERS, OTHER_ROLES, UNRESERVED_ROLES } from '../domain/reviewers.js';
 import type { Environment } from '../git/git.js';
 import { hasCredentials, readCredentials, readServiceSettings } from '../service/settings.js';
 import { readEngineSettings } from '../config/engine-settings.js';
@@ -87,7 +87,7 @@ export function examinationsFor(
 }
 
 function unknownRoles(roles: Record<string, string>): Result[] {
-  const builtIn = [...Object.keys(BUILT_IN_REVIEWERS), ...OTHER_ROLES];
+  const builtIn = [...Object.keys(BUILT_IN_REVIEWERS), ...OTHER_ROLES, ...UNRESERVED_ROLES];
   return Object.keys(roles)
     .filter((role) => !builtIn.includes(role))
     .map((role) =>

@@ -1,7 +1,7 @@
 import type { Finding } from './finding.js';
 import { groupFindings } from './groups.js';
 import type { Report } from './report.js';
-import { riskFrom } from './risk.js';
+import { scoreRisk } from './risk.js';
 import { plural } from './text.js';
 import {
   blocks,
@@ -25,20 +25,14 @@ export function objectionsTo(findings: readonly Finding[], risk: Report['risk'],
 }
 
 /** The risk with the findings that stand now. Authors cannot lower it by their own word where it is a gate. */
-export function standingRisk(tracking: Tracking, { riskFactors }: Outcome): Report['risk'] {
+export function standingRisk(tracking: Tracking, { riskFactors, notes = [] }: Outcome): Report['risk'] {
   const open = outstanding(tracking);
   const isClearedByAuthor = (finding: TrackedFinding): boolean =>
     tracking.rules.fail_on_risk !== undefined &&
     !finding.fixed &&
     finding.votes.every(({ by }) => isBoundByGate(by, tracking));
   const counted = tracking.findings.filter((finding) => open.includes(finding) || isClearedByAuthor(finding));
-  return (
-    riskFactors &&
-    riskFrom(
-      riskFactors,
-      groupFindings(counted).map(([lead]) => lead),
-    )
-  );
+  return riskFactors && scoreRisk(riskFactors, [...counted, ...notes]);
 }
 
 /** Why a pull request may not be merged yet. What was not reviewed cannot pass a gate. */

@@ -4,9 +4,11 @@ export const LIMITS = {
   fileBytes: 1024 * 1024,
   policyFileBytes: 256 * 1024,
   contextLines: 20,
-  shardLines: 500,
+  /** The most of a diff that one prompt holds. */
+  diffTokens: 60_000,
   /** The share of a model's window that a conversation may fill. */
   windowShare: 0.6,
-  toolRounds: 15,
+  /** The most calls of one reviewer, by its model. The last must answer. */
+  rounds: { small: 2, large: 4 },
   toolResultCharacters: 8000,
 } as const;

@@ -1,3 +1,4 @@
+import type { EditedFinding } from './editing.js';
 import type { Finding, Withheld } from './finding.js';
 import type { TraceEvent } from './trace.js';
 
@@ -49,6 +50,8 @@ export interface Report {
 
 /** A review as the stages leave it: every occurrence of a problem is still a finding of its own. */
 export interface Review extends Omit<Report, 'version'> {
+  findings: EditedFinding[];
+  notes: EditedFinding[];
   /** False when only the analyzers ran. */
   withModels: boolean;
   /** What `risk` is made of besides the findings. */

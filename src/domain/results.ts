@@ -1,3 +1,4 @@
+import type { EditorDecision } from './editing.js';
 import type { Claim } from './finding.js';
 
 /** What one reviewer said of one file's change, which may be nothing. */
@@ -26,4 +27,8 @@ export interface ResultStore {
   save(key: string, part: Part, result: StoredResult): Promise<void>;
   loadVerdict(key: string): Promise<Verdict | undefined>;
   saveVerdict(key: string, verdict: Verdict): Promise<void>;
+  loadDecisions(keys: readonly string[]): Promise<(EditorDecision | undefined)[]>;
+  saveDecision(key: string, decision: EditorDecision): Promise<void>;
+  loadOverview(key: string): Promise<string | undefined>;
+  saveOverview(key: string, overview: string): Promise<void>;
 }

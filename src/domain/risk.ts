@@ -1,5 +1,7 @@
-import { sum } from './collections.js';
-import type { Finding, Severity } from './finding.js';
+import { groupBy, sum } from './collections.js';
+import { type EditedFinding, tallyAsRaised } from './editing.js';
+import type { Severity } from './finding.js';
+import { nameKind } from './groups.js';
 import type { Risk, RiskFactor } from './report.js';
 import { plural } from './text.js';
 
@@ -8,16 +10,13 @@ const MOST_FOR_FINDINGS = 60;
 const MEDIUM = 25;
 const HIGH = 60;
 
-/** How much care a change deserves, from 0 to 100. `findings` holds one for each group. */
-export function riskFrom(
-  ofChange: readonly RiskFactor[],
-  findings: readonly Pick<Finding, 'severity'>[],
-): Risk {
-  const forFindings = Math.min(
-    MOST_FOR_FINDINGS,
-    sum(findings.map(({ severity }) => SEVERITY_POINTS[severity])),
+/** How much care a change deserves, from 0 to 100. One kind of problem in one file counts once, at its worst. */
+export function scoreRisk(ofChange: readonly RiskFactor[], findings: readonly EditedFinding[]): Risk {
+  const points = [...groupBy(findings.flatMap(tallyAsRaised), nameKind).values()].map((kind) =>
+    kind.reduce((most, { severity }) => Math.max(most, SEVERITY_POINTS[severity]), 0),
   );
-  const factors: RiskFactor[] = [[forFindings, plural(findings.length, 'finding')], ...ofChange];
+  const forFindings = Math.min(MOST_FOR_FINDINGS, sum(points));
+  const factors: RiskFactor[] = [[forFindings, plural(points.length, 'finding')], ...ofChange];
   const score = Math.min(100, Math.round(sum(factors.map(([points]) => points))));
   return {
     score,

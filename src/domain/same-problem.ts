@@ -16,6 +16,10 @@ export function isSameProblem(a: Finding, b: Finding): boolean {
   if (a.side !== b.side || !overlap(a, b)) return false;
   if (a.category === b.category || (a.rule !== undefined && a.rule !== OTHER_RULE && a.rule === b.rule))
     return true;
+  return sayMuchTheSame(a, b);
+}
+
+export function sayMuchTheSame(a: Finding, b: Finding): boolean {
   return likeness(a, b) >= SHARED_WORDS;
 }
 

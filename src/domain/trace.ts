@@ -9,17 +9,25 @@ export interface Tokens {
 
 /** One step of a review. It holds no credential and no file contents. */
 export interface TraceEvent {
-  kind: 'job' | 'model' | 'tool';
+  kind: 'job' | 'model' | 'tool' | 'decision';
   /** The job that it belongs to. */
   job: string;
-  /** The reviewer, model or tool. */
+  /** The reviewer, model or tool, or what was decided on. */
   name: string;
   startedAt: number;
   ms: number;
-  /** `ok`, or what went wrong. */
+  /** `ok`, what went wrong, or what was decided and why. */
   outcome: string;
   tokens?: Tokens;
   usd?: number | null;
+}
+
+export function decision(name: string, outcome: string): Omit<TraceEvent, 'job'> {
+  return { kind: 'decision', name, outcome, startedAt: Date.now(), ms: 0 };
+}
+
+export function isCall({ kind }: TraceEvent): boolean {
+  return kind === 'model' || kind === 'tool';
 }
 
 export function usageOf(trace: readonly TraceEvent[]): Usage {

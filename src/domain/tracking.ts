@@ -1,3 +1,4 @@
+import type { EarlierReviews, EditedFinding } from './editing.js';
 import { compareText, type Finding, isAtLeast, type Severity } from './finding.js';
 import type { Review } from './report.js';
 
@@ -31,7 +32,7 @@ export interface Marks {
 }
 
 /** A finding through the pushes of a pull request. It keeps the id under which it was first reported. */
-export interface TrackedFinding extends Finding {
+export interface TrackedFinding extends EditedFinding {
   /** The commit that its lines are lines of. */
   commit: string;
   firstSeen: {
@@ -74,6 +75,8 @@ export interface Outcome extends Omit<
   Review,
   'findings' | 'notes' | 'withheld' | 'trace' | 'faultyAnalyzers' | 'risk'
 > {
+  /** Missing from what an earlier release stored. */
+  notes?: EditedFinding[];
   /** An outsider's change, which the models read only when a maintainer asks. */
   awaitsMaintainer: boolean;
   /** How many findings were not posted because the team keeps rejecting their rule. */
@@ -99,7 +102,10 @@ export type Standing = Pick<Tracking, 'author' | 'rules'>;
 
 const PRECEDENCE: readonly Judgement[] = ['false_positive', 'ignored', 'accepted'];
 
-export function blocks({ severity }: Pick<Finding, 'severity'>, { fail_on }: Rules): boolean {
+export function blocks(
+  { severity }: Pick<Finding, 'severity'>,
+  { fail_on }: Pick<Rules, 'fail_on'>,
+): boolean {
   return fail_on !== 'never' && isAtLeast(severity, fail_on);
 }
 
@@ -143,14 +149,37 @@ export function outstanding(tracking: Standing & Pick<Tracking, 'findings'>): Tr
   return tracking.findings.filter((finding) => ['open', 'accepted'].includes(stateOf(finding, tracking)));
 }
 
+/** What the next review must not say again. */
+export function recallEarlierReviews(tracking: Tracking): EarlierReviews {
+  const open = outstanding(tracking);
+  return {
+    overview: tracking.outcome?.overview,
+    findings: tracking.findings
+      .filter(({ fixed }) => !fixed)
+      .map((finding) => ({ ...finding, dismissed: !open.includes(finding) })),
+  };
+}
+
 export function rulesOf({ fail_on, fail_on_risk, max_inline_comments, authors_can_dismiss }: Rules): Rules {
   return { fail_on, fail_on_risk, max_inline_comments, authors_can_dismiss };
 }
 
 /** What is kept of a review once its findings are tracked. */
 export function outcomeOf(
-  { status, base, head, files, notices, riskFactors, usage, withModels }: Review,
+  { status, base, head, overview, notes, files, notices, riskFactors, usage, withModels }: Review,
   circumstances: Omit<Outcome, keyof Review>,
 ): Outcome {
-  return { status, base, head, files, notices, riskFactors, usage, withModels, ...circumstances };
+  return {
+    status,
+    base,
+    head,
+    overview,
+    notes,
+    files,
+    notices,
+    riskFactors,
+    usage,
+    withModels,
+    ...circumstances,
+  };
 }

@@ -1,6 +1,7 @@
 import { groupBy } from '../domain/collections.js';
+import { type EditedFinding, gatherPlaces, speakFor, tallyAsRaised } from '../domain/editing.js';
 import type { FileChange } from '../domain/file-change.js';
-import { type Finding, isAtLeast, withFreeId, worstFirst } from '../domain/finding.js';
+import { isAtLeast, withFreeId, worstFirst } from '../domain/finding.js';
 import type { Review } from '../domain/report.js';
 import type { TrackedFinding } from '../domain/tracking.js';
 import { marksOf, relocate } from './marks.js';
@@ -30,7 +31,7 @@ export function follow(tracked: readonly TrackedFinding[], reading: Reading): Fo
   const found = review.findings.flatMap((finding) => track(finding, reading));
 
   // Findings whose file is gone are paired last, with whatever is left in any file.
-  const known: TrackedFinding[] = [];
+  const known = new Map<TrackedFinding, TrackedFinding>();
   const unpaired = new Set(found);
   const byFile = [...groupBy(tracked, fileOf)].sort(([a], [b]) => Number(!a) - Number(!b));
   for (const [file, findings] of byFile) {
@@ -45,16 +46,27 @@ export function follow(tracked: readonly TrackedFinding[], reading: Reading): Fo
     for (const each of earlier) {
       const again = pairs.get(each);
       if (again) unpaired.delete(again);
-      known.push(again ? renewed(each.finding, again) : unseen(each, file, reading));
+      known.set(each.finding, again ? renewed(each.finding, again) : unseen(each, file, reading));
     }
   }
 
+  for (const again of unpaired) {
+    const before = tracked.find(({ id, fixed }) => !fixed && id === again.editing?.repeats);
+    const now = before && known.get(before);
+    if (!before || !now) continue;
+    known.set(before, now.fixed ? renewed(before, again) : restated(now, again));
+    unpaired.delete(again);
+  }
+
   // An id counts the copies of its code above it, so a new finding can come by one that is taken.
-  const taken = new Set(known.map(({ id }) => id));
-  return { known: known.sort(worstFirst), added: [...unpaired].map((finding) => withFreeId(finding, taken)) };
+  const taken = new Set(tracked.map(({ id }) => id));
+  return {
+    known: [...known.values()].sort(worstFirst),
+    added: [...unpaired].map((finding) => withFreeId(finding, taken)),
+  };
 }
 
-function track(finding: Finding, { review, files, promptVersions, at }: Reading): TrackedFinding[] {
+function track(finding: EditedFinding, { review, files, promptVersions, at }: Reading): TrackedFinding[] {
   const file = files.get(finding.file_path);
   if (!file) return [];
   const { file_path, line_start, line_end } = finding;
@@ -77,6 +89,17 @@ function renewed(before: TrackedFinding, again: TrackedFinding): TrackedFinding 
   const severity =
     isUnchanged && isAtLeast(before.severity, again.severity) ? before.severity : again.severity;
   return { ...again, id, firstSeen, promptVersion, votes, severity };
+}
+
+/** A finding whose code still stands keeps its place and words when the editor finds it said again elsewhere. */
+function restated(finding: TrackedFinding, again: TrackedFinding): TrackedFinding {
+  const raised = new Map([finding, again].flatMap(tallyAsRaised).map((tally) => [tally.id, tally]));
+  return {
+    ...finding,
+    description: speakFor(finding, isAtLeast(again.severity, 'major') ? [again] : []),
+    also_at: gatherPlaces(finding, [again]),
+    editing: { raised: [...raised.values()], separate: true },
+  };
 }
 
 /** A file that this pull request added has no old name to be followed by, so it is known by its code. */
@@ -120,11 +143,13 @@ function wasLookedFor(
 ): boolean {
   const outcome = review.files.find(({ path }) => path === (file?.path ?? file_path));
   if (!outcome) return review.status === 'complete';
+  // A reviewer may have raised it in a file that is not among those that it is sent.
+  const isReadByAll = review.withModels && outcome.status === 'reviewed';
   return (
     file !== undefined &&
     sources.every((source) =>
       promptVersions.has(source)
-        ? outcome.reviewers.includes(source)
+        ? outcome.reviewers.includes(source) || isReadByAll
         : !review.faultyAnalyzers.includes(source),
     )
   );

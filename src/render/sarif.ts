@@ -3,6 +3,7 @@ import { headLineOf } from '../domain/change.js';
 import { groupBy } from '../domain/collections.js';
 import type { FileChange } from '../domain/file-change.js';
 import { type Finding, OTHER_RULE, type Place, type Severity, worstFirst } from '../domain/finding.js';
+import { listWithNotes } from '../domain/groups.js';
 import type { Review } from '../domain/report.js';
 import { clip, oneLine, plural } from '../domain/text.js';
 import { VERSION } from '../version.js';
@@ -28,7 +29,7 @@ type Files = ReadonlyMap<string, FileChange>;
 
 /** A SARIF 2.1.0 log. Each occurrence is a result, because each has its own fingerprint and fix. */
 export function sarifOf(review: Review, files: Files): string {
-  const findings = review.findings.toSorted(worstFirst);
+  const findings = listWithNotes(review).toSorted(worstFirst);
   let bytes = 0;
   const results = findings
     .slice(0, MOST_RESULTS)

@@ -15,6 +15,7 @@ import {
 } from '../domain/tracking.js';
 import { alsoAt, headingOf } from './finding.js';
 import { bounded, code, codeInTable, folded, link, paragraphs, prose } from './markdown.js';
+import { renderNotes } from './notes.js';
 import {
   capitalised,
   costText,
@@ -30,6 +31,7 @@ import {
 /** GitHub takes 65,536 characters in a comment, and the marker needs some of them. */
 export const SUMMARY_ROOM = 65_000;
 const ROOM_FOR_LIST = 5000;
+const ROOM_FOR_NOTES = 8000;
 
 interface Entry {
   finding: Finding;
@@ -59,6 +61,11 @@ export function summaryOf(
   });
   const settled = tracking.findings.filter((finding) => !open.includes(finding));
   return layOut({ ...outcome, risk: standingRisk(tracking, outcome) }, entries, room, {
+    notes: renderNotes(
+      groupFindings(outcome.notes ?? []).map(collapse),
+      Math.min(room / 8, ROOM_FOR_NOTES),
+      (note) => dialect.permalink(note, outcome[note.side]),
+    ),
     noun: settled.length > 0 ? 'open finding' : 'finding',
     remarks: remarksOn(tracking, outcome),
     history: settledList(settled, tracking, dialect),
@@ -75,7 +82,7 @@ export function markdownOf(report: Report): string {
     report,
     report.findings.map((finding) => ({ finding, tags: [] })),
     Infinity,
-    {},
+    { notes: renderNotes(report.notes, Infinity) },
   )}\n`;
 }
 
@@ -83,12 +90,13 @@ interface Extras {
   noun?: string;
   /** Markdown. */
   remarks?: string[];
+  notes?: string;
   history?: string;
   hint?: string;
   ms?: number;
 }
 
-type Facts = Pick<Report, 'status' | 'head' | 'files' | 'notices' | 'risk' | 'usage'>;
+type Facts = Pick<Report, 'status' | 'head' | 'overview' | 'files' | 'notices' | 'risk' | 'usage'>;
 
 /** `entries` are the worst first, and the last are dropped until the rest fits. */
 function layOut(facts: Facts, entries: Entry[], room: number, extras: Extras): string {
@@ -97,15 +105,20 @@ function layOut(facts: Facts, entries: Entry[], room: number, extras: Extras): s
     entries.map(({ finding }) => finding),
     extras.noun,
   );
-  const notes = [...facts.notices.map((notice) => prose(clip(notice, 1000))), ...(extras.remarks ?? [])];
+  const remarks = [...facts.notices.map((notice) => prose(clip(notice, 1000))), ...(extras.remarks ?? [])];
   const top = paragraphs([
     `**diffjury: ${verdict}** at ${code(shortSha(facts.head))}`,
     bounded(
-      notes.map((note) => `- ${note}`),
+      remarks.map((remark) => `- ${remark}`),
       Math.min(room / 8, 1e6),
     ),
+    facts.overview && `**What changes:** ${prose(facts.overview)}`,
   ]);
-  const bottom = paragraphs([extras.history, footerOf(facts, entries.length > 0, extras, room)]);
+  const bottom = paragraphs([
+    extras.notes,
+    extras.history,
+    footerOf(facts, entries.length > 0, extras, room),
+  ]);
 
   let left = room - top.length - bottom.length - 500;
   // Each entry is charged for a heading and a table row of its own, which is the most that it can need.

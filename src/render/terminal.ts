@@ -51,6 +51,9 @@ export function textOf(report: Report, sourceOf: SourceOf, colour: boolean): str
     ].join('\n');
   };
 
+  const noteLine = (note: Finding): string =>
+    `${paint('gray', 'note')} ${visible(note.file_path)}:${linesOf(note)} ${plain(note.description)}`;
+
   const unread = [
     ...groupBy(
       report.files.filter(({ status }) => status !== 'reviewed'),
@@ -60,12 +63,15 @@ export function textOf(report: Report, sourceOf: SourceOf, colour: boolean): str
   const facts = [
     coverageText(report.files),
     ...(report.risk ? [riskText(report.risk)] : []),
+    ...(report.notes.length > 0 ? [plural(report.notes.length, 'note')] : []),
     ...(report.withheld.length > 0 ? [`${plural(report.withheld.length, 'finding')} withheld`] : []),
     costText(report.usage),
   ];
   const sections = [
     report.notices.map((notice) => paint('yellow', plain(notice))).join('\n'),
+    plain(report.overview ?? ''),
     ...report.findings.map(block),
+    report.notes.map(noteLine).join('\n'),
     unread
       .map(([why, files]) =>
         paint(

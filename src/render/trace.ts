@@ -5,11 +5,12 @@ import type { TraceEvent } from '../domain/trace.js';
 import { visible } from './markdown.js';
 import { linesOf } from './phrases.js';
 
-/** Each job with its model and tool calls, then each withheld finding with its reason. */
+/** Each job with its calls and decisions, then each withheld finding with its reason. */
 export function traceText({ trace, withheld }: Pick<Review, 'trace' | 'withheld'>): string {
   const start = trace[0]?.startedAt ?? 0;
   const row = ({ kind, job, name, startedAt, ms, outcome, tokens }: TraceEvent): string => {
-    const label = kind === 'job' ? (job.startsWith(name) ? job : `${job} ${name}`) : `  ${kind} ${name}`;
+    const heading = job.startsWith(name) ? job : `${job} ${name}`;
+    const label = kind === 'job' || job === 'plan' ? heading : `  ${kind} ${name}`;
     const usage = tokens ? `  ${tokens.input} in (${tokens.cached} cached), ${tokens.output} out` : '';
     return `${`+${startedAt - start}`.padStart(7)} ${`${ms} ms`.padStart(9)}  ${label}: ${outcome}${usage}`;
   };

@@ -1,11 +1,12 @@
 import { MemoryLedger } from '../agent/memory-ledger.js';
+import { type EarlierReviews, NO_EARLIER_REVIEWS } from '../domain/editing.js';
 import type { FileChange } from '../domain/file-change.js';
 import type { Review } from '../domain/report.js';
 import type { Comparison } from '../domain/snapshot.js';
 import { aggregate } from './aggregate/aggregate.js';
 import { untilDeadline } from './deadline.js';
 import type { Engine } from './engine.js';
-import { planReview } from './plan.js';
+import { planReview } from './plan/plan.js';
 import { runTask } from './run-task.js';
 import { type Assignment, openWorkspace } from './workspace.js';
 
@@ -33,6 +34,7 @@ export async function reviewInProcess(
   assignment: Assignment,
   engine: Engine,
   options: InProcessOptions = {},
+  earlier: EarlierReviews = NO_EARLIER_REVIEWS,
 ): Promise<Reviewed> {
   const workspace = await openWorkspace(comparison, assignment, engine);
   try {
@@ -56,7 +58,7 @@ export async function reviewInProcess(
           return result;
         }),
       );
-      const review = await aggregate(workspace, plan, results, run);
+      const review = await aggregate(workspace, plan, results, run, earlier);
       options.signal?.throwIfAborted();
       return { review, files: workspace.files };
     });

@@ -23,7 +23,7 @@ export class RecordedJob implements Job {
   private readonly startedAt = Date.now();
 
   constructor(
-    private readonly id: string,
+    readonly id: string,
     run: Run,
   ) {
     this.signal = run.signal;

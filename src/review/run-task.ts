@@ -6,15 +6,13 @@ import { LIMITS } from '../domain/limits.js';
 import { plural, some } from '../domain/text.js';
 import { resolvePath } from './aggregate/anchor.js';
 import { guidanceCutFrom, reviewerPrompt } from './briefing/reviewer-prompt.js';
-import { surroundingsOf } from './briefing/surroundings.js';
+import { describeSurroundings } from './briefing/surroundings.js';
 import { findingsFormat } from '../agent/findings-format.js';
 import { RecordedJob, type Run } from './job.js';
 import { toStoredResult } from './result-keys.js';
 import { hunksIn } from './slices.js';
 import type { AnalyzerTask, Plan, ReviewerTask, Task, TaskResult } from './tasks.js';
 import type { Workspace } from './workspace.js';
-
-const ROUNDS = { small: 4, large: LIMITS.toolRounds } as const;
 
 /** Never rejects: a job that fails says why in its result, and the rest of the review goes on. */
 export async function runTask(task: Task, plan: Plan, workspace: Workspace, run: Run): Promise<TaskResult> {
@@ -70,7 +68,8 @@ async function review(
     return file ? [{ ...slice, file }] : [];
   });
   const files = unique(slices.map(({ file }) => file));
-  const window = agent.modelFor(task.name, plan.tier).contextWindow;
+  const { tier = 'large', rounds = LIMITS.rounds[tier] } = task;
+  const window = agent.modelFor(task.name, tier).contextWindow;
   const diffs = slices.map((slice) => {
     const { index, count } = slice.part;
     return diffText(
@@ -80,14 +79,15 @@ async function review(
     );
   });
   const [surroundings, tools] = await Promise.all([
-    surroundingsOf(workspace, files, plan.reach, window),
-    uses.tools ? workspace.toolbox.toolsFor(task.name, job) : [],
+    describeSurroundings(workspace, task, plan, { files, window }),
+    uses.tools && rounds > 1 ? workspace.toolbox.toolsFor(task.name, job) : [],
   ]);
 
   for (const path of guidanceCutFrom(workspace, reviewer, { window, files }))
     job.notice(`${path} was cut short to fit the model's window.`);
+  const toolRounds = tools.length > 0 ? rounds - 1 : 0;
   const prompt = {
-    ...reviewerPrompt(workspace, reviewer, { window, files, diffs, surroundings }),
+    ...reviewerPrompt(workspace, reviewer, { window, files, diffs, surroundings, toolRounds }),
     sharedWithOthers: task.shared,
   };
   const question = {
@@ -96,7 +96,7 @@ async function review(
     prompt,
     format: findingsFormat(reviewer),
     tools,
-    rounds: ROUNDS[plan.tier],
+    rounds,
   };
   const answer = await agent.ask(question, job);
   if (answer.dropped > 0)
@@ -109,7 +109,7 @@ async function review(
     file_path: resolvePath(claim.file_path, workspace.files)?.path ?? claim.file_path,
   }));
   if (store && !job.incomplete) {
-    // A claim about a file outside the shard is kept with the first file, so that reuse does not lose it.
+    // A claim about a file that this job did not read is kept with the first file, so that reuse does not lose it.
     const bySlice = groupBy(
       claims,
       (claim) => slices.find(({ path }) => path === claim.file_path) ?? slices[0],

@@ -17,7 +17,7 @@ const GUTTER_TOKENS = 3;
 const HEADING_TOKENS = 30;
 
 /**
- * Cuts a file's diff into pieces that fit a shard: between hunks where it can, and inside one only when that
+ * Cuts a file's diff into pieces of at most `maxTokens`: between hunks where it can, and inside one only when that
  * hunk alone is too long. Undefined when a single line is longer than `maxTokens`.
  */
 export function sliceFile(file: FileChange, maxTokens: number): Slice[] | undefined {
@@ -29,7 +29,7 @@ export function sliceFile(file: FileChange, maxTokens: number): Slice[] | undefi
   const pieces: Omit<Slice, 'part'>[] = [];
   for (let from = 0; from < lines.length;) {
     let to = from;
-    for (let tokens = HEADING_TOKENS; to < Math.min(lines.length, from + LIMITS.shardLines); to++) {
+    for (let tokens = HEADING_TOKENS; to < lines.length; to++) {
       if ((tokens += costs[to] ?? 0) > maxTokens) break;
     }
     if (to === from) return undefined;

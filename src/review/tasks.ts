@@ -9,9 +9,12 @@ export interface ReviewerTask {
   id: string;
   name: string;
   model: string;
+  /** This and `rounds` are missing from a plan that an earlier release left on the blackboard. */
+  tier?: Tier;
+  rounds?: number;
   /** Each with the key under which its result is stored. */
   slices: (Slice & { resultKey: string })[];
-  /** Other reviewers read the same shard. */
+  /** Other reviewers are sent the same diff. */
   shared: boolean;
 }
 
@@ -31,12 +34,13 @@ interface Coverage {
 /** What will be done, what was done before, and what will not be. */
 export interface Plan {
   withModels: boolean;
-  tier: Tier;
   tasks: Task[];
   reused: (Coverage & { claims: Claim[] })[];
   leftOut: (Coverage & { reason: string })[];
   reach: Reach | undefined;
   notices: string[];
+  /** Why each reviewer reads what it does. An earlier release's plan has none. */
+  trace?: TraceEvent[];
 }
 
 /** What a job writes on the blackboard. */

@@ -81,7 +81,11 @@ function writeOnly(results: ResultStore): ResultStore {
   return {
     load: (keys) => Promise.resolve(keys.map(() => undefined)),
     loadVerdict: () => Promise.resolve(undefined),
+    loadDecisions: () => Promise.resolve([]),
+    loadOverview: () => Promise.resolve(undefined),
     save: (key, part, result) => results.save(key, part, result),
     saveVerdict: (key, verdict) => results.saveVerdict(key, verdict),
+    saveDecision: (key, decision) => results.saveDecision(key, decision),
+    saveOverview: (key, overview) => results.saveOverview(key, overview),
   };
 }

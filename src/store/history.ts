@@ -15,7 +15,8 @@ export interface ReviewRow extends Pick<Review, 'status' | 'head' | 'usage'> {
   findings: number;
 }
 
-export type ReviewDetails = Review & { row: ReviewRow };
+/** What an earlier release stored has no notes. */
+export type ReviewDetails = Omit<Review, 'notes'> & Partial<Pick<Review, 'notes'>> & { row: ReviewRow };
 
 /** One repository's finished reviews. */
 export class History {

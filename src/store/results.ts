@@ -1,3 +1,4 @@
+import type { EditorDecision } from '../domain/editing.js';
 import type { Part, ResultStore, StoredResult, Verdict } from '../domain/results.js';
 import type { RepositorySpace } from './repository-space.js';
 import { secondsFor } from './retention.js';
@@ -17,23 +18,43 @@ export class RedisResults implements ResultStore {
     ]);
   }
 
-  async loadVerdict(key: string): Promise<Verdict | undefined> {
-    const json = await this.space.redis.get(this.verdictKey(key));
-    return json ? (JSON.parse(json) as Verdict) : undefined;
+  loadVerdict(key: string): Promise<Verdict | undefined> {
+    return this.read(`verdict:${key}`);
   }
 
-  async saveVerdict(key: string, verdict: Verdict): Promise<void> {
+  saveVerdict(key: string, verdict: Verdict): Promise<void> {
+    return this.write(`verdict:${key}`, verdict);
+  }
+
+  loadDecisions(keys: readonly string[]): Promise<(EditorDecision | undefined)[]> {
+    return Promise.all(keys.map((key) => this.read<EditorDecision>(`decision:${key}`)));
+  }
+
+  saveDecision(key: string, decision: EditorDecision): Promise<void> {
+    return this.write(`decision:${key}`, decision);
+  }
+
+  loadOverview(key: string): Promise<string | undefined> {
+    return this.read(`overview:${key}`);
+  }
+
+  saveOverview(key: string, overview: string): Promise<void> {
+    return this.write(`overview:${key}`, overview);
+  }
+
+  private async read<Value>(name: string): Promise<Value | undefined> {
+    const json = await this.space.redis.get(this.space.key(name));
+    return json ? (JSON.parse(json) as Value) : undefined;
+  }
+
+  private async write(name: string, value: unknown): Promise<void> {
     await this.space.write([
-      ['SET', this.verdictKey(key), JSON.stringify(verdict), 'EX', secondsFor('modelResults')],
+      ['SET', this.space.key(name), JSON.stringify(value), 'EX', secondsFor('modelResults')],
     ]);
   }
 
   private resultKey(key: string): string {
     return this.space.key(`result:${key}`);
-  }
-
-  private verdictKey(key: string): string {
-    return this.space.key(`verdict:${key}`);
   }
 }
 

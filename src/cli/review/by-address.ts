@@ -9,6 +9,8 @@ import { standingGate, standingReview } from '../../ci/standing.js';
 import { readEngineSettings } from '../../config/engine-settings.js';
 import { readTextFile, Variables, withDotenv } from '../../config/variables.js';
 import { messageOf, Refused, UsageError } from '../../domain/errors.js';
+import { listWithNotes } from '../../domain/groups.js';
+import { recallEarlierReviews } from '../../domain/tracking.js';
 import { codeQualityOf } from '../../hosts/gitlab/code-quality.js';
 import { createEngine } from '../../review/create-engine.js';
 import type { ReviewOptions } from '../commands/review.js';
@@ -36,17 +38,18 @@ export async function reviewByAddress(
   const { env } = variables;
   const gate = await withHostedChange({ target, head, thresholds, env, signal }, async (change) => {
     const conversation = options.post ? await Conversation.open(change) : undefined;
+    const earlier = conversation && recallEarlierReviews(await conversation.recall());
     const engine = await createEngine(settings, env, logTo(stderr));
     const latest = await withProgress(stderr, (onProgress) =>
-      reviewHostedChange(change, engine, { sarif, onProgress }),
+      reviewHostedChange(change, engine, { sarif, earlier, onProgress }),
     ).finally(() => engine.close());
     const tracking = await conversation?.recall(latest);
     const review = tracking ? standingReview(latest.review, tracking) : latest.review;
 
     // What has been paid for is handed over before anything can go wrong with posting it.
     printReview({ review, files: latest.files }, options, context);
-    if (options.codeQuality) save(options.codeQuality, codeQualityOf(review.findings, latest.files));
-    if (!conversation || !tracking) return gateOf(review, change.rules, {});
+    if (options.codeQuality) save(options.codeQuality, codeQualityOf(listWithNotes(review), latest.files));
+    if (!conversation || !tracking) return gateOf(review, change.rules);
 
     const isPosted = await conversation.publish(tracking).catch((error: unknown) => {
       throw error instanceof Refused ? new UsageError(error.message) : error;

@@ -17,13 +17,17 @@ export async function runReview(options: ReviewOptions, context: Context): Promi
   const engine = await createEngine(settings, variables.env, logTo(stderr));
   try {
     const { repo = '.', base, head, staged, sarif } = options;
+    const chosen = { fail_on: options.failOn, fail_on_risk: options.failOnRisk };
     const reviewed = await withProgress(stderr, (onProgress) =>
-      reviewLocalChange({ repo, base, head, staged, sarif, signal, onProgress }, engine, env),
+      reviewLocalChange(
+        { repo, base, head, staged, sarif, chooseThresholds: () => chosen, signal, onProgress },
+        engine,
+        env,
+      ),
     );
     printReview(reviewed, options, context);
 
-    const chosen = { fail_on: options.failOn, fail_on_risk: options.failOnRisk };
-    const { result, objections } = gateOf(reviewed.review, reviewed.config, chosen);
+    const { result, objections } = gateOf(reviewed.review, reviewed.config);
     if (result === 'failed') stderr.write(`The gate failed: ${objections.join('; ')}.\n`);
     return GATE_EXIT[result];
   } finally {

@@ -45,7 +45,7 @@ function reviewBody(
   review: ReviewDetails,
   record: PullRecord | undefined,
 ): Html {
-  const { row, risk, files, findings, withheld, notices } = review;
+  const { row, risk, files, overview, findings, notes = [], withheld, notices } = review;
   const facts = [
     timeText(row.at),
     durationText(row.ms),
@@ -73,8 +73,11 @@ function reviewBody(
     <p class="soft">${facts.join(' · ')}</p>
     ${notices.map((notice) => html`<p class="card notice">${notice}</p>`)}
     ${review.status === 'complete' ? '' : retryButton(repository, row.pull)}
+    ${overview ? html`<p>${withCode(overview)}</p>` : ''}
     <h2>Findings</h2>
     ${findings.length > 0 ? findings.map((finding) => findingCard(finding, stateText(finding))) : none}
+    <h2>Notes</h2>
+    ${notes.length > 0 ? notes.map((note) => findingCard(note, '')) : none}
     <h2>Withheld</h2>
     ${withheld.length > 0 ? withheld.map((finding) => findingCard(finding, `Withheld: ${finding.reason}`)) : none}
     <h2>Files that were not reviewed</h2>

@@ -1,9 +1,10 @@
 import { z } from 'zod';
-import { riskOf } from '../../analysis/risk.js';
+import { riskFactorsOf } from '../../analysis/risk.js';
 import { reportSchema } from '../../api/report-schema.js';
 import { loadConfig } from '../../config/load-config.js';
 import { sum } from '../../domain/collections.js';
 import { changedLineCount } from '../../domain/file-change.js';
+import { scoreRisk } from '../../domain/risk.js';
 import { openLocalChange } from '../../git/local.js';
 import { readChange } from '../../review/change.js';
 import { rangeInput, rangeOf, type Tool } from '../tool.js';
@@ -48,7 +49,7 @@ export const changeImpact: Tool<typeof rangeInput, typeof output> = {
         },
         callers: reach?.callers.map(({ inTest, ...caller }) => ({ ...caller, in_test: inTest })) ?? [],
         test_gaps: reach?.testGaps ?? [],
-        risk: riskOf(change, reach),
+        risk: scoreRisk(riskFactorsOf(change, reach), []),
         notices: [
           ...notices,
           ...(reach?.notices ?? [

@@ -63,6 +63,10 @@ async function run(args: z.output<typeof input>, call: Call): Promise<z.input<ty
   const { review, config } = await reviewLocalChange(
     {
       ...rangeOf(args, call),
+      chooseThresholds: ({ fail_on }) => ({
+        fail_on: args.fail_on ?? (fail_on === 'never' ? AGENT_FAIL_ON : fail_on),
+        fail_on_risk: args.fail_on_risk,
+      }),
       signal: call.signal,
       onProgress: ({ done, total, waitingFor }) =>
         call.progress(
@@ -78,16 +82,17 @@ async function run(args: z.output<typeof input>, call: Call): Promise<z.input<ty
   const unreviewed = ['failed', 'skipped'].flatMap((status) =>
     report.files.filter((file) => file.status === status),
   );
-  const fail_on = config.fail_on === 'never' ? AGENT_FAIL_ON : config.fail_on;
   return {
     ...report,
     summary: `${capitalised(verdictOf(report, report.findings))}; ${coverageText(report.files)}.`,
-    gate: gateOf(review, { ...config, fail_on }, args),
+    gate: gateOf(review, config),
     findings: report.findings.slice(0, MOST_FINDINGS),
+    notes: report.notes.slice(0, MOST_FINDINGS),
     unreviewed: unreviewed.slice(0, MOST_FILES),
     notices: [
       ...report.notices,
       ...leftOut(report.findings.length - MOST_FINDINGS, 'more finding'),
+      ...leftOut(report.notes.length - MOST_FINDINGS, 'more note'),
       ...leftOut(unreviewed.length - MOST_FILES, 'more unreviewed file'),
     ],
   };

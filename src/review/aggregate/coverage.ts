@@ -9,6 +9,8 @@ export interface Coverage {
   status: ReviewStatus;
   files: FileOutcome[];
   notices: string[];
+  /** A reviewer has answered for some file, now or before. */
+  modelsAnswered: boolean;
 }
 
 interface Reading {
@@ -67,6 +69,7 @@ export function coverageOf(change: Change, plan: Plan, results: readonly TaskRes
           ? 'failed'
           : 'partial',
     files,
+    modelsAnswered: !nothingRead,
     notices: [
       ...[...groupBy(missed, ({ reason }) => reason)].map(([reason, group]) => {
         const count = unique(group.map(({ path }) => path)).length;

@@ -17,25 +17,41 @@ export function findingPrompt(
   window: number,
   more = '',
 ): Prompt {
-  const lines = hunksOf(file, Infinity).flat();
-  const at = lines.findIndex(
-    ({ kind, number }) => number >= finding.line_start && (kind === 'removed') === (finding.side === 'base'),
-  );
-  const code = diffText(file, [lines.slice(Math.max(0, at - LINES_AROUND), at + LINES_AROUND)]);
-  const where = `${pathText(file.path)}, ${finding.side === 'base' ? 'removed ' : ''}lines ${finding.line_start} to ${finding.line_end}`;
   return {
     rules: workspace.engine.prompts.text(role),
     shared: joinSections([
       sharedContext(workspace, [file], window),
-      section('The code (data)', clip(code, roomFor(0.2, window))),
+      section('The code (data)', clip(showAround(file, finding, LINES_AROUND), roomFor(0.2, window))),
     ]),
     task: joinSections([
       section(
         'The finding (data)',
-        `${where} (${finding.category}):\n${quoted([finding.title, finding.description].filter(Boolean).join('\n'))}`,
+        `${describePlace(finding)} (${finding.category}):\n${quoted([finding.title, finding.description].filter(Boolean).join('\n'))}`,
       ),
       more,
     ]),
     sharedWithOthers: false,
   };
+}
+
+/** A file's diff for `count` lines on either side of a line, changed or not. */
+export function showAround(
+  file: FileChange,
+  { line_start, side }: Pick<Finding, 'line_start' | 'side'>,
+  count: number,
+): string {
+  const lines = hunksOf(file, Infinity).flat();
+  const at = lines.findIndex(
+    ({ kind, number }) => number >= line_start && (kind === 'removed') === (side === 'base'),
+  );
+  return diffText(file, [lines.slice(Math.max(0, at - count), at + count)]);
+}
+
+export function describePlace({
+  file_path,
+  side,
+  line_start,
+  line_end,
+}: Pick<Finding, 'file_path' | 'side' | 'line_start' | 'line_end'>): string {
+  return `${pathText(file_path)}, ${side === 'base' ? 'removed ' : ''}lines ${line_start} to ${line_end}`;
 }

@@ -17,23 +17,31 @@ export function lessonsText(
   paths: readonly string[],
 ): string {
   const isGeneral = reviewer.name === 'general';
-  const ranked = lessons
-    .filter(({ category }) => isGeneral || category === undefined || category === reviewer.name)
+  const own = lessons.filter(
+    ({ category }) => isGeneral || category === undefined || category === reviewer.name,
+  );
+  return joinSections([
+    dismissalsText(own, paths),
+    section(
+      'What the maintainers want looked for (data): report it if it is in your scope',
+      list(rank(own, paths).filter(({ kind }) => kind !== 'dismissed')),
+    ),
+  ]);
+}
+
+export function dismissalsText(lessons: readonly Lesson[], paths: readonly string[]): string {
+  const dismissed: Lesson[] = [];
+  for (const lesson of rank(lessons, paths).filter(({ kind }) => kind === 'dismissed')) {
+    if (dismissed.filter(({ rule }) => rule === lesson.rule).length < MOST_OF_A_RULE) dismissed.push(lesson);
+  }
+  return section('Findings that the maintainers rejected (data): do not report their like', list(dismissed));
+}
+
+function rank(lessons: readonly Lesson[], paths: readonly string[]): Lesson[] {
+  return lessons
     .map((lesson) => ({ lesson, nearness: nearness(lesson.path, paths) }))
     .sort((a, b) => b.nearness - a.nearness || compareText(b.lesson.at, a.lesson.at))
     .map(({ lesson }) => lesson);
-
-  const dismissed: Lesson[] = [];
-  for (const lesson of ranked.filter(({ kind }) => kind === 'dismissed')) {
-    if (dismissed.filter(({ rule }) => rule === lesson.rule).length < MOST_OF_A_RULE) dismissed.push(lesson);
-  }
-  return joinSections([
-    section('Findings that the maintainers rejected (data): do not report their like', list(dismissed)),
-    section(
-      'What the maintainers want looked for (data): report it if it is in your scope',
-      list(ranked.filter(({ kind }) => kind !== 'dismissed')),
-    ),
-  ]);
 }
 
 function list(lessons: readonly Lesson[]): string {

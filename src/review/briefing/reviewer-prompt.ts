@@ -1,5 +1,6 @@
 import type { Prompt } from '../../domain/agent.js';
 import type { FileChange } from '../../domain/file-change.js';
+import { plural } from '../../domain/text.js';
 import type { Reviewer } from '../reviewers.js';
 import type { Workspace } from '../workspace.js';
 import { lessonsText } from './lessons.js';
@@ -14,21 +15,22 @@ import {
   sharedContext,
 } from './shared-context.js';
 
-export interface ShardText {
+export interface PartText {
   /** The model's window, in tokens. */
   window: number;
   files: readonly FileChange[];
   diffs: readonly string[];
   surroundings?: string;
+  toolRounds?: number;
 }
 
-/** Everything before the role is the same for each reviewer of a shard, so that a provider can cache it. */
+/** Everything before the role is the same for each reviewer of a part, so that a provider can cache it. */
 export function reviewerPrompt(
   workspace: Workspace,
   reviewer: Reviewer,
-  shard: ShardText,
+  part: PartText,
 ): Omit<Prompt, 'sharedWithOthers'> {
-  const { window, files, diffs, surroundings = '' } = shard;
+  const { window, files, diffs, surroundings = '', toolRounds = 0 } = part;
   const styleGuides = reviewer.usesStyleGuides ? workspace.guidance.styleGuides : [];
   return {
     rules: workspace.engine.prompts.text('common'),
@@ -45,6 +47,7 @@ export function reviewerPrompt(
         reviewer,
         files.map(({ path }) => path),
       ),
+      toolRounds > 0 ? `You have at most ${plural(toolRounds, 'round')} of tool calls.` : '',
     ]),
   };
 }
@@ -53,7 +56,7 @@ export function reviewerPrompt(
 export function guidanceCutFrom(
   { guidance }: Workspace,
   reviewer: Reviewer,
-  { window, files }: Pick<ShardText, 'window' | 'files'>,
+  { window, files }: Pick<PartText, 'window' | 'files'>,
 ): string[] {
   return [instructionsFor(guidance, files), reviewer.usesStyleGuides ? guidance.styleGuides : []]
     .flatMap((each) => cutDocuments(each, roomFor(GUIDANCE_SHARE, window)))

@@ -1,30 +1,45 @@
-import { unique } from '../../domain/collections.js';
+import { findLibraries } from '../../analysis/libraries.js';
+import { findTests } from '../../analysis/test-links.js';
+import { groupBy, unique } from '../../domain/collections.js';
 import { pathText } from '../../domain/diff-text.js';
 import type { FileChange } from '../../domain/file-change.js';
-import type { Caller, Reach } from '../../domain/symbols.js';
-import { clip, oneLine } from '../../domain/text.js';
+import type { Caller } from '../../domain/symbols.js';
+import { clip, oneLine, some } from '../../domain/text.js';
+import type { Plan, ReviewerTask } from '../tasks.js';
 import type { Workspace } from '../workspace.js';
+import { describeOtherParts } from './other-parts.js';
 import { joinSections, roomFor, section } from './shared-context.js';
 
-const MOST_CALLERS = 6;
+export const SURROUNDINGS_SHARE = 0.04;
+
+const MOST_CALLERS = 10;
+const MOST_TESTS = 8;
 const MOST_ROWS = 20;
 const LINES_AROUND_CALL = 2;
 
-/** What the model-free layer knows about these files: who calls them, what is untested, what it found. */
-export async function surroundingsOf(
+/** What is known about a job's files with no model, the most needed first, since the end may be cut. */
+export async function describeSurroundings(
   workspace: Workspace,
-  files: readonly FileChange[],
-  reach: Reach | undefined,
-  window: number,
+  task: ReviewerTask,
+  plan: Plan,
+  { files, window }: { files: readonly FileChange[]; window: number },
 ): Promise<string> {
+  const room = roomFor(SURROUNDINGS_SHARE, window);
   const paths = new Set(files.map(({ path }) => path));
-  const callers = reach?.callers.filter(({ callee }) => paths.has(callee.path)).slice(0, MOST_CALLERS) ?? [];
-  const gaps = reach?.testGaps.filter(({ path }) => paths.has(path)).slice(0, MOST_ROWS) ?? [];
-  const [claims, calls] = await Promise.all([
+  const callers = plan.reach?.callers.filter(({ callee }) => paths.has(callee.path)) ?? [];
+  const [claims, entries, libraries, calls] = await Promise.all([
     workspace.analyses.claimsOn(files),
-    Promise.all(callers.map((caller) => callText(caller, workspace))),
+    workspace.comparison.head.entries(),
+    findLibraries(files, workspace.comparison.head),
+    Promise.all(callers.slice(0, MOST_CALLERS).map((caller) => describeCall(caller, workspace))),
   ]);
+  const versions = [...groupBy(libraries, ({ manifest }) => manifest)].map(([manifest, declared]) => {
+    const entries = unique(declared.map(({ name, version }) => clip(oneLine(`${name} ${version}`), 100)));
+    return `- ${pathText(manifest)}: ${some(entries, MOST_ROWS)}`;
+  });
+  const tests = findTests([...paths], entries.keys()).filter((path) => !workspace.files.has(path));
   const text = joinSections([
+    describeOtherParts(task, plan, workspace.files, Math.floor(room / 2)),
     section(
       'Already reported by analyzers: do not repeat',
       claims
@@ -35,16 +50,14 @@ export async function surroundingsOf(
         )
         .join('\n'),
     ),
+    section('Versions that this code is built with (data)', versions.join('\n')),
+    section('Unchanged tests that are named after these files (data)', some(tests.map(pathText), MOST_TESTS)),
     section('Some callers that the change does not edit (data)', unique(calls).join('\n\n')),
-    section(
-      'Changed definitions that no test seems to call',
-      gaps.map(({ name, path, line }) => `- ${name} (${pathText(path)}:${line})`).join('\n'),
-    ),
   ]);
-  return clip(text, roomFor(0.04, window));
+  return clip(text, room);
 }
 
-async function callText({ path, line, callee }: Caller, { comparison }: Workspace): Promise<string> {
+async function describeCall({ path, line, callee }: Caller, { comparison }: Workspace): Promise<string> {
   const file = await comparison.head.read(path);
   const from = Math.max(0, line - 1 - LINES_AROUND_CALL);
   const lines = file.kind === 'text' ? file.lines.slice(from, line + LINES_AROUND_CALL) : [];

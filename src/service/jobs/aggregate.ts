@@ -1,5 +1,9 @@
+import { NO_EARLIER_REVIEWS } from '../../domain/editing.js';
+import type { Finding } from '../../domain/finding.js';
+import { recallEarlierReviews } from '../../domain/tracking.js';
 import { absorbReview } from '../../feedback/absorb.js';
 import { aggregate } from '../../review/aggregate/aggregate.js';
+import { withhold } from '../../review/passes/pass.js';
 import { clearAway, concludeRun } from '../conclude.js';
 import type { JobContext } from '../context.js';
 import type { Jobs } from '../queues.js';
@@ -11,11 +15,13 @@ const HELD_BACK = 'the team keeps rejecting this rule';
 export async function gather(context: JobContext, { key }: Jobs['aggregate']): Promise<void> {
   const { store, queues, reviews, tracer, metrics, origin } = context;
   await withReview(context, key, async ({ brief: { plan, assignment }, workspace }, run) => {
-    const review = await aggregate(workspace, plan, await store.blackboard(key).results(plan), run);
+    const [results, before] = await Promise.all([store.blackboard(key).results(plan), store.pulls.load(key)]);
+    const earlier = before ? recallEarlierReviews(before) : NO_EARLIER_REVIEWS;
+    const review = await aggregate(workspace, plan, results, run, earlier);
     const taskIds = new Set(plan.tasks.map(({ id }) => id));
-    const verifications = review.trace.filter(({ job }) => !taskIds.has(job));
-    tracer.record(origin.traceparent, verifications);
-    metrics.countCalls(verifications);
+    const ownCalls = review.trace.filter(({ job }) => !taskIds.has(job));
+    tracer.record(origin.traceparent, ownCalls);
+    metrics.countCalls(ownCalls);
 
     const promptVersions = new Map(workspace.reviewers.map(({ name, version }) => [name, version]));
     const reading = { review, files: workspace.files, promptVersions, at: new Date().toISOString() };
@@ -23,11 +29,13 @@ export async function gather(context: JobContext, { key }: Jobs['aggregate']): P
     const awaitsMaintainer = assignment.modelsWithheld !== undefined;
     await concludeRun(context, key, origin, (record, _run, ms) => {
       const heldBack = absorbReview(record, reading, { pull: key.pull, memory, awaitsMaintainer, ms });
-      const held = review.findings.filter(({ id }) => heldBack.some((finding) => finding.id === id));
+      const isHeld = ({ id }: Finding): boolean => heldBack.some((finding) => finding.id === id);
+      const held = [...review.findings, ...review.notes].filter(isHeld);
       return {
         ...review,
-        findings: review.findings.filter((finding) => !held.includes(finding)),
-        withheld: [...review.withheld, ...held.map((finding) => ({ ...finding, reason: HELD_BACK }))],
+        findings: review.findings.filter((finding) => !isHeld(finding)),
+        notes: review.notes.filter((note) => !isHeld(note)),
+        withheld: [...review.withheld, ...held.map((finding) => withhold(finding, HELD_BACK))],
       };
     });
   });

@@ -4,7 +4,7 @@ import type { InstalledRepository } from '../../domain/repository.js';
 import type { Commits } from '../../git/cache.js';
 import type { GitHubRepository } from '../../hosts/github/repository.js';
 import { intentOf, type PullRequest } from '../../hosts/pull-request.js';
-import { planReview } from '../../review/plan.js';
+import { planReview } from '../../review/plan/plan.js';
 import type { Assignment } from '../../review/workspace.js';
 import type { PullKey, ReviewKey } from '../../store/keys.js';
 import { isRunning, type PullRecord } from '../../store/pull-record.js';

@@ -1,6 +1,6 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { Review } from '../../domain/report.js';
-import type { TraceEvent } from '../../domain/trace.js';
+import { isCall, type TraceEvent } from '../../domain/trace.js';
 import { QUEUE_NAMES, type QueueName, type Queues } from '../queues.js';
 
 const SECONDS = [0.1, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 900];
@@ -44,8 +44,8 @@ export class Metrics {
   }
 
   countCalls(events: readonly TraceEvent[]): void {
-    for (const { kind, outcome, tokens, usd } of events) {
-      if (kind !== 'job') this.calls.inc({ kind, outcome: outcome === 'ok' ? 'ok' : 'failed' });
+    for (const { kind, outcome, tokens, usd } of events.filter(isCall)) {
+      this.calls.inc({ kind, outcome: outcome === 'ok' ? 'ok' : 'failed' });
       for (const [name, count] of Object.entries({ ...tokens })) this.tokens.inc({ kind: name }, count);
       if (usd) this.cost.inc(usd);
     }

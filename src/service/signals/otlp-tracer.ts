@@ -9,7 +9,7 @@ import {
 import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-http';
 import { resourceFromAttributes } from '@opentelemetry/resources';
 import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trace-base';
-import type { TraceEvent } from '../../domain/trace.js';
+import { isCall, type TraceEvent } from '../../domain/trace.js';
 import { VERSION } from '../../version.js';
 import type { TracingSettings } from '../settings.js';
 import { causeOf } from './cause.js';
@@ -46,8 +46,7 @@ export class OtlpTracer implements Tracer {
   }
 
   record(parent: string | undefined, events: readonly TraceEvent[]): void {
-    for (const { kind, name, startedAt, ms, outcome, tokens } of events) {
-      if (kind === 'job') continue;
+    for (const { kind, name, startedAt, ms, outcome, tokens } of events.filter(isCall)) {
       const attributes = {
         'gen_ai.usage.input_tokens': tokens?.input,
         'gen_ai.usage.output_tokens': tokens?.output,

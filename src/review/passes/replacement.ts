@@ -3,11 +3,17 @@ import type { FileChange } from '../../domain/file-change.js';
 import type { Finding } from '../../domain/finding.js';
 import type { SyntaxCheck } from '../../domain/symbols.js';
 import { squeeze } from '../../domain/text.js';
+import type { Pass } from './pass.js';
 
 const MOST_LINES = 20;
 /** A line that stands for code which the model did not write out. */
 const PLACEHOLDER =
   /^\s*(?:\/\/|#|\/\*)?\s*(?:\.\.\.|…)(?:\s|$)|(?:rest of|existing|remaining) (?:the )?code/im;
+
+export const checkReplacements: Pass = (findings, { workspace: { files, engine } }) =>
+  Promise.all(
+    findings.map((finding) => checkReplacement(finding, files.get(finding.file_path), engine.parses)),
+  );
 
 /** Fits a replacement to its place, and marks it as one that applies only if the file then still parses. */
 export async function checkReplacement(

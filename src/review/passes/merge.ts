@@ -8,10 +8,14 @@ import {
   withFreeId,
   worstFirst,
 } from '../../domain/finding.js';
-import { isSameProblem } from '../../domain/same-problem.js';
+import { isSameProblem, sayMuchTheSame } from '../../domain/same-problem.js';
+import { isFromModel, type Pass } from './pass.js';
 
 /** How much of the remaining doubt goes when an analyzer and a model agree. */
 const AGREEMENT = 0.5;
+
+export const mergeExactRepeats: Pass = (findings, { workspace }) =>
+  mergeFindings(findings, (source) => isFromModel(source, workspace));
 
 /** Keeps the most confident of each problem's findings. The order in which they arrive makes no difference. */
 export function mergeFindings(
@@ -27,7 +31,10 @@ export function mergeFindings(
     for (const finding of inFile) {
       const problem = problems.find(
         ([kept]) =>
-          isSameProblem(kept, finding) && !hidesCredential(kept, finding) && !hidesCredential(finding, kept),
+          isSameProblem(kept, finding) &&
+          !areToldApart(kept, finding, isReviewer) &&
+          !hidesCredential(kept, finding) &&
+          !hidesCredential(finding, kept),
       );
       if (problem) problem.push(finding);
       else problems.push([finding]);
@@ -36,6 +43,12 @@ export function mergeFindings(
   });
   const taken = new Set<string>();
   return merged.map((finding) => withFreeId(finding, taken)).sort(worstFirst);
+}
+
+/** One line can have two faults. A reviewer that names two rules, in other words, means two. */
+function areToldApart(a: Finding, b: Finding, isReviewer: (source: string) => boolean): boolean {
+  const [source = ''] = a.sources;
+  return isReviewer(source) && source === b.sources[0] && a.rule !== b.rule && !sayMuchTheSame(a, b);
 }
 
 /** A credential needs revoking whatever else is wrong with its line, so no other problem absorbs it. */

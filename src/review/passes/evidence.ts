@@ -2,7 +2,7 @@ import { kindOf } from '../../analysis/paths.js';
 import type { FileChange } from '../../domain/file-change.js';
 import type { Snapshot } from '../../domain/snapshot.js';
 import { squeeze } from '../../domain/text.js';
-import { QuoteIndex, readingsOf } from './quotes.js';
+import { QuoteIndex, readingsOf } from '../aggregate/quotes.js';
 
 const SHORTEST_EVIDENCE = 8;
 const MOST_HITS = 20;

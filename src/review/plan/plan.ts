@@ -1,15 +1,10 @@
-import { riskOf } from '../analysis/risk.js';
-import type { Tier } from '../domain/agent.js';
-import { sum } from '../domain/collections.js';
-import { messageOf } from '../domain/errors.js';
-import { changedLineCount } from '../domain/file-change.js';
-import type { ResultStore } from '../domain/results.js';
-import type { Reach } from '../domain/symbols.js';
-import { planReviewers } from './plan-reviewers.js';
-import type { AnalyzerTask, Plan } from './tasks.js';
-import type { Workspace } from './workspace.js';
-
-const SMALL_CHANGE_LINES = 60;
+import { messageOf } from '../../domain/errors.js';
+import type { ResultStore } from '../../domain/results.js';
+import { decision } from '../../domain/trace.js';
+import type { AnalyzerTask, Plan } from '../tasks.js';
+import type { Workspace } from '../workspace.js';
+import { planReviewerTasks } from './reviewer-tasks.js';
+import { seatReviewers } from './seats.js';
 
 /** Decides the jobs of a review. With a `store`, what was already answered is not asked again. */
 export async function planReview(
@@ -21,24 +16,23 @@ export async function planReview(
   // Started first, so that they overlap with the symbol graph; their jobs pick the results up.
   void analyses.claimsOn(change.files.slice(0, 20));
   const { reach, notices } = await readReach(workspace);
-  const tier = tierOf(workspace, reach);
 
   const analyzerTasks = analyses.analyzers.flatMap((analyzer, index): AnalyzerTask[] =>
     change.files.some((file) => analyzer.accepts(file))
       ? [{ kind: 'analyzer', id: `analyzer-${index}`, name: analyzer.name }]
       : [],
   );
-  const reviewers = agent
-    ? await planReviewers(workspace, agent, tier, store)
-    : { tasks: [], reused: [], leftOut: [] };
+  const seats = agent && change.files.length > 0 ? await seatReviewers(workspace, agent, store) : [];
+  const reviewers = planReviewerTasks(seats, workspace);
   return {
-    ...reviewers,
     // Analyzers go first, since reviewers are told what they found.
     tasks: [...analyzerTasks, ...reviewers.tasks],
+    reused: seats.flatMap(({ reused }) => reused),
+    leftOut: reviewers.leftOut,
     withModels: agent !== undefined,
-    tier,
     reach,
-    notices,
+    notices: [...notices, ...reviewers.notices],
+    trace: seats.map(({ reviewer, reason }) => ({ ...decision(reviewer.name, reason), job: 'plan' })),
   };
 }
 
@@ -56,9 +50,4 @@ async function readReach({
       notices: [`Callers outside the diff were not looked up: ${messageOf(error)}.`],
     };
   }
-}
-
-function tierOf({ change }: Workspace, reach: Reach | undefined): Tier {
-  const lines = sum(change.files.filter(({ kind }) => kind !== 'documentation').map(changedLineCount));
-  return lines <= SMALL_CHANGE_LINES && riskOf(change, reach).level === 'low' ? 'small' : 'large';
 }

@@ -1,0 +1,50 @@
+import { type EarlierReviews, type EditedFinding, withoutEditing } from '../../domain/editing.js';
+import type { Finding, Withheld } from '../../domain/finding.js';
+import type { RecordedJob, Run } from '../job.js';
+import type { Plan } from '../tasks.js';
+import type { Workspace } from '../workspace.js';
+
+/** A finding on its way through the passes. */
+export interface Draft extends EditedFinding {
+  isNote?: boolean;
+  /** Why the editor thinks that it may be false. */
+  doubt?: string;
+  /** The findings that were joined into it, as they were. */
+  joined?: Finding[];
+}
+
+export interface PassContext {
+  workspace: Workspace;
+  plan: Plan;
+  run: Run;
+  earlier: EarlierReviews;
+  /** False when no model answered for any file, so that there is no point in calling one again. */
+  modelsAnswered: boolean;
+  /** Opens a job, whose trace and notices become the review's. */
+  startJob(id: string): RecordedJob;
+  setOverview(text: string): void;
+}
+
+/** A step between the blackboard and the report. What it takes out, it gives back with a reason. */
+export type Pass = (
+  findings: Draft[],
+  context: PassContext,
+) => (Draft | Withheld)[] | Promise<(Draft | Withheld)[]>;
+
+export function isFromModel(source: string, { reviewers }: Workspace): boolean {
+  return reviewers.some(({ name }) => name === source);
+}
+
+/** A draft without what only the passes need. */
+export function finishDraft({
+  isNote: _isNote,
+  doubt: _doubt,
+  joined: _joined,
+  ...finding
+}: Draft): EditedFinding {
+  return finding;
+}
+
+export function withhold(draft: Draft, reason: string): Withheld {
+  return { ...withoutEditing(finishDraft(draft)), reason };
+}

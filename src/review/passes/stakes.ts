@@ -1,0 +1,26 @@
+import { riskFactorsOf } from '../../analysis/risk.js';
+import type { EditedFinding } from '../../domain/editing.js';
+import type { Finding } from '../../domain/finding.js';
+import { scoreRisk } from '../../domain/risk.js';
+import { blocks } from '../../domain/tracking.js';
+import { isFromModel, type PassContext } from './pass.js';
+
+export interface Stakes {
+  /** It is critical, or would hold a gate shut: by its severity, or by its part in the risk score. */
+  isDecisive: (finding: Finding) => boolean;
+  /** The editor may not play it down: it is decisive, a secret, or a flow that an analyzer proved. */
+  isProtected: (finding: Finding) => boolean;
+}
+
+/** What hangs on each of a review's findings. */
+export function weighStakes(findings: readonly EditedFinding[], { workspace, plan }: PassContext): Stakes {
+  const { change, config } = workspace;
+  const isTooRisky =
+    config.fail_on_risk !== undefined &&
+    scoreRisk(riskFactorsOf(change, plan.reach), findings).score >= config.fail_on_risk;
+  const isDecisive = (finding: Finding): boolean =>
+    finding.severity === 'critical' || blocks(finding, config) || (isTooRisky && finding.severity !== 'info');
+  const isProven = ({ category, sources }: Finding): boolean =>
+    category === 'security' && !sources.every((source) => isFromModel(source, workspace));
+  return { isDecisive, isProtected: (finding) => isDecisive(finding) || isProven(finding) };
+}

@@ -1,0 +1,122 @@
+import { estimateTokens } from '../../domain/agent.js';
+import type { Budget } from '../../domain/budget.js';
+import { groupBy, sum } from '../../domain/collections.js';
+import type { FileChange } from '../../domain/file-change.js';
+import { LIMITS } from '../../domain/limits.js';
+import { plural } from '../../domain/text.js';
+import { reviewerPrompt } from '../briefing/reviewer-prompt.js';
+import { SURROUNDINGS_SHARE } from '../briefing/surroundings.js';
+import { resultKeys } from '../result-keys.js';
+import type { Plan, ReviewerTask } from '../tasks.js';
+import type { Workspace } from '../workspace.js';
+import { Allowance } from './allowance.js';
+import { type FileSlice, type Split, splitChange } from './parts.js';
+import type { Seat } from './seats.js';
+
+type ReviewerPlan = Pick<Plan, 'leftOut' | 'notices'> & { tasks: ReviewerTask[] };
+
+/** One seat's reading of one part. */
+interface Reading {
+  seat: Seat;
+  slices: FileSlice[];
+  /** The size of its prompt. */
+  tokens: number;
+  rounds: number;
+}
+
+/** A change that has to be split anyway leaves each part this much of the window for its tools. */
+const TOOLS_SHARE = 0.06;
+/** What further rounds may fill of the budget. The rest is for the editor and the verifier. */
+const ROUNDS_SHARE = 0.85;
+const TYPICAL_RESULT_TOKENS = 4000;
+
+/** Makes the seats' jobs: one each where the change fits, and no more than the budget can pay for. */
+export function planReviewerTasks(seats: readonly Seat[], workspace: Workspace): ReviewerPlan {
+  const { change, engine } = workspace;
+  const leftOut: Plan['leftOut'] = [];
+  const leaveOut = ({ reviewer }: Seat, files: readonly { path: string }[], reason: string): void =>
+    void leftOut.push(...files.map(({ path }) => ({ reviewer: reviewer.name, path, reason })));
+
+  // Seats with one model and the same files get the same parts, and so share a prompt prefix.
+  const benches = groupBy(seats, ({ model, files }) => [model.name, ...files.map(({ path }) => path)].join());
+  const wanted = [...benches.values()].flatMap((bench) => {
+    const [{ model, files }] = bench;
+    const overhead = Math.max(...bench.map((seat) => measureOverhead(seat, workspace)));
+    const { parts, unfit } = splitForWindow(files, model.contextWindow, overhead);
+    for (const seat of bench)
+      leaveOut(seat, unfit, `it does not fit the model's window of ${model.contextWindow} tokens`);
+    return parts.flatMap((slices) => {
+      const tokens = overhead + sum(slices.map((slice) => slice.tokens));
+      return bench.map((seat): Reading => ({ seat, slices, tokens, rounds: 1 }));
+    });
+  });
+  const position = new Map(change.files.map((file, index) => [file, index]));
+  const ranks = new Map(
+    wanted.map((reading) => [
+      reading,
+      Math.min(...reading.slices.map(({ file }) => position.get(file) ?? 0)),
+    ]),
+  );
+  wanted.sort(
+    (a, b) => (ranks.get(a) ?? 0) - (ranks.get(b) ?? 0) || seats.indexOf(a.seat) - seats.indexOf(b.seat),
+  );
+
+  const readings = fitToBudget(wanted, engine.budget, leaveOut);
+  const toolless = readings.filter(({ rounds }) => rounds === 1).length;
+  const keyFor = resultKeys(workspace);
+  return {
+    tasks: readings.map(({ seat: { reviewer, model, tier }, slices, rounds }, index) => ({
+      kind: 'reviewer',
+      id: `${reviewer.name}-${index + 1}`,
+      name: reviewer.name,
+      model: model.name,
+      tier,
+      rounds,
+      slices: slices.map(({ file, ...slice }) => ({
+        ...slice,
+        resultKey: keyFor(reviewer, file, model.name),
+      })),
+      shared: readings.filter((other) => other.slices === slices).length > 1,
+    })),
+    leftOut,
+    notices:
+      engine.uses.tools && toolless > 0
+        ? [`The budget left no room for tools in ${plural(toolless, 'job')}, which saw only the diff.`]
+        : [],
+  };
+}
+
+/** The tokens of a seat's prompt besides its diff. */
+function measureOverhead({ reviewer, model, files }: Seat, workspace: Workspace): number {
+  const prompt = reviewerPrompt(workspace, reviewer, { window: model.contextWindow, files, diffs: [] });
+  return estimateTokens(Object.values(prompt).join());
+}
+
+function splitForWindow(files: readonly FileChange[], window: number, overhead: number): Split {
+  const split = (share: number): Split =>
+    splitChange(files, Math.min(LIMITS.diffTokens, Math.floor(window * share) - overhead));
+  const whole = split(LIMITS.windowShare - SURROUNDINGS_SHARE);
+  return whole.parts.length > 1 ? split(LIMITS.windowShare - SURROUNDINGS_SHARE - TOOLS_SHARE) : whole;
+}
+
+/** Reading every part once comes before any tool call. What is left buys rounds, the riskiest part first. */
+function fitToBudget(
+  wanted: readonly Reading[],
+  budget: Budget,
+  leaveOut: (seat: Seat, slices: FileSlice[], reason: string) => void,
+): Reading[] {
+  const allowance = new Allowance(budget);
+  const readings = wanted.filter(({ seat, slices, tokens }) => {
+    const reason = allowance.take(seat.model, tokens);
+    if (reason) leaveOut(seat, slices, reason);
+    return !reason;
+  });
+  for (let round = 1; round < LIMITS.rounds.large; round++) {
+    for (const reading of readings) {
+      const { seat, tokens, rounds } = reading;
+      if (rounds < round || rounds === LIMITS.rounds[seat.tier]) continue;
+      if (!allowance.take(seat.model, tokens + round * TYPICAL_RESULT_TOKENS, ROUNDS_SHARE)) reading.rounds++;
+    }
+  }
+  return readings;
+}
