@@ -1,3 +1,4 @@
+import { isFixturePath, isLocalePath } from '../analysis/data-paths.js';
 import { ToolError } from '../domain/agent.js';
 import { LIMITS } from '../domain/limits.js';
 import type { SearchHit, SearchQuery, Snapshot, SourceText } from '../domain/snapshot.js';
@@ -6,7 +7,10 @@ import { type Git, GitError } from './git.js';
 const TIMEOUT_MS = 20_000;
 const MOST_FILES = 200;
 
-/** git finds the lines; their text comes from the snapshot, which masks it and refuses binaries. */
+/**
+ * git finds the lines; their text comes from the snapshot, which masks it and refuses binaries. Locales and
+ * fixtures come last, so that they cannot use up the limit before code is reached.
+ */
 export async function searchTree(
   git: Git,
   tree: string,
@@ -29,11 +33,15 @@ export async function searchTree(
 
   // Files first, so that a query which matches everything does not bring the whole tree into memory.
   const [names, entries] = await Promise.all([grep('--files-with-matches'), snapshot.entries()]);
-  const paths = names
+  const matching = names
     .split('\0')
     .map(pathOf)
-    .filter((path) => (entries.get(path)?.bytes ?? Infinity) <= LIMITS.fileBytes && query.accepts(path))
-    .slice(0, MOST_FILES);
+    .filter((path) => (entries.get(path)?.bytes ?? Infinity) <= LIMITS.fileBytes && query.accepts(path));
+  const isData = (path: string): boolean => isLocalePath(path) || isFixturePath(path);
+  const paths = [...matching.filter((path) => !isData(path)), ...matching.filter(isData)].slice(
+    0,
+    MOST_FILES,
+  );
 
   const hits: SearchHit[] = [];
   while (paths.length > 0 && hits.length < query.limit) {
@@ -42,11 +50,17 @@ export async function searchTree(
       grep('--line-number', batch),
       Promise.all(batch.map((path) => snapshot.read(path))),
     ]);
-    for (const [, name = '', number] of output.matchAll(/([^\0]+)\0(\d+)\0[^\n]*\n?/gy)) {
-      const [path, line] = [pathOf(name), Number(number)];
-      const file = files[batch.indexOf(path)];
-      if (file?.kind !== 'text' || isRevealing(file, line, query)) continue;
-      if (hits.push({ path, line, text: file.lines[line - 1] ?? '' }) === query.limit) break;
+    // git answers in the order of the tree, whatever the order of the paths.
+    const byFile = new Map(batch.map((path): [string, number[]] => [path, []]));
+    for (const [, name = '', line] of output.matchAll(/([^\0]+)\0(\d+)\0[^\n]*\n?/gy))
+      byFile.get(pathOf(name))?.push(Number(line));
+    for (const [index, path] of batch.entries()) {
+      const file = files[index];
+      if (file?.kind !== 'text') continue;
+      for (const line of byFile.get(path) ?? []) {
+        if (isRevealing(file, line, query)) continue;
+        if (hits.push({ path, line, text: file.lines[line - 1] ?? '' }) === query.limit) return hits;
+      }
     }
   }
   return hits;

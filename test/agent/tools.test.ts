@@ -11,12 +11,19 @@ const config = ONE_REVIEWER;
 const NOTHING = { findings: [] };
 const skill = (description: string, text: string): string =>
   lines('---', `description: ${description}`, '---', text);
+const TOKEN = ['ghp', 'R7qLm2Xv9KpZt4Wn8BcYd3Hf6JsGa5UeN1oQ'].join('_');
 let change: LocalChange;
 
 beforeAll(async () => {
   const repository = await rig.repository({
     ...BEFORE,
     'lib/long.rb': lines(...filler(700)),
+    'big/ordinary.txt': lines(...Array.from({ length: 1000 }, () => 'x'.repeat(39))),
+    'big/huge.txt': lines(...filler(4000).map((line) => line.replace('step', 'leap').replace('run', 'go'))),
+    'big/calls.py': lines('def ping(): pass', ...Array.from({ length: 61 }, () => 'ping()')),
+    'a/locales/de.yml': lines(...Array.from({ length: 70 }, () => 'refund: Erstattung')),
+    'a/fixtures/order.json': lines('"refund"'),
+    'shop/pay.rb': lines('refund', `TOKEN = '${TOKEN}'`),
     '.github/skills/money/SKILL.md': skill('How we add up prices', 'Sum in cents.'),
   });
   await symlink('orders.rb', join(repository.dir, 'link.rb'));
@@ -44,9 +51,22 @@ test.each<[string, object, string | RegExp]>([
   ],
   ['read_file', { path: 'orders.rb', version: 'base' }, 'prices[0..]'],
   ['read_file', { path: 'orders.rb', line_start: '3', line_end: '3' }, /\)\n 3\|.*$/],
-  ['search', { query: 'run(70)' }, /^lib\/long\.rb:70\|step_70 = run\(70\)$/],
-  ['search', { query: 'def \\w+\\(id', regex: true, glob: '*.rb' }, /^orders\.rb:6\|def find\(id\)$/],
-  ['search', { query: 'step_' }, /run\(60\)\nThere may be more/],
+  ['read_file', { path: 'big/ordinary.txt' }, /\n 1\|x[^]*\n 1000\|x{39}$/],
+  [
+    'search',
+    { query: 'def \\w+\\(id', regex: true, glob: '*.rb' },
+    /^orders\.rb\n 4\|.*\n 5\|\n>6\| +def find/,
+  ],
+  ['search', { query: 'step_' }, />60\|[^>]*\n\[Cut at 60 hits\. For the rest, narrow/],
+  ['search', { query: 'run\\(([1-5]?\\d|60)\\)', regex: true }, />60\|.*\n 61\|.*\n 62\|.*$/],
+  ['search', { query: 'refund' }, /^shop\/pay\.rb\n[^]*\n\na\/fixtures\/[^]*\n\na\/locales\//],
+  ['search', { query: 'refund', glob: 'shop' }, /^shop\/pay\.rb\n>1\|refund\n 2\|TOKEN = 'MASKED_SECRET'$/],
+  ['search', { query: 'refund', glob: '*.go' }, /^The glob matches no file/],
+  ['search', { query: 'refund|rebate' }, /set regex to true/],
+  ['search', { query: 'rebate.*', regex: true }, /^No matches in \d+ files/],
+  ['search', { query: 'rebate(a || b[0])', glob: 'lib' }, /^No matches in 1 file\..*no glob/],
+  ['find_symbol', { name: 'ping' }, /61 references:[^]*:61\|ping\(\)\n\[Cut at 60\. For the rest/],
+  ['line_history', { path: 'lib/long.rb', line_start: 1, line_end: 300 }, / 100=\w+\n.*again from line 101/],
   ['list_files', { glob: 'lib' }, /^lib\/long\.rb$/],
   ['get_diff', { path: 'orders.rb' }, '-3|    prices[0..].sum\n+3|    prices[1..].sum'],
   ['line_history', { path: 'orders.rb', line_start: 3 }, /^(\w{8}) \S+ Test Author: Start\nBlame: 3=\1$/],
@@ -80,18 +100,30 @@ test("the default branch's skills are listed, and their text waits until it is a
   expect(sent).not.toContain('Sum in cents');
 });
 
+test('search shows the lines around its hits once, and marks the gaps', async () => {
+  const result = await resultOf('search', { query: 'run\\((1|3|8|20|700)\\)', regex: true });
+  expect(result?.replace(/\|.*/g, '').replaceAll('\n', '')).toBe(
+    'lib/long.rb>1 2>3 4 5 6 7>8 9 10... 18 19>20 21 22... 698 699>700',
+  );
+});
+
 test('a long result comes in pages that together are the whole of it', async () => {
   const { calls } = await rig.review(change, {
     config,
     script: ({ toolResults }) => {
       const more = /read_more with (\{.*\})/.exec(toolResults.at(-1) ?? '')?.[1];
-      if (toolResults.length === 0) return callsTool('read_file', { path: 'lib/long.rb' });
+      if (toolResults.length === 0) return callsTool('read_file', { path: 'big/huge.txt' });
       return more ? callsTool('read_more', more) : NOTHING;
     },
   });
   const pages = calls.at(-1)?.toolResults ?? [];
-  expect(Math.max(...pages.map(({ length }) => length))).toBeLessThanOrEqual(8000);
-  expect(pages.join('\n').match(/step_.*/g)).toEqual(filler(700));
+  expect(Math.max(...pages.map(({ length }) => length))).toBeLessThanOrEqual(48_000);
+  expect(
+    pages
+      .join('\n')
+      .match(/(?<=leap_)\d+/g)
+      ?.map(Number),
+  ).toEqual(Array.from({ length: 4000 }, (_, index) => index + 1));
 });
 
 test('old results are folded to keep a conversation inside the window, and the diff stays', async () => {

@@ -150,7 +150,7 @@ test('paths with spaces, brackets, quotes and other scripts are read, searched a
         : raises(...paths.map((file_path) => ({ file_path })))(call),
   });
   const [hits = '', ...histories] = calls[1]?.toolResults ?? [];
-  expect(hits.match(/:3\|/g)).toHaveLength(paths.length);
+  expect(hits.match(/^>3\|/gm)).toHaveLength(paths.length);
   expect(histories).toEqual(paths.map(() => expect.stringContaining('Test Author: Start')));
   expect(findings.map(({ file_path, line_start }) => `${file_path}:${line_start}`).sort()).toEqual(
     paths.map((path) => `${path}:3`).sort(),

@@ -6,7 +6,7 @@ import { type FileChange, hunksOf } from '../../domain/file-change.js';
 import type { Claim } from '../../domain/finding.js';
 import { oneLine, some } from '../../domain/text.js';
 import { defineTool } from './define.js';
-import { normal } from './repository-tools.js';
+import { normalizePath } from './files.js';
 
 const CONTEXT_LINES = 5;
 
@@ -16,7 +16,7 @@ export function changeTools(
   analyze: (file: FileChange) => Promise<Claim[]>,
 ): Tool[] {
   const changed = (path: string): FileChange => {
-    const file = files.get(normal(path));
+    const file = files.get(normalizePath(path));
     if (!file)
       throw new ToolError(`${path} is not among the changed files under review. To see it, use read_file.`);
     return file;

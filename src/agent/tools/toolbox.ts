@@ -5,11 +5,11 @@ import { digest } from '../../domain/digest.js';
 import type { ExternalSession } from '../../domain/external-tools.js';
 import type { FileChange } from '../../domain/file-change.js';
 import { type Claim, compareText } from '../../domain/finding.js';
-import { LIMITS } from '../../domain/limits.js';
 import type { Comparison } from '../../domain/snapshot.js';
 import type { SymbolGraph } from '../../domain/symbols.js';
 import { changeTools, skillTools } from './change-tools.js';
 import { defineTool } from './define.js';
+import { cutPage, PAGE_SIZES, type ToolResult } from './pages.js';
 import { repositoryTools } from './repository-tools.js';
 
 export interface ToolSubject {
@@ -20,11 +20,9 @@ export interface ToolSubject {
   analyze: (file: FileChange) => Promise<Claim[]>;
 }
 
-const ROOM_FOR_NOTE = 150;
-
 /** The tools of one review. An identical call is answered once, and a long result comes a page at a time. */
 export class Toolbox {
-  private readonly results = new Map<string, Promise<string>>();
+  private readonly results = new Map<string, Promise<ToolResult>>();
   private builtIn?: Tool[];
 
   constructor(
@@ -51,10 +49,11 @@ export class Toolbox {
           ? Object.entries(input).sort(([a], [b]) => compareText(a, b))
           : input;
       const id = digest([tool.name, fields], 10);
-      const result = this.results.get(id) ?? tool.call(input, signal);
+      const result =
+        this.results.get(id) ?? tool.call(input, signal).then((text) => ({ id, tool: tool.name, text }));
       this.results.set(id, result);
       try {
-        return page(id, await result, 0);
+        return cutPage(await result, 0);
       } catch (error) {
         this.results.delete(id);
         throw error;
@@ -64,8 +63,7 @@ export class Toolbox {
   }
 
   private readMore(): Tool {
-    const description =
-      'Continues a result that was cut. Use it only with the id and offset that the result gave.';
+    const description = `Continues a result that was cut (at ${PAGE_SIZES}). Use it only with the id and offset that the result gave.`;
     return defineTool(
       'read_more',
       description,
@@ -73,16 +71,8 @@ export class Toolbox {
       async ({ id, offset }) => {
         const result = await this.results.get(id);
         if (result === undefined) throw new ToolError('No result has that id. Make the first call again.');
-        return page(id, result, offset);
+        return cutPage(result, offset);
       },
     );
   }
-}
-
-function page(id: string, result: string, offset: number): string {
-  if (result.length - offset <= LIMITS.toolResultCharacters) return result.slice(offset) || '(Nothing.)';
-  const most = offset + LIMITS.toolResultCharacters - ROOM_FOR_NOTE;
-  const lineEnd = result.lastIndexOf('\n', most) + 1;
-  const end = lineEnd > offset + LIMITS.toolResultCharacters / 2 ? lineEnd : most;
-  return `${result.slice(offset, end)}\n[Cut, with ${result.length - end} characters left. For more, call read_more with {"id": "${id}", "offset": ${end}}.]`;
 }

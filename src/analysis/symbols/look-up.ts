@@ -7,7 +7,7 @@ import { SOURCE_EXTENSIONS } from '../syntax/languages.js';
 import { isHandwritten, withinBytes } from './candidates.js';
 import { type Outlines, type SourceFile, wasRead } from './outlines.js';
 
-const LOOK_UP_BYTES = 1024 * 1024;
+export const LOOK_UP_BYTES = 1024 * 1024;
 const LIKELY_DEFINITIONS = 20;
 
 /** Every definition and call of a name, whichever definition a call means; the product's before the tests'. */
