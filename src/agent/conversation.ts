@@ -1,4 +1,5 @@
 import { estimateTokens, type Prompt, type Tool } from '../domain/agent.js';
+import { sum } from '../domain/collections.js';
 import { clip, oneLine, plural } from '../domain/text.js';
 import { textOf, type Turn } from './api/exchange.js';
 
@@ -20,22 +21,38 @@ export class Conversation {
   }
 
   /**
-   * Folds tool results into notes, oldest first, until the rest fits. One that the model has yet to read is
-   * only cut short, where that is enough. False when there is still no room.
+   * Folds tool results into notes, oldest first, until the rest fits. Those that the model has yet to read
+   * share the room that is left. False when there is still none.
    */
   makeRoom(): boolean {
     let excess =
       estimateTokens(textOf({ prompt: this.prompt, tools: this.tools, turns: this.turns })) - this.maxTokens;
     const lastRead = this.turns.findLastIndex(({ kind }) => kind === 'model');
-    for (const [index, turn] of this.turns.entries()) {
-      if (excess <= 0) break;
-      if (turn.kind !== 'result' || turn.text.length < 2 * NOTE_CHARACTERS) continue;
-      const tokens = estimateTokens(turn.text);
-      turn.text = (index > lastRead && cutTo(tokens - excess, turn.text)) || folded(turn.text);
-      excess -= tokens - estimateTokens(turn.text);
+    for (const result of findLongResults(this.turns.slice(0, lastRead + 1))) {
+      if (excess <= 0) return true;
+      excess -= estimateTokens(result.text);
+      result.text = folded(result.text);
+      excess += estimateTokens(result.text);
     }
-    return excess <= 0;
+    return excess <= 0 || shareRoom(findLongResults(this.turns.slice(lastRead + 1)), excess);
   }
+}
+
+function findLongResults(turns: readonly Turn[]): { text: string }[] {
+  return turns.flatMap((turn) =>
+    turn.kind === 'result' && turn.text.length >= 2 * NOTE_CHARACTERS ? turn : [],
+  );
+}
+
+/** The shortest go first, so that what they do not need passes to the others. */
+function shareRoom(results: { text: string }[], excess: number): boolean {
+  let room = sum(results.map(({ text }) => estimateTokens(text))) - excess;
+  for (const [index, result] of results.toSorted((a, b) => a.text.length - b.text.length).entries()) {
+    const share = room / (results.length - index);
+    if (estimateTokens(result.text) > share) result.text = cutTo(share, result.text) ?? folded(result.text);
+    room -= estimateTokens(result.text);
+  }
+  return room >= 0;
 }
 
 function folded(text: string): string {

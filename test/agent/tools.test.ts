@@ -142,6 +142,22 @@ test('in a small window, a result that is too long is cut short, not folded away
   expect(calls[1]?.text.length).toBeLessThan(8000 * 0.6 * 3);
 });
 
+test('in a small window, the results of one round share the room', async () => {
+  const operator = { models: { scripted: { context_window: 16_000 } } };
+  const toolCalls = [
+    { name: 'search', arguments: { query: 'step_' } },
+    { name: 'read_file', arguments: { path: 'big/ordinary.txt' } },
+    { name: 'read_file', arguments: { path: 'big/huge.txt' } },
+  ];
+  const { calls } = await rig.review(change, { config, operator, script: inTurn({ toolCalls }, NOTHING) });
+  expect(calls[1]?.toolResults).toEqual([
+    expect.stringContaining('>60|step_60'),
+    expect.stringMatching(/ 100\|x[^]*Ask again/),
+    expect.stringMatching(/ 100\|leap[^]*Ask again/),
+  ]);
+  expect(calls[1]?.mayCallTools).toBe(true);
+});
+
 describe.each(APIS)('over the %s API', (api) => {
   test('the last round is made to answer', async () => {
     const { calls, findings } = await rig.review(change, { api, config, script: keepsReading });
