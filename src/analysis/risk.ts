@@ -4,6 +4,7 @@ import type { RiskFactor } from '../domain/report.js';
 import type { Reach } from '../domain/symbols.js';
 import { plural, some } from '../domain/text.js';
 import { isTestPath, sensitiveAreaOf } from './paths.js';
+import { findTaggedLanguage } from './syntax/languages.js';
 
 /** Rises quickly at first, and reaches `most` when `count` is `full`. */
 function scaled(count: number, full: number, most: number): number {
@@ -15,8 +16,11 @@ export function riskFactorsOf(change: Change, reach: Reach | undefined): RiskFac
   const product = change.files.filter(({ kind, path }) => kind !== 'documentation' && !isTestPath(path));
   const lines = sum(product.map(changedLineCount));
   const areas = unique(product.flatMap(({ path }) => sensitiveAreaOf(path) ?? [])).sort();
+  // A caller that is matched by name alone is a lead for a reviewer, and too unsure to fail a check.
   const callerFiles = unique(
-    reach?.callers.filter(({ inTest }) => !inTest).map(({ path }) => path) ?? [],
+    reach?.callers
+      .filter(({ inTest, path }) => !inTest && !findTaggedLanguage(path))
+      .map(({ path }) => path) ?? [],
   ).length;
   const gaps = reach?.testGaps.length ?? 0;
 

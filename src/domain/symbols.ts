@@ -29,7 +29,11 @@ export interface Reach {
 export interface SymbolGraph {
   /** Undefined where the change is too small to repay the work, or in no language that is parsed. */
   reachOf(change: Change, comparison: Comparison): Promise<Reach | undefined>;
-  lookUp(name: string, snapshot: Snapshot): Promise<{ definitions: SymbolSite[]; references: SymbolSite[] }>;
+  /** `unreadFiles` hold the name too, but were past the size limit or could not be parsed. */
+  lookUp(
+    name: string,
+    snapshot: Snapshot,
+  ): Promise<{ definitions: SymbolSite[]; references: SymbolSite[]; unreadFiles: number }>;
 }
 
 /** Whether a text is free of syntax errors; undefined for a language that is not parsed. */

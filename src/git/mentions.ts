@@ -11,7 +11,11 @@ export async function findMentions(
   const paths = new Map(identifiers.map((identifier) => [identifier, new Set<string>()]));
   if (identifiers.length === 0) return paths;
   // One pattern is several times faster than as many fixed strings.
-  const words = identifiers.map((identifier) => identifier.replace(/[!-/:-@[-^`{-~]/g, '\\$&')).join('|');
+  // The longest come first, or Ruby's `valid?` would be taken for `valid`.
+  const words = identifiers
+    .toSorted((a, b) => b.length - a.length)
+    .map((identifier) => identifier.replace(/[!-/:-@[-^`{-~]/g, '\\$&'))
+    .join('|');
   const pattern = `(?<![\\w$])(?:${words})(?![\\w$])`;
   const output = await git.text(
     ['grep', '--text', '-z', '-o', '-P', '-e', pattern, tree, '--', ...extensions.map((end) => `*${end}`)],

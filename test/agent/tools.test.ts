@@ -65,6 +65,8 @@ test.each<[string, object, string | RegExp]>([
   ['search', { query: 'refund|rebate' }, /set regex to true/],
   ['search', { query: 'rebate.*', regex: true }, /^No matches in \d+ files/],
   ['search', { query: 'rebate(a || b[0])', glob: 'lib' }, /^No matches in 1 file\..*no glob/],
+  ['find_symbol', { name: 'Orders#find' }, /^1 definition:\norders\.rb:6\|def find/],
+  ['find_symbol', { name: 'paid?' }, /^Nothing named paid\?/],
   ['find_symbol', { name: 'ping' }, /61 references:[^]*:61\|ping\(\)\n\[Cut at 60\. For the rest/],
   ['line_history', { path: 'lib/long.rb', line_start: 1, line_end: 300 }, / 100=\w+\n.*again from line 101/],
   ['list_files', { glob: 'lib' }, /^lib\/long\.rb$/],

@@ -48,14 +48,23 @@ export function searchTool(head: Snapshot): Tool {
 export function findSymbolTool(head: Snapshot, symbols: SymbolGraph): Tool {
   return defineTool(
     'find_symbol',
-    `Lists where a function, method or class is defined and called, in JavaScript, TypeScript, Python, Go and Java: up to ${MOST_HITS} of each, from ${LOOK_UP_BYTES / MEGABYTE} MB of the files that name it. Use it to check callers. For anything else, use search.`,
-    { name: z.string().regex(/^[\w$.]{1,200}$/, 'Give one identifier, without brackets') },
+    `Lists where a function, method or class is defined and called, in JavaScript, TypeScript, Python, Go, Java, Ruby, PHP, C#, Rust, C and C++: up to ${MOST_HITS} of each, from ${LOOK_UP_BYTES / MEGABYTE} MB of the files that name it. Use it to check callers. For anything else, use search.`,
+    { name: z.string().regex(/^[\w$.:#>\\-]{1,200}[?!=]?$/, 'Give one identifier, without brackets') },
     async ({ name }) => {
-      const { definitions, references } = await symbols.lookUp(name.replace(/.*\./, ''), head);
-      if (definitions.length + references.length === 0) return `Nothing named ${name} was found. Try search.`;
+      const { definitions, references, unreadFiles } = await symbols.lookUp(
+        name.replace(/.*[.:#>\\]/, ''),
+        head,
+      );
+      if (definitions.length + references.length + unreadFiles === 0)
+        return `Nothing named ${name} was found. Try search.`;
       return [
         ...(await listSites(head, definitions, 'definition')),
         ...(await listSites(head, references, 'reference')),
+        ...(unreadFiles > 0
+          ? [
+              `[Not read: ${plural(unreadFiles, 'more file')} with this name. For those, use search with a glob.]`,
+            ]
+          : []),
       ].join('\n');
     },
   );

@@ -3,19 +3,25 @@ import { unique } from '../../domain/collections.js';
 import { compareText } from '../../domain/finding.js';
 import type { Snapshot } from '../../domain/snapshot.js';
 import { isGeneratedPath, isVendoredPath } from '../paths.js';
-import { familyOf, SOURCE_EXTENSIONS } from '../syntax/languages.js';
+import { familyOf, findTaggedLanguage, SOURCE_EXTENSIONS } from '../syntax/languages.js';
+import { isDistinctive } from './by-name.js';
 import { inOnePackage, modulePath, sharedFolders } from './modules.js';
 import type { Definition } from './outline/outline.js';
 import { wordsIn } from './names.js';
 import type { Target } from './targets.js';
 
-/** For each target, the other files that may call it, the likeliest first. No file is read. */
+/**
+ * For each target, the other files that may call it, the likeliest first. No file is read. A target that is
+ * matched by name has no entry if its name is too common to go by.
+ */
 export async function candidatesOf(
   targets: readonly Target[],
   snapshot: Snapshot,
 ): Promise<Map<Definition, string[]>> {
-  const visible = targets.filter(
-    ({ definition, home }) => !definition.hidden || familyOf(home.path) === 'go',
+  const visible = targets.filter(({ definition, home }) =>
+    findTaggedLanguage(home.path)
+      ? isDistinctive(definition.name, 0)
+      : !definition.hidden || familyOf(home.path) === 'go',
   );
   const families = new Set(visible.map(({ home }) => familyOf(home.path)));
   const mentions = await snapshot.mentions(
@@ -23,7 +29,7 @@ export async function candidatesOf(
     SOURCE_EXTENSIONS.filter((extension) => families.has(familyOf(`file${extension}`))),
   );
   return new Map(
-    visible.map((target) => {
+    visible.flatMap((target): [Definition, string[]][] => {
       const { definition, home } = target;
       const hasClue = (path: string): boolean =>
         inOnePackage(path, home.path) || cluesOf(target).some((clue) => mentions.get(clue)?.has(path));
@@ -35,7 +41,8 @@ export async function candidatesOf(
         .sort(
           (a, b) => Number(b.clue) - Number(a.clue) || b.nearness - a.nearness || compareText(a.path, b.path),
         );
-      return [definition, ranked.map(({ path }) => path)];
+      if (findTaggedLanguage(home.path) && !isDistinctive(definition.name, ranked.length)) return [];
+      return [[definition, ranked.map(({ path }) => path)]];
     }),
   );
 }

@@ -34,6 +34,7 @@ export async function lookUp(
       unique(linesIn(file).map(({ line }) => line)).map((line) => ({ name, path: file.path, line })),
     );
   return {
+    unreadFiles: paths.length - files.length,
     definitions: sites(({ definitions }) => definitions.filter((definition) => definition.name === name)),
     references: sites(({ calls, imports }) => {
       const aliases = imports.filter(({ imported }) => imported === name).map(({ local }) => local);
@@ -45,8 +46,12 @@ export async function lookUp(
 /** When a name is too popular for all its files to be read, those that seem to define it must be. */
 async function likelyHomes(name: string, paths: ReadonlySet<string>, snapshot: Snapshot): Promise<string[]> {
   const word = String.raw`\Q${name}\E`;
+  const afterKeyword = String.raw`\b(?:function\*?|class|interface|def|func|type|const|fn|struct|enum|trait|module)\s+(?:\([^()]*\)\s*|self\.)?${word}(?!\w)`;
+  const beforeBrace = String.raw`^[\w\s<>,\[\]]*\b${word}\([^()]*\)[^;=()]*\{$`;
+  // A group that repeats without bound overflows git's stack on a long line.
+  const afterType = String.raw`^\s*+(?!return|await|else|new)(?:[\w<>,\[\]:*&?]++\s++){1,8}[*&]*(?:\w+::){0,4}${word}\([^;]*$`;
   const hits = await snapshot.search({
-    text: String.raw`\b(?:function\*?|class|interface|def|func|type|const)\s+(?:\([^()]*\)\s*)?${word}\b|^[\w\s<>,\[\]]*\b${word}\([^()]*\)[^;=()]*\{$`,
+    text: [afterKeyword, beforeBrace, afterType].join('|'),
     regex: true,
     accepts: (path) => paths.has(path) && !isTestPath(path),
     limit: LIKELY_DEFINITIONS,

@@ -1,7 +1,8 @@
 import { unique } from '../../domain/collections.js';
 import type { Snapshot } from '../../domain/snapshot.js';
 import { isTestPath } from '../paths.js';
-import { familyOf } from '../syntax/languages.js';
+import { familyOf, findTaggedLanguage } from '../syntax/languages.js';
+import { findCallsByName } from './by-name.js';
 import { callsOf } from './calls.js';
 import { candidatesOf, withinBytes } from './candidates.js';
 import { Modules } from './modules.js';
@@ -49,7 +50,14 @@ export class Neighbourhood {
     const knownPaths = new Set(known.map(({ path }) => path));
     const unknown = ({ definition }: Target): string[] =>
       candidates.get(definition)?.filter((path) => !knownPaths.has(path)) ?? [];
-    const product = callees.map((target) => unknown(target).filter((path) => !isTestPath(path)));
+    const inProduct = (target: Target): string[] => unknown(target).filter((path) => !isTestPath(path));
+    const isByName = ({ home }: Target): boolean => findTaggedLanguage(home.path) !== undefined;
+    // Some of a name's files are of no use without the rest, so these do not take turns.
+    const byName = callees
+      .filter(isByName)
+      .map(inProduct)
+      .sort((a, b) => a.length - b.length);
+    const product = [...callees.filter((target) => !isByName(target)).map(inProduct), byName.flat()];
     const tests = [...callees, ...underTest].map((target) => unknown(target).filter(isTestPath));
 
     // Callers in the product are what a reviewer needs most, so tests get the bytes that they leave.
@@ -75,6 +83,11 @@ export class Neighbourhood {
   /** Undefined if the file was not read. */
   callsOf(target: Target, path: string): Call[] | undefined {
     const file = this.files.get(path);
-    return file && callsOf(target, file, this.names);
+    if (!file) return undefined;
+    if (!findTaggedLanguage(target.home.path)) return callsOf(target, file, this.names);
+    const isFullyRead = this.candidates
+      .get(target.definition)
+      ?.every((other) => this.files.has(other) || isTestPath(other));
+    return isFullyRead ? findCallsByName(target, file, this.names) : [];
   }
 }

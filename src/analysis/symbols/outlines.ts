@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { ReviewFailure } from '../../domain/errors.js';
 import type { Snapshot } from '../../domain/snapshot.js';
 import type { AnalysisProcess } from '../process/analysis-process.js';
-import { languageOf } from '../syntax/languages.js';
+import { findGrammar } from '../syntax/languages.js';
 import type { Outline } from './outline/outline.js';
 
 export interface SourceFile extends Outline {
@@ -35,7 +35,7 @@ export class Outlines {
   async read(snapshot: Snapshot, path: string): Promise<SourceFile | Unread> {
     const entry = (await snapshot.entries()).get(path);
     // A blob's id is a slice of the whole listing, which a key made by concatenation would keep alive.
-    const key = JSON.stringify([languageOf(path), entry?.blob]);
+    const key = JSON.stringify([findGrammar(path), entry?.blob]);
     const parsed = this.cache.get(key) ?? (await this.parse(snapshot, path, key));
     return { ...parsed, path };
   }

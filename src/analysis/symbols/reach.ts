@@ -5,7 +5,7 @@ import type { Comparison } from '../../domain/snapshot.js';
 import type { Caller, Reach, SymbolSite } from '../../domain/symbols.js';
 import { plural, some } from '../../domain/text.js';
 import { isTestPath } from '../paths.js';
-import { languageOf } from '../syntax/languages.js';
+import { findGrammar, findTaggedLanguage } from '../syntax/languages.js';
 import { withinBytes } from './candidates.js';
 import { Neighbourhood } from './neighbourhood.js';
 import { type Outlines, type SourceFile, type Unread, wasRead } from './outlines.js';
@@ -28,7 +28,7 @@ export async function reachOf(
   outlines: Outlines,
 ): Promise<Reach | undefined> {
   const files = change.files.filter(
-    (file) => languageOf(file.path) && !isTestPath(file.path) && changesCode(file),
+    (file) => findGrammar(file.path) && !isTestPath(file.path) && changesCode(file),
   );
   if (files.length === 0) return undefined;
   const fitting = new Set(
@@ -77,8 +77,9 @@ async function readChanged(
   ]);
   if (head && !wasRead(head)) return { targets: [], unread: [head] };
   const before = base && wasRead(base) ? base : undefined;
-  // Definitions that the parser skipped would pass for removed ones.
-  if (head?.hasErrors && !before?.hasErrors) {
+  // Definitions that the parser skipped would pass for removed ones. A tagged language's valid code
+  // often has errors, and a call of its name is a call whether the definition was removed or skipped.
+  if (head?.hasErrors && !before?.hasErrors && !findTaggedLanguage(file.path)) {
     return { head, targets: [], unread: [{ path: file.path, problem: 'it does not parse' }] };
   }
   return { head, targets: changedTargets(file, head, before), unread: [] };

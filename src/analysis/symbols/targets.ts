@@ -2,6 +2,7 @@ import { type Edit, headLineOf } from '../../domain/change.js';
 import { groupBy } from '../../domain/collections.js';
 import type { FileChange } from '../../domain/file-change.js';
 import type { Side } from '../../domain/finding.js';
+import { findTaggedLanguage } from '../syntax/languages.js';
 import type { Definition } from './outline/outline.js';
 import type { SourceFile } from './outlines.js';
 
@@ -33,9 +34,11 @@ export function changesCode(file: FileChange): boolean {
 
 /** The innermost definition around each edited line, and those that are gone. */
 export function changedTargets(file: FileChange, head?: SourceFile, base?: SourceFile): ChangedTarget[] {
+  // A prototype changes along with its body, and would give the same callers twice.
+  const counts = ({ kind }: Definition): boolean => kind !== 'signature' || !findTaggedLanguage(file.path);
   // Overloads share a key, and their calls cannot be told apart.
-  const before = groupBy(base?.definitions ?? [], keyOf);
-  const after = groupBy(head?.definitions ?? [], keyOf);
+  const before = groupBy(base?.definitions.filter(counts) ?? [], keyOf);
+  const after = groupBy(head?.definitions.filter(counts) ?? [], keyOf);
   const edited = { head: editedIn(file, 'head', head), base: editedIn(file, 'base', base) };
   const lostLines = new Set([...edited.base].map(keyOf));
   const { path } = file;

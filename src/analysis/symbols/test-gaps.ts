@@ -1,4 +1,5 @@
 import { isTestPath } from '../paths.js';
+import { findTaggedLanguage } from '../syntax/languages.js';
 import { callsOf } from './calls.js';
 import { Modules } from './modules.js';
 import { Names } from './names.js';
@@ -9,7 +10,9 @@ import { type ChangedTarget, definitionAt, type Target } from './targets.js';
 const MOST_WAYS_IN = 30;
 
 /** Only code that runs can lack a test, and what a language calls by itself has no call to be found. */
-export function needsTest({ change, definition: { kind, name } }: ChangedTarget): boolean {
+export function needsTest({ change, path, definition: { kind, name } }: ChangedTarget): boolean {
+  // Matching by name misses too many calls for their absence to mean anything.
+  if (findTaggedLanguage(path)) return false;
   return change !== 'removed' && kind === 'function' && !/^(?:__\w+__|main|init|toString)$/.test(name);
 }
 

@@ -16,17 +16,49 @@ const LANGUAGES: Record<string, LanguageName> = {
   '.java': 'java',
 };
 
-/** The grammar that reads a file. TSX has its own, because `<T>x` is a cast only outside it. */
+/** A language that is read in depth. TSX has its own grammar, because `<T>x` is a cast only outside it. */
 export function languageOf(path: string): LanguageName | undefined {
   return LANGUAGES[extname(path)];
 }
 
-/** Languages whose files can call each other. */
-export type Family = Exclude<LanguageName, 'typescript' | 'tsx'>;
+export type TaggedLanguage = 'ruby' | 'php' | 'c-sharp' | 'rust' | 'cpp';
 
-export function familyOf(path: string): Family | undefined {
-  const language = languageOf(path);
-  return language === 'typescript' || language === 'tsx' ? 'javascript' : language;
+const TAGGED_LANGUAGES: Record<string, TaggedLanguage> = {
+  '.rb': 'ruby',
+  '.rake': 'ruby',
+  '.php': 'php',
+  '.cs': 'c-sharp',
+  '.rs': 'rust',
+  '.c': 'cpp',
+  '.h': 'cpp',
+  '.cc': 'cpp',
+  '.cpp': 'cpp',
+  '.cxx': 'cpp',
+  '.hh': 'cpp',
+  '.hpp': 'cpp',
+  '.hxx': 'cpp',
+};
+
+/**
+ * A language of which only the names of definitions and calls are read. Valid code can fail to parse, as C
+ * with macros does, so nothing else may rely on these grammars.
+ */
+export function findTaggedLanguage(path: string): TaggedLanguage | undefined {
+  return TAGGED_LANGUAGES[extname(path)];
 }
 
-export const SOURCE_EXTENSIONS = Object.keys(LANGUAGES);
+export type GrammarName = LanguageName | TaggedLanguage;
+
+export function findGrammar(path: string): GrammarName | undefined {
+  return languageOf(path) ?? findTaggedLanguage(path);
+}
+
+/** Languages whose files can call each other. */
+export type Family = Exclude<GrammarName, 'typescript' | 'tsx'>;
+
+export function familyOf(path: string): Family | undefined {
+  const grammar = findGrammar(path);
+  return grammar === 'typescript' || grammar === 'tsx' ? 'javascript' : grammar;
+}
+
+export const SOURCE_EXTENSIONS = Object.keys({ ...LANGUAGES, ...TAGGED_LANGUAGES });

@@ -1,15 +1,16 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import { Language, type Node, Parser } from 'web-tree-sitter';
+import { Language, type Node, Parser, Query, type QueryMatch } from 'web-tree-sitter';
 import { ReviewFailure } from '../../domain/errors.js';
-import { type LanguageName, languageOf } from './languages.js';
+import { findGrammar, type GrammarName } from './languages.js';
 
 const PARSE_DEADLINE_MS = 5000;
 
 /** Parses source with tree-sitter, loading each grammar when it is first needed. */
 export class Syntax {
   private runtime?: Promise<void>;
-  private readonly parsers = new Map<LanguageName, Promise<Parser>>();
+  private readonly parsers = new Map<GrammarName, Promise<Parser>>();
+  private readonly queries = new Map<string, Query>();
 
   constructor(private readonly deadlineMs = PARSE_DEADLINE_MS) {}
 
@@ -18,7 +19,7 @@ export class Syntax {
    * no node. A text with syntax errors still has a tree: see `root.hasError`.
    */
   async withTree<T>(path: string, text: string, use: (root: Node) => T): Promise<T> {
-    const language = languageOf(path);
+    const language = findGrammar(path);
     if (!language) throw new ReviewFailure('its language is not one that is parsed');
     const parser = await this.parserFor(language);
     const deadline = performance.now() + this.deadlineMs;
@@ -35,13 +36,20 @@ export class Syntax {
     }
   }
 
-  private parserFor(language: LanguageName): Promise<Parser> {
+  /** Each query is compiled once, since that can cost more than a parse. It must be for one language. */
+  match(source: string, root: Node): QueryMatch[] {
+    const query = this.queries.get(source) ?? new Query(root.tree.language, source);
+    this.queries.set(source, query);
+    return query.matches(root);
+  }
+
+  private parserFor(language: GrammarName): Promise<Parser> {
     const parser = this.parsers.get(language) ?? this.load(language);
     this.parsers.set(language, parser);
     return parser;
   }
 
-  private async load(language: LanguageName): Promise<Parser> {
+  private async load(language: GrammarName): Promise<Parser> {
     const file = `@vscode/tree-sitter-wasm/wasm/tree-sitter-${language}.wasm`;
     const [bytes] = await Promise.all([
       readFile(createRequire(import.meta.url).resolve(file)),

@@ -57,6 +57,7 @@ describe('looking a name up', () => {
     );
 
     expect(await symbolGraph(analysis).lookUp('totalPrice', comparison.head)).toEqual({
+      unreadFiles: 0,
       definitions: [
         { name: 'totalPrice', path: 'cart.py', line: 2 },
         { name: 'totalPrice', path: 'price.ts', line: 1 },
@@ -76,9 +77,13 @@ describe('looking a name up', () => {
     const users = Object.fromEntries(Array.from({ length: 9 }, (_, index) => user(index)));
     const { comparison } = await makeChange({ ...users, 'z.js': lines('function $get() {}') }, {});
 
-    const { definitions, references } = await symbolGraph(analysis).lookUp('$get', comparison.head);
+    const { definitions, references, unreadFiles } = await symbolGraph(analysis).lookUp(
+      '$get',
+      comparison.head,
+    );
 
     expect(definitions).toEqual([{ name: '$get', path: 'z.js', line: 1 }]);
     expect(references).toHaveLength(7);
+    expect(unreadFiles).toBe(2);
   });
 });

@@ -11,7 +11,7 @@ describe("a change's reach", () => {
     const reach = await reachOf({
       'price.ts': lines('export function totalPrice() {', '  // OLD', '}'),
       'price.test.ts': lines('function helper() { OLD(); }'),
-      'price.rb': lines('def total; OLD; end'),
+      'price.lua': lines('function total() OLD() end'),
     });
 
     expect(reach).toBeUndefined();

@@ -8,7 +8,7 @@ export type Grammar = Record<string, (node: Node, builder: OutlineBuilder) => vo
 
 type Details = Partial<Pick<Definition, 'owner' | 'hidden' | 'bases'>>;
 
-const LONGEST_NAME = 200;
+export const LONGEST_NAME = 200;
 
 export class OutlineBuilder {
   private readonly outline: Outline = { definitions: [], imports: [], calls: [], hasErrors: false };

@@ -1,4 +1,4 @@
-import { type Family, familyOf } from '../../syntax/languages.js';
+import { type Family, familyOf, findTaggedLanguage } from '../../syntax/languages.js';
 import type { Syntax } from '../../syntax/parser.js';
 import { type Grammar, OutlineBuilder } from './builder.js';
 import { GO } from './go.js';
@@ -6,15 +6,20 @@ import { JAVA } from './java.js';
 import { JAVASCRIPT } from './javascript.js';
 import type { Outline } from './outline.js';
 import { PYTHON } from './python.js';
+import { TAG_QUERIES } from './tag-queries.js';
+import { readTags } from './tags.js';
 
-const GRAMMARS: Record<Family, Grammar> = { javascript: JAVASCRIPT, python: PYTHON, go: GO, java: JAVA };
+const GRAMMARS: Partial<Record<Family, Grammar>> = { python: PYTHON, go: GO, java: JAVA };
 
-/** Nodes are picked by type, since compiling a tree-sitter query costs more than most changes take to parse. */
 export function readOutline(
   { path, text }: { path: string; text: string },
   syntax: Syntax,
 ): Promise<Outline> {
-  const grammar = GRAMMARS[familyOf(path) ?? 'javascript'];
+  const tagged = findTaggedLanguage(path);
+  if (tagged)
+    return syntax.withTree(path, text, (root) => readTags(syntax.match(TAG_QUERIES[tagged], root), root));
+  // Nodes are picked by type, since compiling a query costs more than most changes take to parse.
+  const grammar = GRAMMARS[familyOf(path) ?? 'javascript'] ?? JAVASCRIPT;
   return syntax.withTree(path, text, (root) => {
     const builder = new OutlineBuilder();
     for (const node of root.descendantsOfType(Object.keys(grammar))) {
