@@ -1,4 +1,5 @@
 import type { Reply, Script } from '../stand-ins/model/index.js';
+import { CHANGES_NOTHING } from '../support/editor.js';
 
 // A small change with one fault. It is in Ruby, which no analyzer parses, so that only a model can see it.
 
@@ -42,10 +43,12 @@ export const tokenEndingIn = (last: string): string => `${'ghp'}_R7c2Vq9LmX4tB8n
 
 export const CONFIRMED: Reply = { json: { verdict: 'confirmed', reason: 'Nothing prevents it.' } };
 
-/** These roles follow their scripts. Any other reviewer finds nothing, and the verifier confirms. */
+const DEFAULT_REPLIES: Record<string, Reply> = { verifier: CONFIRMED, editor: CHANGES_NOTHING };
+
+/** These roles follow their scripts. Any other reviewer finds nothing, the editor changes nothing, and the verifier confirms. */
 export function byRole(scripts: Record<string, Script | Reply>): Script {
   return (call) => {
-    const script = scripts[call.role] ?? (call.role === 'verifier' ? CONFIRMED : { findings: [] });
+    const script = scripts[call.role] ?? DEFAULT_REPLIES[call.role] ?? { findings: [] };
     return typeof script === 'function' ? script(call) : script;
   };
 }

@@ -1,4 +1,5 @@
 import type { ModelCall, Reply } from '../stand-ins/model/index.js';
+import { CHANGES_NOTHING } from './editor.js';
 
 // A scripted model that finds exactly the faults that were planted, in whatever file and line it is shown them.
 
@@ -25,9 +26,11 @@ export function source(...lines: (string | string[])[]): string {
   return `${lines.flat().join('\n')}\n`;
 }
 
-export function findsPlanted({ role, text }: ModelCall): Reply {
+export function findsPlanted(call: ModelCall): Reply {
+  const { role, text } = call;
   if (role === 'verifier') return { json: { verdict: 'confirmed', reason: 'It is there.', quote: null } };
   if (role === 'answerer') return { json: { answer: 'It is planted on that line.' } };
+  if (role === 'editor') return CHANGES_NOTHING;
   return { findings: plantedIn(text).filter(({ category }) => category === role) };
 }
 

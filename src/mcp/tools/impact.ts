@@ -26,7 +26,7 @@ export const changeImpact: Tool<typeof rangeInput, typeof output> = {
   name: 'change_impact',
   title: "A change's reach, test gaps and risk",
   description:
-    'Lists the callers, outside the diff, of what a change edits or removes, and the changed functions that no test reaches, and scores its risk from 0 to 100. It uses no model. Callers and test gaps cover JavaScript, TypeScript, Python, Go and Java.',
+    'Lists the callers, outside the diff, of what a change edits or removes, and the changed functions that no test reaches, and scores its risk from 0 to 100. It uses no model. Callers and test gaps cover JavaScript, TypeScript, Python, Go and Java. Ruby, PHP, C#, Rust, C and C++ have callers only.',
   input: rangeInput,
   output,
   callsModel: false,
