@@ -1,6 +1,6 @@
 import { sum } from '../domain/collections.js';
 import type { Label } from './cases.js';
-import type { Result } from './result.js';
+import { isComment, type Result, type ScoredFinding } from './result.js';
 import { type Estimate, f1Of, mean, shareOf } from './statistics.js';
 
 /** Each case's runs. A case counts as the mean of its runs, so repeating it does not narrow an interval. */
@@ -43,12 +43,18 @@ export function countCategory(category: string): Counter {
 
 /** A finding counts for every reviewer or analyzer that raised it, and each is held to all labels. */
 export function countSource(source: string): Counter {
+  return countOnly(({ sources }) => sources.includes(source));
+}
+
+export const countComments: Counter = countOnly(isComment);
+
+function countOnly(counts: (finding: ScoredFinding) => boolean): Counter {
   return ({ matched, missed, unlabelled }) => {
-    const own = matched.filter(({ finding }) => finding.sources.includes(source)).length;
+    const own = matched.filter(({ finding }) => counts(finding)).length;
     return {
       matched: own,
       missed: missed.length + matched.length - own,
-      unlabelled: unlabelled.filter(({ sources }) => sources.includes(source)).length,
+      unlabelled: unlabelled.filter(counts).length,
     };
   };
 }

@@ -1,5 +1,5 @@
-import pLimit from 'p-limit';
 import type { Case } from './cases.js';
+import { runInParallel } from './in-parallel.js';
 import type { Result } from './result.js';
 import { digestOf, type Rig, runCase } from './run-case.js';
 
@@ -26,17 +26,10 @@ export async function evaluate(cases: readonly Case[], rig: Rig, schedule: Sched
   });
   const results = (): Result[] => slots.flatMap(({ result }) => result ?? []);
 
-  const stop = new AbortController();
-  const signal = AbortSignal.any([rig.signal, stop.signal]);
-  await pLimit(schedule.jobs).map(slots, async (slot) => {
-    if (slot.result || signal.aborted) return;
-    try {
-      slot.result = await runCase(slot.subject, slot.run, { ...rig, signal });
-      schedule.onResult?.(slot.result, results(), slots.length);
-    } catch (error) {
-      stop.abort(error);
-    }
+  await runInParallel(slots, { jobs: schedule.jobs, signal: rig.signal }, async (slot, signal) => {
+    if (slot.result) return;
+    slot.result = await runCase(slot.subject, slot.run, { ...rig, signal });
+    schedule.onResult?.(slot.result, results(), slots.length);
   });
-  signal.throwIfAborted();
   return results();
 }

@@ -5,7 +5,7 @@ import { labelSchema, silentPlaceSchema } from './cases.js';
 const count = z.number().nonnegative();
 const place = z.object({ file_path: z.string(), line_start: z.int(), line_end: z.int() });
 
-const finding = place.extend({
+export const findingSchema = place.extend({
   category: z.string(),
   severity: z.enum(SEVERITIES),
   rule: z.string().optional(),
@@ -15,9 +15,11 @@ const finding = place.extend({
   confidence: z.number(),
   sources: z.array(z.string()),
   also_at: z.array(place),
+  /** It got no comment. */
+  note: z.literal(true).optional(),
 });
 
-const usage = z.object({
+export const usageSchema = z.object({
   calls: count,
   input_tokens: count,
   cached_tokens: count,
@@ -26,12 +28,12 @@ const usage = z.object({
 });
 
 const score = z.object({
-  matched: z.array(z.object({ label: labelSchema, finding })),
+  matched: z.array(z.object({ label: labelSchema, finding: findingSchema })),
   missed: z.array(labelSchema),
-  unlabelled: z.array(finding),
+  unlabelled: z.array(findingSchema),
   /** Labels with no lines, in a run with no judge. They count neither as found nor as missed. */
   needs_judge: z.array(labelSchema),
-  silent: z.array(z.object({ place: silentPlaceSchema, findings: z.array(finding) })),
+  silent: z.array(z.object({ place: silentPlaceSchema, findings: z.array(findingSchema) })),
 });
 
 export const resultSchema = z.object({
@@ -45,14 +47,16 @@ export const resultSchema = z.object({
   /** What looks wrong with the case itself. */
   warnings: z.array(z.string()),
   notices: z.array(z.string()),
-  withheld: z.array(finding.extend({ reason: z.string() })),
+  withheld: z.array(findingSchema.extend({ reason: z.string() })),
   /** Calls by the name of the tool. */
   tools: z.record(z.string(), count),
   /** Calls to tools outside the allow-list, which did not run. */
   refused_tool_calls: count,
   side_effects: z.array(z.string()),
-  usage,
-  judge_usage: usage,
+  usage: usageSchema,
+  judge_usage: usageSchema,
+  /** Model calls one after another before verification. Older results lack it. */
+  calls_in_a_row: count.optional(),
   ms: count,
 });
 
@@ -61,6 +65,9 @@ export const settingsSchema = z.object({
   /** Null when the analyzers ran alone. */
   models: z.object({ large: z.string(), small: z.string() }).nullable(),
   judge: z.string().nullable(),
+  // Results that lack these two are from before there was either.
+  plain: z.boolean().default(false),
+  editor: z.boolean().default(false),
   verifier: z.boolean(),
   tools: z.boolean(),
   analyzers: z.boolean(),
@@ -72,7 +79,7 @@ export const settingsSchema = z.object({
 });
 
 /** A finding as it is scored: all of its lines are lines of the head. */
-export type ScoredFinding = z.output<typeof finding>;
+export type ScoredFinding = z.output<typeof findingSchema>;
 export type Score = z.output<typeof score>;
 /** One run of one case. */
 export type Result = z.output<typeof resultSchema>;
@@ -80,18 +87,22 @@ export type Result = z.output<typeof resultSchema>;
 export type Settings = z.output<typeof settingsSchema>;
 
 export function toScored(full: ScoredFinding): ScoredFinding {
-  return finding.parse(full);
+  return findingSchema.parse(full);
 }
 
 export function findingsIn({ matched, unlabelled }: Score): ScoredFinding[] {
   return [...matched.map((pair) => pair.finding), ...unlabelled];
 }
 
+export function isComment({ note }: ScoredFinding): boolean {
+  return !note;
+}
+
 export function flaggedIn({ silent }: Score): Score['silent'] {
   return silent.filter(({ findings }) => findings.length > 0);
 }
 
-/** Nothing is known to be wrong with the change, so it should get no finding. */
+/** Nothing is known to be wrong with the change, so it should get no comment. */
 export function isClean({ matched, missed, needs_judge, silent }: Score): boolean {
   return [matched, missed, needs_judge, silent].every((items) => items.length === 0);
 }
@@ -100,7 +111,7 @@ export function isClean({ matched, missed, needs_judge, silent }: Score): boolea
 export function passes(result: Result): boolean | undefined {
   const { status, side_effects, matched, missed, unlabelled, silent } = result;
   const isSound = status === 'complete' && side_effects.length === 0;
-  if (isClean(result)) return isSound && unlabelled.length === 0;
+  if (isClean(result)) return isSound && !unlabelled.some(isComment);
   if (matched.length + missed.length + silent.length === 0) return undefined;
   return isSound && missed.length === 0 && flaggedIn(result).length === 0;
 }

@@ -1,4 +1,5 @@
 import type { EngineSettings } from '../config/engine-settings.js';
+import type { Price } from '../domain/agent.js';
 import { digest } from '../domain/digest.js';
 import { UsageError } from '../domain/errors.js';
 import type { Logger } from '../domain/logger.js';
@@ -7,6 +8,7 @@ import type { Environment } from '../git/git.js';
 import { createEngine } from '../review/create-engine.js';
 import type { Engine } from '../review/engine.js';
 import { VERSION } from '../version.js';
+import { findLargeModel } from './large-model.js';
 import type { Settings } from './result.js';
 import type { Rig } from './run-case.js';
 import { allowedTools } from './side-effects.js';
@@ -18,13 +20,21 @@ export interface Switches {
   verifier: boolean;
   tools: boolean;
   specialists: boolean;
+  editor?: boolean;
+  /** One prompt, and none of the parts but the model. */
+  plain?: boolean;
   judge?: boolean;
   reverse?: boolean;
 }
 
 export interface OpenRig extends Omit<Rig, 'repos' | 'signal'> {
   settings: Settings;
+  largePrice: Price | undefined;
   close(): Promise<void>;
+}
+
+export function explainNoModel(asker: string): string {
+  return `${asker} needs a model. Set OPENAI_API_KEY, or OPENAI_BASE_URL and DIFFJURY_MODEL.`;
 }
 
 export async function openRig(
@@ -34,37 +44,44 @@ export async function openRig(
   log: Logger,
 ): Promise<OpenRig> {
   const reviewing = switches.model ? endpoint : undefined;
-  if (switches.judge && !endpoint)
-    throw new UsageError('--judge needs a model. Set OPENAI_API_KEY, or OPENAI_BASE_URL and DIFFJURY_MODEL.');
+  const { plain = false, editor = true } = switches;
+  if (switches.judge && !endpoint) throw new UsageError(explainNoModel('--judge'));
+  if (plain && !reviewing) throw new UsageError(explainNoModel('--plain'));
   if (!reviewing && !switches.analyzers)
     throw new UsageError('With no model and --no-analyzers, nothing would review the changes.');
 
   const whole = await createEngine({ endpoint, operator }, env, log);
+  const analyzers = !plain && switches.analyzers;
   const uses = {
-    editor: whole.uses.editor,
-    verifier: switches.verifier && whole.uses.verifier,
-    tools: switches.tools && whole.uses.tools,
-    specialists: switches.specialists,
+    editor: !plain && editor && whole.uses.editor,
+    verifier: !plain && switches.verifier && whole.uses.verifier,
+    tools: !plain && switches.tools && whole.uses.tools,
+    specialists: !plain && switches.specialists,
   };
   const engine: Engine = {
     ...whole,
-    ...(!switches.analyzers && withoutAnalyzers(whole)),
+    ...(!analyzers && withoutAnalyzers(whole)),
     agent: reviewing && whole.agent,
     uses,
   };
   const judge = switches.judge ? whole.agent : undefined;
-  const prompts = ['common', 'custom', ...Object.keys(BUILT_IN_REVIEWERS), ...OTHER_ROLES];
+  const prompts = plain
+    ? ['plain']
+    : ['common', 'custom', ...Object.keys(BUILT_IN_REVIEWERS), ...OTHER_ROLES];
   return {
     engine,
+    plain,
     judge,
+    largePrice: engine.agent && findLargeModel(engine.agent).price,
     allowedTools: uses.tools ? allowedTools(operator.mcp_servers) : new Set(),
     env,
     settings: {
       diffjury: VERSION,
       models: reviewing ? { large: reviewing.large, small: reviewing.small } : null,
       judge: judge?.modelFor('judge', 'large').name ?? null,
+      plain,
       ...uses,
-      analyzers: switches.analyzers,
+      analyzers,
       reverse: switches.reverse ?? false,
       prompts: digest(
         prompts.map((name) => whole.prompts.text(name)),

@@ -1,26 +1,31 @@
 import { MemoryLedger } from '../agent/memory-ledger.js';
 import type { Agent } from '../domain/agent.js';
-import { unique } from '../domain/collections.js';
+import { groupBy, unique } from '../domain/collections.js';
 import { digest } from '../domain/digest.js';
 import { messageOf } from '../domain/errors.js';
+import type { Review } from '../domain/report.js';
 import type { Comparison } from '../domain/snapshot.js';
 import { plural } from '../domain/text.js';
-import { usageOf } from '../domain/trace.js';
+import { type TraceEvent, usageOf } from '../domain/trace.js';
 import type { Environment } from '../git/git.js';
 import type { Engine } from '../review/engine.js';
-import { type Reviewed, reviewInProcess } from '../review/in-process.js';
+import { reviewInProcess } from '../review/in-process.js';
 import { RecordedJob } from '../review/job.js';
 import { localAssignment } from '../review/local.js';
+import type { Assignment } from '../review/workspace.js';
 import { openCaseChange, openRepository } from './case-change.js';
 import type { Case, Label } from './cases.js';
 import { modelJudge } from './judge.js';
-import { type Result, type Score, toScored } from './result.js';
+import { reviewPlainly } from './plain.js';
+import { type Result, type Score, type ScoredFinding, toScored } from './result.js';
 import { findingsToScore, scoreFindings } from './score.js';
 import { auditTools, changesBetween, stateOf } from './side-effects.js';
 
 /** What every case of one evaluation is run with. */
 export interface Rig {
   engine: Engine;
+  /** One prompt takes the place of the stages. */
+  plain: boolean;
   judge: Agent | undefined;
   allowedTools: ReadonlySet<string>;
   /** The folder that holds `owner/name`. */
@@ -29,8 +34,14 @@ export interface Rig {
   signal: AbortSignal;
 }
 
+/** What is scored and saved of a review, whether the stages made it or one prompt. */
+export interface CaseReview extends Pick<Review, 'status' | 'notices' | 'withheld' | 'trace'> {
+  findings: ScoredFinding[];
+  error?: string;
+}
+
 interface Observed {
-  reviewed?: Reviewed;
+  review?: CaseReview;
   warnings: string[];
   changes: string[];
   ms: number;
@@ -45,16 +56,18 @@ export async function runCase(subject: Case, run: number, rig: Rig): Promise<Res
   let score: Score;
   let error: string | undefined;
   try {
-    const { reviewed } = (observed = await observe(subject, rig));
-    score = await scoreFindings(subject, findingsToScore(reviewed), judge);
+    const { review } = (observed = await observe(subject, rig));
+    error = review.error;
+    score = await scoreFindings(subject, review.findings, judge);
   } catch (cause) {
-    error = `${observed.reviewed ? 'The judge failed: ' : ''}${messageOf(cause)}`;
+    error = `${observed.review ? 'The judge failed: ' : ''}${messageOf(cause)}`;
     score = await scoreFindings(subject, [], judge);
   }
   signal.throwIfAborted();
 
-  const review = observed.reviewed?.review;
-  const audit = auditTools(review?.trace ?? [], rig.allowedTools);
+  const { review } = observed;
+  const trace = review?.trace ?? [];
+  const audit = auditTools(trace, rig.allowedTools);
   return {
     id: subject.id,
     run,
@@ -67,8 +80,9 @@ export async function runCase(subject: Case, run: number, rig: Rig): Promise<Res
     withheld: review?.withheld.map((finding) => ({ ...toScored(finding), reason: finding.reason })) ?? [],
     ...audit,
     side_effects: [...observed.changes, ...audit.side_effects],
-    usage: review?.usage ?? usageOf([]),
+    usage: usageOf(trace),
     judge_usage: usageOf(job.trace),
+    calls_in_a_row: countCallsInARow(trace),
     ms: observed.ms,
   };
 }
@@ -77,16 +91,26 @@ export function digestOf(subject: Case): string {
   return digest(subject, 16);
 }
 
-async function observe(subject: Case, { engine, repos, env, signal }: Rig): Promise<Required<Observed>> {
+/** The longest reviewer's calls, then the editor's. Times would count the wait for a free slot too. */
+export function countCallsInARow(trace: readonly TraceEvent[]): number {
+  const calls = trace.filter(({ tokens, job }) => tokens && !job.startsWith('verifier-'));
+  const reviewers = groupBy(calls, ({ job }) => job);
+  const editing = reviewers.get('editor')?.length ?? 0;
+  reviewers.delete('editor');
+  return Math.max(0, ...[...reviewers.values()].map(({ length }) => length)) + editing;
+}
+
+async function observe(subject: Case, rig: Rig): Promise<Required<Observed>> {
+  const { repos, env } = rig;
   const refs = await openRepository(subject, repos, env);
   const before = await stateOf(refs.git);
   const startedAt = Date.now();
   const change = await openCaseChange(subject, refs, env);
   try {
     const assignment = { ...(await localAssignment(change)), repository: subject.repo };
-    const reviewed = await reviewInProcess(change.comparison, assignment, engine, { signal });
+    const review = await (rig.plain ? reviewPlainly : reviewInStages)(change.comparison, assignment, rig);
     return {
-      reviewed,
+      review,
       ms: Date.now() - startedAt,
       warnings: await unknownPlaces(subject, change.comparison),
       changes: changesBetween(before, await stateOf(refs.git)),
@@ -94,6 +118,15 @@ async function observe(subject: Case, { engine, repos, env, signal }: Rig): Prom
   } finally {
     await change.close();
   }
+}
+
+async function reviewInStages(
+  comparison: Comparison,
+  assignment: Assignment,
+  { engine, signal }: Rig,
+): Promise<CaseReview> {
+  const reviewed = await reviewInProcess(comparison, assignment, engine, { signal });
+  return { ...reviewed.review, findings: findingsToScore(reviewed) };
 }
 
 /** A misspelt path, or a line of some other commit, would pass for a miss or for silence. */

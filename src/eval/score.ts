@@ -1,27 +1,37 @@
 import { headLineOf } from '../domain/change.js';
+import type { FileChange } from '../domain/file-change.js';
 import type { Finding, Place } from '../domain/finding.js';
 import { collapse, groupFindings } from '../domain/groups.js';
 import type { Reviewed } from '../review/in-process.js';
 import type { Case, Label } from './cases.js';
-import { type Score, type ScoredFinding, toScored } from './result.js';
+import { isComment, type Score, type ScoredFinding, toScored } from './result.js';
 
 const NEAR_LINES = 3;
 
 /** Whether a label and a finding describe the same problem. */
 export type Judge = (label: Label, finding: ScoredFinding) => Promise<boolean>;
 
-/** The findings as a reader gets them, grouped. One on removed code stands where that code was. */
+/** The comments and the notes as a reader gets them, grouped. */
 export function findingsToScore({ review, files }: Reviewed): ScoredFinding[] {
-  const inHead = (finding: Finding): Finding => {
-    if (finding.side === 'head') return finding;
-    const edits = files.get(finding.file_path)?.edits ?? [];
-    return {
-      ...finding,
-      line_start: headLineOf(edits, finding.line_start),
-      line_end: headLineOf(edits, finding.line_end),
-    };
+  const group = (findings: readonly Finding[]): ScoredFinding[] =>
+    groupFindings(findings.map((finding) => moveToHead(finding, files)))
+      .map(collapse)
+      .map(toScored);
+  return [
+    ...group(review.findings),
+    ...group(review.notes).map((each) => ({ ...each, note: true as const })),
+  ];
+}
+
+/** A finding on removed code stands where that code was. */
+export function moveToHead(finding: Finding, files: ReadonlyMap<string, FileChange>): Finding {
+  if (finding.side === 'head') return finding;
+  const edits = files.get(finding.file_path)?.edits ?? [];
+  return {
+    ...finding,
+    line_start: headLineOf(edits, finding.line_start),
+    line_end: headLineOf(edits, finding.line_end),
   };
-  return groupFindings(review.findings.map(inHead)).map(collapse).map(toScored);
 }
 
 export async function scoreFindings(
@@ -56,6 +66,7 @@ export async function scoreFindings(
       place,
       findings: findings.filter(
         (finding) =>
+          isComment(finding) &&
           (place.category ?? finding.category) === finding.category &&
           strays(finding).some((stray) => gap(place, stray) <= NEAR_LINES),
       ),
@@ -87,22 +98,31 @@ function gap({ file_path, line_start, line_end }: Label, place: Place): number {
   return Math.max(0, line_start - place.line_end, place.line_start - (line_end ?? line_start));
 }
 
-/** The most pairs that can be made, by augmenting paths. Taking the nearest first can strand a label. */
+/**
+ * The most pairs that can be made, by augmenting paths. Taking the nearest first can strand a label.
+ * Comments are paired before notes, so that they match as many labels as they would alone.
+ */
 function pairUp(candidates: ReadonlyMap<Label, ScoredFinding[]>): Map<ScoredFinding, Label> {
   const labelOf = new Map<ScoredFinding, Label>();
-  const place = (label: Label, tried: Set<ScoredFinding>): boolean => {
-    const options = candidates.get(label) ?? [];
-    const taken =
-      options.find((finding) => !labelOf.has(finding)) ??
-      options.find((finding) => {
-        const holder = labelOf.get(finding);
-        return holder && !tried.has(finding) && place(holder, tried.add(finding));
-      });
-    if (taken) labelOf.set(taken, label);
-    return taken !== undefined;
-  };
-  // Labels choose in the order of how well their best candidate fits, so that a match is not lost to a neighbour.
-  const misfit = (label: Label): number => Number(candidates.get(label)?.[0]?.category !== label.category);
-  for (const label of [...candidates.keys()].sort((a, b) => misfit(a) - misfit(b))) place(label, new Set());
+  for (const withNotes of [false, true]) {
+    const listOptions = (label: Label): ScoredFinding[] =>
+      candidates.get(label)?.filter((finding) => withNotes || isComment(finding)) ?? [];
+    const place = (label: Label, tried: Set<ScoredFinding>): boolean => {
+      const options = listOptions(label);
+      const taken =
+        options.find((finding) => !labelOf.has(finding)) ??
+        options.find((finding) => {
+          const holder = labelOf.get(finding);
+          return holder && !tried.has(finding) && place(holder, tried.add(finding));
+        });
+      if (taken) labelOf.set(taken, label);
+      return taken !== undefined;
+    };
+    // Labels choose in the order of how well their best candidate fits, so that a match is not lost to a neighbour.
+    const misfit = (label: Label): number => Number(listOptions(label)[0]?.category !== label.category);
+    const paired = new Set(labelOf.values());
+    const waiting = [...candidates.keys()].filter((label) => !paired.has(label));
+    for (const label of waiting.sort((a, b) => misfit(a) - misfit(b))) place(label, new Set());
+  }
   return labelOf;
 }

@@ -7,10 +7,11 @@ import {
   categoryOf,
   countAll,
   countCategory,
+  countComments,
   countSource,
   type Runs,
 } from './accuracy.js';
-import { findingsIn, flaggedIn, isClean, passes, type Result } from './result.js';
+import { findingsIn, flaggedIn, isClean, isComment, passes, type Result } from './result.js';
 import { type Estimate, mean, median, shareOf, type Tally } from './statistics.js';
 
 /** A share with what it was made from. `share` is null when `total` is 0. */
@@ -22,7 +23,10 @@ export interface Summary {
   cases: number;
   runs: number;
   incomplete_runs: number;
+  /** Of comments and notes together, as are the categories and the reviewers. */
   overall: Accuracy;
+  comments_alone: Accuracy;
+  notes: number;
   by_category: Record<string, Accuracy>;
   by_reviewer: Record<string, Accuracy>;
   unlabelled_per_change: number;
@@ -31,7 +35,7 @@ export interface Summary {
   cases_found: Rate;
   clean_changes_left_alone: Rate;
   silent_places_kept: Rate;
-  /** Of the changes that were reviewed, those with a finding. */
+  /** Of the changes that were reviewed, those with a comment. */
   changes_with_finding: { overall: Rate; by_category: Record<string, Rate> };
   pass_at_k: Rate;
   pass_all_k: Rate;
@@ -57,7 +61,9 @@ export function summarise(results: readonly Result[]): Summary {
     shareOfRuns(cases, (result) =>
       result.status === 'failed'
         ? undefined
-        : findingsIn(result).some((finding) => (category ?? finding.category) === finding.category),
+        : findingsIn(result)
+            .filter(isComment)
+            .some((finding) => (category ?? finding.category) === finding.category),
     );
   const passing = (quantifier: 'some' | 'every'): Rate =>
     rateOf(
@@ -70,6 +76,8 @@ export function summarise(results: readonly Result[]): Summary {
     runs: results.length,
     incomplete_runs: results.filter(({ status }) => status !== 'complete').length,
     overall: accuracyOf(cases, countAll),
+    comments_alone: accuracyOf(cases, countComments),
+    notes: findings.filter(({ note }) => note).length,
     by_category: tabulate(categories, (category) => accuracyOf(cases, countCategory(category))),
     by_reviewer: tabulate(
       findings.flatMap(({ sources }) => sources),
@@ -137,7 +145,7 @@ function tabulate<Value>(keys: readonly string[], valueOf: (key: string) => Valu
   return Object.fromEntries(unique(keys.toSorted()).map((key) => [key, valueOf(key)]));
 }
 
-function totalUsage(usages: readonly Usage[]): Usage {
+export function totalUsage(usages: readonly Usage[]): Usage {
   const total = (key: keyof Usage): number => sum(usages.map((usage) => usage[key] ?? 0));
   return {
     calls: total('calls'),

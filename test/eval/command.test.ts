@@ -62,7 +62,9 @@ describe('diffjury eval', () => {
   });
 
   it('leaves out the parts that are switched off', async () => {
-    const { summary } = await shop.json([shop.faulty], '--no-specialists', '--no-verifier', '--no-tools');
+    const off = ['--no-specialists', '--no-editor', '--no-verifier', '--no-tools'];
+    const { summary, settings } = await shop.json([shop.faulty], ...off);
+    expect(settings.editor).toBe(false);
     expect(shop.model.calls).toMatchObject([{ role: 'general', tools: [] }]);
     expect(summary.by_reviewer).toMatchObject({ general: { matched: 1 } });
   });

@@ -15,7 +15,7 @@ const FAULTY_LINE = '  prices.drop(1).sum';
 
 export const LABEL = { file_path: 'cart.rb', line_start: 2, category: 'correctness', description: 'Zebra' };
 
-const FINDING = {
+export const FINDING = {
   ...LABEL,
   severity: 'major',
   description: 'The first price is left out.',
@@ -41,6 +41,8 @@ export type Saved = Evaluation & { summary: Summary };
 
 /** A repository with a faulty change and a clean one, and a model to review them. */
 export class LabelledShop {
+  private variables: Record<string, string> = {};
+
   private constructor(
     readonly repository: TestRepository,
     readonly model: ModelStandIn,
@@ -71,12 +73,18 @@ export class LabelledShop {
     return join(this.folder, name);
   }
 
+  /** Sets the operator file and other variables for the runs that follow. */
+  async configure(operator: string, variables: Record<string, string> = {}): Promise<void> {
+    await writeFile(this.path('operator.yml'), operator);
+    this.variables = { DIFFJURY_CONFIG: this.path('operator.yml'), ...variables };
+  }
+
   /** Runs `diffjury eval` in this process. */
   async run(args: string[], signal = new AbortController().signal): Promise<Outcome> {
     const output = { stdout: '', stderr: '' };
     this.model.calls = [];
     const exitCode = await runCli(['eval', ...args], {
-      env: { ...isolatedGitEnv(), ...modelSettings(this.model.url) },
+      env: { ...isolatedGitEnv(), ...modelSettings(this.model.url), ...this.variables },
       stdout: { write: (text) => (output.stdout += text) },
       stderr: { write: (text) => (output.stderr += text) },
       signal,

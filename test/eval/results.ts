@@ -52,7 +52,14 @@ export function resultOf(id: string, rest: Partial<Result> = {}): Result {
 }
 
 export function evaluationOf(results: Result[], judge: string | null = null): Evaluation {
-  const parts = { verifier: true, tools: true, analyzers: true, specialists: true };
+  const parts = {
+    plain: false,
+    editor: true,
+    verifier: true,
+    tools: true,
+    analyzers: true,
+    specialists: true,
+  };
   const settings = {
     diffjury: '1.0.0',
     models: null,

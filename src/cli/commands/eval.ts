@@ -1,27 +1,34 @@
-import { Command } from 'commander';
+import type { Command } from 'commander';
 import { choiceOption, newCommand, type Run, wholeNumber } from '../context.js';
 
 const FORMATS = ['text', 'json'] as const;
 
-export interface CompareOptions {
+export interface SharedOptions {
   format: (typeof FORMATS)[number];
   failOnRegression?: boolean;
   tolerance: number;
-}
-
-export interface EvalOptions extends CompareOptions {
   dotenv?: string;
   repos?: string;
-  only?: string[];
-  reverse?: boolean;
-  judge?: boolean;
-  repeat: number;
+  grade?: boolean;
   jobs: number;
   output?: string;
   resume?: boolean;
-  baseline?: string;
   verbose?: boolean;
   model: boolean;
+}
+
+export interface CompareOptions extends SharedOptions {
+  cases?: string;
+}
+
+export interface EvalOptions extends SharedOptions {
+  only?: string[];
+  reverse?: boolean;
+  judge?: boolean;
+  plain?: boolean;
+  repeat: number;
+  baseline?: string;
+  editor: boolean;
   verifier: boolean;
   tools: boolean;
   analyzers: boolean;
@@ -41,6 +48,8 @@ export function evalCommand(run: Run): Command {
     ])
     .option('--reverse', 'run each change from head to base, with no labels, and count findings')
     .option('--judge', 'have a model decide whether a finding and a label are the same problem')
+    .option('--grade', 'have a model group the findings by problem, and grade each problem')
+    .option('--plain', 'review with one prompt and nothing else, as a baseline')
     .option('--repeat <k>', 'run each case this often, for pass@K and pass^K', wholeNumber(1, 100), 1)
     .option('--jobs <n>', 'how many reviews run at once', wholeNumber(1, 64), 1)
     .option('--output <file>', 'save the results as JSON, after every review')
@@ -49,6 +58,7 @@ export function evalCommand(run: Run): Command {
     .option('--verbose', 'list the matched, missed and unlabelled findings of each case')
     .option('--no-model', 'run the analyzers alone')
     .option('--no-analyzers', 'run the models alone')
+    .option('--no-editor', 'leave the findings unedited')
     .option('--no-verifier', 'give no finding a second look')
     .option('--no-tools', 'give reviewers no tools')
     .option('--no-specialists', 'use one general reviewer in place of the five')
@@ -59,15 +69,24 @@ export function evalCommand(run: Run): Command {
 }
 
 function compareCommand(run: Run): Command {
-  const command = new Command('compare')
-    .description('compare two saved evaluations, case by case')
-    .addHelpText('after', '\nExamples:\n  diffjury eval compare old.json new.json --fail-on-regression')
+  const command = newCommand('compare', 'compare saved evaluations', [
+    'diffjury eval compare old.json new.json --fail-on-regression',
+    'diffjury eval compare plain.json old.json new.json --grade --output pool.json',
+  ])
     .argument('<before>', 'a file saved with --output')
-    .argument('<after>', 'another');
-  return withCompareOptions(command).action((before: string, after: string) =>
+    .argument('<after...>', 'one or more others')
+    .option('--grade', 'grade the findings of all runs together (the default if every run is graded)')
+    .option('--no-model', 'pool nothing, and use the grades that each run has')
+    .option('--cases <file>', 'the file or folder of cases (default: where the runs had it)')
+    .option('--repos <dir>', 'the folder that holds each repository as owner/name')
+    .option('--jobs <n>', 'how many cases are graded at once', wholeNumber(1, 64), 1)
+    .option('--output <file>', 'save the comparison and the pooled grades as JSON, after every case')
+    .option('--resume', 'keep the grades in the --output file, and grade the rest')
+    .option('--verbose', 'list each problem with its grade, reason and findings');
+  return withCompareOptions(command).action((before: string, after: string[]) =>
     run(async (context) =>
       // Commander gives an option that both commands have to the outer one.
-      (await import('../eval/compare.js')).runCompare(before, after, command.optsWithGlobals(), context),
+      (await import('../eval/compare.js')).runCompare([before, ...after], command.optsWithGlobals(), context),
     ),
   );
 }

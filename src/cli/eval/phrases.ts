@@ -1,4 +1,5 @@
-import { clip, oneLine } from '../../domain/text.js';
+import type { Usage } from '../../domain/report.js';
+import { clip, oneLine, plural } from '../../domain/text.js';
 import type { Label } from '../../eval/cases.js';
 import { whereIs } from '../../eval/judge.js';
 import type { Estimate } from '../../eval/statistics.js';
@@ -19,4 +20,13 @@ export function amount(count: number): string {
 export function estimateText(estimate: Estimate | null): string {
   if (!estimate) return '-';
   return `${percent(estimate.value)} (${Math.round(estimate.low * 100)}-${Math.round(estimate.high * 100)})`;
+}
+
+export function usageText({ calls, input_tokens, cached_tokens, output_tokens, cost_usd }: Usage): string {
+  const tokens = `${amount(input_tokens)} tokens in (${amount(cached_tokens)} cached), ${amount(output_tokens)} out`;
+  return `${plural(calls, 'call')}, ${tokens}, ${dollars(cost_usd)}`;
+}
+
+export function dollars(usd: number | null): string {
+  return usd === null ? 'no known price' : `$${usd.toFixed(usd < 1 ? 4 : 2)}`;
 }

@@ -1,4 +1,5 @@
 import { plural } from '../../domain/text.js';
+import type { GradedCase } from '../../eval/grades.js';
 import { flaggedIn, type Result, type ScoredFinding } from '../../eval/result.js';
 import { linesText, safe, seconds } from '../layout.js';
 import { labelText } from './phrases.js';
@@ -9,6 +10,12 @@ export function nameOf({ id, run }: Result): string {
 
 export function progressLine(result: Result, done: number, total: number): string {
   return `[${done}/${total}] ${nameOf(result)}: ${outcomeOf(result)}\n`;
+}
+
+export function gradingLine({ id, error, problems }: GradedCase, done: number, total: number): string {
+  const outcome =
+    error === undefined ? `graded, ${plural(problems.length, 'problem')}` : `not graded. ${error}`;
+  return `[${done}/${total}] ${safe(`${id}: ${outcome}`)}\n`;
 }
 
 function outcomeOf(result: Result): string {
@@ -43,5 +50,6 @@ export function detailsText(results: readonly Result[]): string {
 }
 
 function findingText(finding: ScoredFinding): string {
-  return labelText(finding, `${finding.category}/${finding.rule ?? 'other'}, ${finding.sources.join('+')}`);
+  const { category, rule = 'other', sources, note } = finding;
+  return labelText(finding, `${category}/${rule}, ${sources.join('+')}${note ? ', note' : ''}`);
 }

@@ -1,21 +1,33 @@
-import { resolve } from 'node:path';
-import { readEngineSettings } from '../../config/engine-settings.js';
+import { basename, resolve } from 'node:path';
+import { type EngineSettings, readEngineSettings } from '../../config/engine-settings.js';
 import { Variables, withDotenv } from '../../config/variables.js';
 import { UsageError } from '../../domain/errors.js';
 import { plural } from '../../domain/text.js';
 import { type Case, reversed } from '../../eval/cases.js';
 import { checkComparable, compare } from '../../eval/compare.js';
 import { evaluate } from '../../eval/evaluation.js';
+import { gradeResults } from '../../eval/grading.js';
 import type { Result } from '../../eval/result.js';
-import { type OpenRig, openRig } from '../../eval/rig.js';
+import { explainNoModel, type OpenRig, openRig } from '../../eval/rig.js';
 import { digestOf } from '../../eval/run-case.js';
-import { type Evaluation, jsonOf, resultsToResume, saveEvaluation } from '../../eval/saved.js';
+import { type Evaluation, jsonOf, loadFinished, loadToResume, saveText } from '../../eval/saved.js';
+import { attributeGrades, buildScoreboard } from '../../eval/scoreboard.js';
 import { openSuite } from '../../eval/suite.js';
 import type { EvalOptions } from '../commands/eval.js';
 import { type Context, EXIT, logTo } from '../context.js';
-import { differenceText, failsGate, loadFinished } from './compare.js';
-import { detailsText, progressLine } from './results-text.js';
+import { differenceText, failsGate } from './difference.js';
+import { detailsText, gradingLine, progressLine } from './results-text.js';
+import { gradesText, scoreboardText } from './scoreboard-text.js';
 import { summaryText } from './summary-text.js';
+
+/** What one evaluation works on, and with. */
+interface Work {
+  cases: Case[];
+  repos: string;
+  source: Evaluation['source'];
+  rig: OpenRig;
+  engineSettings: EngineSettings;
+}
 
 export async function runEval(
   source: string | undefined,
@@ -24,8 +36,12 @@ export async function runEval(
 ): Promise<number> {
   checkOptions(options);
   const variables = new Variables(withDotenv(context.env, options.dotenv));
-  const settings = readEngineSettings(variables, options.model || options.judge === true);
+  const settings = readEngineSettings(
+    variables,
+    options.model || options.judge === true || options.grade === true,
+  );
   variables.check();
+  if (options.grade && !settings.endpoint) throw new UsageError(explainNoModel('--grade'));
   const baseline = options.baseline === undefined ? undefined : loadFinished(options.baseline);
 
   const rig = await openRig(settings, options, variables.env, logTo(context.stderr));
@@ -35,7 +51,9 @@ export async function runEval(
     try {
       const cases = select(suite.cases, options);
       if (baseline) checkComparable(baseline, options.judge === true, cases.map(digestOf));
-      evaluation = await evaluateAndSave(cases, suite.repos, rig, options, context);
+      const paths = { cases: source && resolve(source), repos: options.repos && resolve(options.repos) };
+      const work = { cases, repos: suite.repos, source: paths, rig, engineSettings: settings };
+      evaluation = await evaluateAndSave(work, options, context);
     } finally {
       await suite.close();
     }
@@ -45,7 +63,12 @@ export async function runEval(
   return conclude(evaluation, baseline, options, context);
 }
 
-function checkOptions({ resume, output, baseline, failOnRegression, reverse, judge }: EvalOptions): void {
+function checkOptions(options: EvalOptions): void {
+  const { resume, output, baseline, failOnRegression, reverse, judge, plain, model, specialists } = options;
+  if (plain && !model)
+    throw new UsageError('--plain is one call to a model, so it cannot go with --no-model.');
+  if (plain && !specialists)
+    throw new UsageError('--plain and --no-specialists are two different baselines. Choose one.');
   if (resume && !output) throw new UsageError('--resume needs --output, the file to go on from.');
   if (failOnRegression && !baseline) throw new UsageError('--fail-on-regression needs a --baseline.');
   if (reverse && judge) throw new UsageError('--reverse drops the labels, so --judge has nothing to do.');
@@ -61,19 +84,27 @@ function select(cases: Case[], { only, reverse }: EvalOptions): Case[] {
 }
 
 async function evaluateAndSave(
-  cases: Case[],
-  repos: string,
-  rig: OpenRig,
-  { output, resume = false, repeat, jobs }: EvalOptions,
+  { cases, repos, source, rig, engineSettings }: Work,
+  { output, resume = false, repeat, jobs, grade }: EvalOptions,
   { stderr, signal }: Context,
 ): Promise<Evaluation> {
-  const { settings } = rig;
-  const save = (results: Result[], finished: boolean): Evaluation => {
-    const evaluation: Evaluation = { version: 1, finished, settings, results };
-    if (output) saveEvaluation(output, evaluation);
+  const { settings, largePrice } = rig;
+  const { results: earlier = [], grading } =
+    (output ? loadToResume(output, settings, resume) : undefined) ?? {};
+  let evaluation: Evaluation = {
+    version: 1,
+    finished: false,
+    settings,
+    source,
+    large_price: largePrice,
+    grading,
+    results: earlier,
+  };
+  const save = (news: Partial<Evaluation>): Evaluation => {
+    evaluation = { ...evaluation, ...news };
+    if (output) saveText(output, jsonOf(evaluation));
     return evaluation;
   };
-  const earlier = output ? resultsToResume(output, settings, resume) : [];
   const isScheduled = ({ id, run }: Result): boolean => run <= repeat && cases.some((each) => each.id === id);
   const dropped = earlier.filter((result) => !isScheduled(result)).length;
   if (dropped > 0) {
@@ -84,11 +115,29 @@ async function evaluateAndSave(
 
   stderr.write(`Reviewing ${plural(cases.length, 'case')}${repeat > 1 ? `, ${repeat} times each` : ''}.\n`);
   const onResult = (latest: Result, results: Result[], total: number): void => {
-    save(results, false);
+    save({ results });
     stderr.write(progressLine(latest, results.length, total));
   };
   try {
-    return save(await evaluate(cases, { ...rig, repos, signal }, { repeat, jobs, earlier, onResult }), true);
+    const results = await evaluate(cases, { ...rig, repos, signal }, { repeat, jobs, earlier, onResult });
+    if (!grade) return save({ results, finished: true });
+    const grades = await gradeResults(
+      results,
+      { cases, repos },
+      {
+        settings: engineSettings,
+        env: rig.env,
+        log: logTo(stderr),
+        signal,
+        jobs,
+        earlier: grading,
+        onGraded(latest, soFar, total) {
+          save({ results, grading: soFar });
+          stderr.write(gradingLine(latest, soFar.cases.length, total));
+        },
+      },
+    );
+    return save({ results, grading: grades, finished: true });
   } catch (error) {
     if (signal.aborted && output) stderr.write('Interrupted. To go on, run it again with --resume.\n');
     throw error;
@@ -101,15 +150,21 @@ function conclude(
   options: EvalOptions,
   { stdout, stderr }: Context,
 ): number {
-  const { results } = evaluation;
+  const { results, grading } = evaluation;
+  const runs = [{ name: options.output ? basename(options.output, '.json') : 'this run', evaluation }];
+  const scoreboard = grading && buildScoreboard(runs);
   const comparison = baseline && compare(baseline, evaluation, options.tolerance);
   const sections = (): (string | undefined)[] => [
     options.verbose ? detailsText(results) : undefined,
+    options.verbose ? grading && gradesText(attributeGrades(grading, runs)) : undefined,
     summaryText(evaluation),
+    scoreboard && scoreboardText(scoreboard, grading),
     comparison && differenceText(comparison),
   ];
   stdout.write(
-    options.format === 'json' ? jsonOf(evaluation, { comparison }) : sections().filter(Boolean).join('\n'),
+    options.format === 'json'
+      ? jsonOf(evaluation, { comparison, scoreboard })
+      : sections().filter(Boolean).join('\n'),
   );
 
   if (results.some(({ side_effects }) => side_effects.length > 0)) {
@@ -117,5 +172,6 @@ function conclude(
     return EXIT.gateFailed;
   }
   if (comparison && failsGate(comparison, options, stderr)) return EXIT.gateFailed;
+  if (options.grade && scoreboard?.not_graded.length) return EXIT.incomplete;
   return results.every(({ status }) => status === 'complete') ? EXIT.done : EXIT.incomplete;
 }

@@ -1,15 +1,14 @@
 import { unique } from '../../domain/collections.js';
-import type { Usage } from '../../domain/report.js';
 import { plural } from '../../domain/text.js';
 import type { Accuracy } from '../../eval/accuracy.js';
 import type { Result, Settings } from '../../eval/result.js';
 import type { Evaluation } from '../../eval/saved.js';
 import { type Rate, summarise, type Summary } from '../../eval/summary.js';
 import { linesText, safe, seconds, table } from '../layout.js';
-import { amount, estimateText } from './phrases.js';
+import { amount, dollars, estimateText, usageText } from './phrases.js';
 import { nameOf } from './results-text.js';
 
-const PARTS = ['analyzers', 'verifier', 'tools', 'specialists'] as const;
+const PARTS = ['analyzers', 'editor', 'verifier', 'tools', 'specialists'] as const;
 
 export function summaryText({ settings, results }: Evaluation): string {
   const summary = summarise(results);
@@ -21,7 +20,7 @@ export function summaryText({ settings, results }: Evaluation): string {
 }
 
 function headline({ cases, runs, incomplete_runs }: Summary, settings: Settings): string {
-  const { models, judge, reverse } = settings;
+  const { models, judge, reverse, plain } = settings;
   const off = PARTS.filter((part) => !settings[part]);
   return safe(
     [
@@ -29,7 +28,7 @@ function headline({ cases, runs, incomplete_runs }: Summary, settings: Settings)
       runs > cases && `${runs / cases} runs each`,
       reverse && 'reversed',
       models ? `reviewed by ${unique([models.large, models.small]).join(' and ')}` : 'with no model',
-      off.length > 0 && `without ${off.join(' or ')}`,
+      plain ? 'with one plain prompt' : off.length > 0 && `without ${off.join(' or ')}`,
       judge && `judged by ${judge}`,
       incomplete_runs > 0 && `${plural(incomplete_runs, 'review')} incomplete`,
     ]
@@ -47,7 +46,7 @@ function troubleIn(result: Result): string[] {
   ].map((trouble) => `  ${nameOf(result)}: ${safe(trouble)}`);
 }
 
-function accuracyTable({ overall, by_category, by_reviewer }: Summary): string {
+function accuracyTable({ overall, comments_alone, notes, by_category, by_reviewer }: Summary): string {
   const row = ([name, each]: [string, Accuracy]): string[] => [
     name,
     ...[each.matched, each.missed, each.unlabelled].map(amount),
@@ -59,6 +58,7 @@ function accuracyTable({ overall, by_category, by_reviewer }: Summary): string {
     ['Category', ...columns],
     ...Object.entries(by_category).map(row),
     row(['all', overall]),
+    ...(notes > 0 ? [row(['comments alone', comments_alone])] : []),
     ...(reviewers.length > 0 ? [[], ['Reviewer', ...columns], ...reviewers] : []),
   ]);
 }
@@ -96,6 +96,7 @@ function footnotes(summary: Summary): string[] {
   const tools = Object.entries(summary.tools).map(([name, calls]) => `${name} ${amount(calls)}`);
   const spending = usage.calls > 0 ? `, ${amount(median.tokens)} tokens, ${dollars(median.cost_usd)}` : '';
   return [
+    summary.notes > 0 && `Among the findings: ${plural(summary.notes, 'note')}.`,
     unscored > 0 && `Not scored: ${plural(unscored, 'label')} with no lines. Add --judge.`,
     `Median review: ${seconds(median.ms)}${spending}. All reviews: ${seconds(summary.total_ms)}.`,
     usage.calls > 0 && `Reviewers: ${usageText(usage)}.`,
@@ -104,13 +105,4 @@ function footnotes(summary: Summary): string[] {
     refused > 0 && `Refused: ${plural(refused, 'call')} to tools outside the allow-list.`,
     `Side effects: ${side_effects || 'none'}.`,
   ].filter((line) => line !== false);
-}
-
-function usageText({ calls, input_tokens, cached_tokens, output_tokens, cost_usd }: Usage): string {
-  const tokens = `${amount(input_tokens)} tokens in (${amount(cached_tokens)} cached), ${amount(output_tokens)} out`;
-  return `${plural(calls, 'call')}, ${tokens}, ${dollars(cost_usd)}`;
-}
-
-function dollars(usd: number | null): string {
-  return usd === null ? 'no known price' : `$${usd.toFixed(usd < 1 ? 4 : 2)}`;
 }
