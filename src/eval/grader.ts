@@ -3,7 +3,6 @@ import { estimateTokens, type Prompt } from '../domain/agent.js';
 import { pathText, quoted } from '../domain/diff-text.js';
 import { ReviewFailure } from '../domain/errors.js';
 import type { FileChange } from '../domain/file-change.js';
-import { LIMITS } from '../domain/limits.js';
 import { plural, some } from '../domain/text.js';
 import type { RecordedJob } from '../review/job.js';
 import type { Workspace } from '../review/workspace.js';
@@ -18,6 +17,7 @@ export const GRADER = 'grader';
 /** The share of the window that the prompt may fill, so that tool results have room after it. */
 const PROMPT_SHARE = 0.45;
 const MOST_NAMED_FILES = 50;
+const ROUNDS = 15;
 /** The analyzers would show which findings are theirs, and skills are instructions for reviewers. */
 const WITHHELD_TOOLS = new Set(['run_analyzers', 'load_skill']);
 
@@ -40,7 +40,7 @@ export async function askGrader(
       prompt: writePrompt(byId, workspace, model.contextWindow, job),
       format: createGradeFormat(byId),
       tools: tools.filter(({ name }) => !WITHHELD_TOOLS.has(name)),
-      rounds: LIMITS.toolRounds,
+      rounds: ROUNDS,
     },
     job,
   );
