@@ -10,7 +10,6 @@ import { writeChange, writeDiff } from './change-text.js';
 import { createGradeFormat } from './grade-format.js';
 import type { BlindFinding, Problem } from './grades.js';
 import { whereIs } from './judge.js';
-import { findLargeModel } from './large-model.js';
 
 export const GRADER = 'grader';
 
@@ -29,7 +28,7 @@ export async function askGrader(
 ): Promise<Problem[]> {
   const { agent, uses } = workspace.engine;
   if (!agent) throw new ReviewFailure('no model is configured');
-  const model = findLargeModel(agent);
+  const model = agent.modelFor(GRADER, 'large');
   const byId = new Map(findings.map((finding, index) => [`F${index + 1}`, finding]));
   if (!uses.tools) job.notice('The operator file switches tools off, so the grader saw only the diff.');
   const tools = uses.tools ? await workspace.toolbox.toolsFor(GRADER, job) : [];

@@ -15,7 +15,6 @@ import type { Case } from './cases.js';
 import { askGrader, GRADER } from './grader.js';
 import { blindFindings, explainGap, type GradedCase, type Grading, type Problem } from './grades.js';
 import { runInParallel } from './in-parallel.js';
-import { findLargeModel } from './large-model.js';
 import type { Result } from './result.js';
 import { explainNoModel } from './rig.js';
 import { digestOf, type Rig } from './run-case.js';
@@ -46,7 +45,7 @@ export async function gradeResults(
   const engine = await createEngine({ ...settings, operator }, env, log);
   try {
     if (!engine.agent) throw new UsageError(explainNoModel('--grade'));
-    const model = findLargeModel(engine.agent).name;
+    const model = engine.agent.modelFor(GRADER, 'large').name;
     const prompt = digest(engine.prompts.text(GRADER), 8);
     const kept = earlier?.model === model && earlier.prompt === prompt ? earlier.cases : [];
     const subjects = new Map(cases.map((subject) => [digestOf(subject), subject]));

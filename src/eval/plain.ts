@@ -10,7 +10,6 @@ import { Anchorer, resolvePath } from '../review/aggregate/anchor.js';
 import { RecordedJob } from '../review/job.js';
 import { type Assignment, openWorkspace, type Workspace } from '../review/workspace.js';
 import { writeChange, writeDiff } from './change-text.js';
-import { findLargeModel } from './large-model.js';
 import { toScored } from './result.js';
 import type { CaseReview, Rig } from './run-case.js';
 import { moveToHead } from './score.js';
@@ -51,7 +50,7 @@ async function askForClaims({ engine, change, assignment }: Workspace, job: Reco
   if (skipped.length > 0) job.notice(`Left out, as in any review: ${some(skipped)}.`);
   if (change.files.length === 0) return [];
 
-  const model = findLargeModel(agent);
+  const model = agent.modelFor(ROLE, 'large');
   const prompt = {
     rules: prompts.text(ROLE),
     shared: writeChange(assignment.intent, change.files.map(writeDiff)),

@@ -8,7 +8,6 @@ import type { Environment } from '../git/git.js';
 import { createEngine } from '../review/create-engine.js';
 import type { Engine } from '../review/engine.js';
 import { VERSION } from '../version.js';
-import { findLargeModel } from './large-model.js';
 import type { Settings } from './result.js';
 import type { Rig } from './run-case.js';
 import { allowedTools } from './side-effects.js';
@@ -67,12 +66,13 @@ export async function openRig(
   const judge = switches.judge ? whole.agent : undefined;
   const prompts = plain
     ? ['plain']
-    : ['common', 'custom', ...Object.keys(BUILT_IN_REVIEWERS), ...OTHER_ROLES];
+    : ['common', 'custom', 'editor', ...Object.keys(BUILT_IN_REVIEWERS), ...OTHER_ROLES];
   return {
     engine,
     plain,
     judge,
-    largePrice: engine.agent && findLargeModel(engine.agent).price,
+    // Under no role, since the operator can give any role another model.
+    largePrice: engine.agent?.modelFor('', 'large').price,
     allowedTools: uses.tools ? allowedTools(operator.mcp_servers) : new Set(),
     env,
     settings: {

@@ -67,7 +67,7 @@ describe('a folder of cases', () => {
         (await diffjury(['eval', folder, '--no-specialists', ...args], model.url)).stderr;
       expect(await run()).toContain('found 1 of 1');
       expect(await run('--no-analyzers')).toContain('found 0 of 1');
-      expect(model.calls.at(-1)?.toolResults).toEqual(['client.rb']);
+      expect(model.calls.findLast(({ role }) => role === 'general')?.toolResults).toEqual(['client.rb']);
       expect(JSON.stringify(model.calls)).not.toMatch(/zebra|Okapi/);
     } finally {
       await model.stop();

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/glo
 import { unique } from '../../src/domain/collections.js';
 import { auditTools } from '../../src/eval/side-effects.js';
 import type { Script } from '../stand-ins/model/index.js';
-import { LABEL, LabelledShop, spotsTheFault } from './labelled-shop.js';
+import { FINDING, LABEL, LabelledShop, spotsTheFault } from './labelled-shop.js';
 
 let shop: LabelledShop;
 beforeAll(async () => void (shop = await LabelledShop.create()));
@@ -30,7 +30,7 @@ describe('diffjury eval', () => {
     expect(stdout).toContain('matched     cart.rb:2 [correctness] Zebra');
     expect(stdout).toMatch(/^all +1 +0 +0 +100\.0% \(21-100\)/m);
     expect(stdout).toMatch(/Clean changes left alone +1 of 1/);
-    expect(stdout).toMatch(/Reviewers: 7 calls, [\d,]+ tokens in/);
+    expect(stdout).toMatch(new RegExp(`Reviewers: ${shop.model.calls.length} calls, [\\d,]+ tokens in`));
   });
 
   it("shows a reviewer the title and earlier history, but no id, label or the change's own message", async () => {
@@ -69,6 +69,23 @@ describe('diffjury eval', () => {
     expect(summary.by_reviewer).toMatchObject({ general: { matched: 1 } });
   });
 
+  it("saves the editor's notes, and has none with --no-editor", async () => {
+    shop.model.script = ({ role, text }) => {
+      if (role !== 'editor') return { findings: [{ ...FINDING, severity: 'minor' }] };
+      const ids = text.split('+2|')[1]?.match(/\b[\da-f]{8}\b/g);
+      const problem = { ids, reason: 'It is small.', severity: 'minor', placement: 'note' };
+      return { json: { overview: 'It sums less.', problems: [{ ...problem, repeats: null, doubt: null }] } };
+    };
+    expect(await shop.json([shop.faulty], '--no-specialists')).toMatchObject({
+      results: [{ matched: [{ finding: { note: true } }], calls_in_a_row: 2 }],
+      summary: { notes: 1, comments_alone: { matched: 0 } },
+    });
+    expect(await shop.json([shop.faulty], '--no-specialists', '--no-editor')).toMatchObject({
+      results: [{ calls_in_a_row: 1 }],
+      summary: { notes: 0, comments_alone: { matched: 1 } },
+    });
+  });
+
   it('asks each repeat afresh, for pass@K and pass^K', async () => {
     shop.model.script = (call) => (shop.model.calls.length === 1 ? { findings: [] } : spotsTheFault(call));
     const { stdout } = await shop.evaluate([shop.faulty], ['--repeat', '2', '--no-specialists']);
@@ -87,7 +104,7 @@ describe('diffjury eval', () => {
       {
         matched: [{ label: labels[1] }],
         missed: [labels[0]],
-        usage: { calls: 6 },
+        usage: { calls: shop.model.calls.length - 2 },
         judge_usage: { calls: 2 },
       },
     ]);
@@ -153,7 +170,7 @@ describe('saved results', () => {
     );
 
     expect((await shop.evaluate(cases, [...output, '--resume'])).exitCode).toBe(0);
-    expect(roles()).toEqual(['style']);
+    expect(roles()).toEqual(['editor', 'style']);
     expect(await shop.saved('resumed.json')).toMatchObject({
       finished: true,
       summary: { pass_at_k: { hits: 2 } },

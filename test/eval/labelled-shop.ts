@@ -27,6 +27,7 @@ export const FINDING = {
 /** Raises the fault where the diff adds it. */
 export const spotsTheFault: Script = ({ role, text }) => {
   if (role === 'verifier') return { json: { verdict: 'confirmed', reason: 'It is.', quote: null } };
+  if (role === 'editor') return { json: { overview: 'It changes the shop.', problems: [] } };
   const spots = ['correctness', 'general'].includes(role) && text.includes(`+2|${FAULTY_LINE}`);
   return { findings: spots ? [FINDING] : [] };
 };

@@ -9,7 +9,7 @@ afterAll(() => shop.remove());
 describe('diffjury eval --plain', () => {
   it('asks the large model once, with the title and the numbered diff, and no tools', async () => {
     shop.model.script = () => ({ findings: [FINDING] });
-    await shop.configure('roles: { plain: for-a-custom-reviewer }', { DIFFJURY_SMALL_MODEL: 'tiny' });
+    await shop.configure('', { DIFFJURY_SMALL_MODEL: 'tiny' });
     const { exitCode, stdout } = await shop.evaluate([shop.faulty], ['--plain']);
     expect(shop.model.calls).toMatchObject([{ role: 'plain', model: 'scripted', tools: [] }]);
     expect(shop.model.calls[0]?.text).toMatch(/> Simplify the total[^]*\+2\| {2}prices\.drop/);
