@@ -17,25 +17,32 @@ beforeAll(async () => {
 
 describe.each(APIS)('over the %s API', (api) => {
   const review = (script: Script, setting: Setting = {}): Promise<Outcome> =>
-    rig.review(change, { api, script, config: ONE_REVIEWER, ...setting });
+    rig.review(change, {
+      api,
+      script,
+      config: ONE_REVIEWER,
+      ...setting,
+      operator: { editor: false, ...setting.operator },
+    });
 
-  test('five reviewers each make one call, which names its role and shares its prefix with the others', async () => {
+  test('five reviewers each make one call, which names its role and shares its prefix with the others, and the editor one more', async () => {
     const { calls, status, usage } = await rig.review(change, { api });
-    expect(status).toBe('complete');
-    expect(calls.map(({ role }) => role).sort()).toEqual([
+    const reviews = calls.slice(0, -1);
+    expect([status, calls.at(-1)?.role]).toEqual(['complete', 'editor']);
+    expect(reviews.map(({ role }) => role).sort()).toEqual([
       'correctness',
       'performance',
       'security',
       'style',
       'test',
     ]);
-    const prefixes = calls.map(({ text, body }) =>
+    const prefixes = reviews.map(({ text, body }) =>
       JSON.stringify([body.tools, body.text, text.split('# Your role')[0]]),
     );
     expect(new Set(prefixes).size).toBe(1);
     expect(prefixes[0]).toContain('+3|    prices[1..].sum');
     expect(calls[0]?.body.store).toBe(api === 'responses' ? false : undefined);
-    expect(usage).toMatchObject({ calls: 5, cost_usd: null });
+    expect(usage).toMatchObject({ calls: 6, cost_usd: null });
   });
 
   test.each([
@@ -180,7 +187,10 @@ test.each([
   async (api, field, message) => {
     const script: Script = ({ body, model }) =>
       model === 'scripted' && JSON.stringify(body).includes(field) ? httpError(400, message) : FOUND;
-    const engine = await rig.engine({ api, operator: { tools: false, roles: { style: 'other' } } });
+    const engine = await rig.engine({
+      api,
+      operator: { tools: false, editor: false, roles: { style: 'other' } },
+    });
     const first = await rig.review(change, { engine, script, config: ONE_REVIEWER });
     const second = await rig.review(change, { engine, script });
     expect([first.status, first.calls.length, second.status, second.calls.length]).toEqual([

@@ -8,6 +8,7 @@ import type { Script } from '../stand-ins/model/index.js';
 
 const rig = new Rig();
 const config = ONE_REVIEWER;
+const NO_EDITOR = { editor: false };
 const NOTHING = { findings: [] };
 const skill = (description: string, text: string): string =>
   lines('---', `description: ${description}`, '---', text);
@@ -129,7 +130,7 @@ test('a long result comes in pages that together are the whole of it', async () 
 });
 
 test('old results are folded to keep a conversation inside the window, and the diff stays', async () => {
-  const operator = { models: { scripted: { context_window: 12_000 } } };
+  const operator = { ...NO_EDITOR, models: { scripted: { context_window: 12_000 } } };
   const { calls, findings } = await rig.review(change, { config, operator, script: keepsReading });
   expect(calls.at(-1)?.toolResults.map((text) => text.startsWith('[Folded'))).toEqual([true, true, false]);
   expect(calls.at(-1)?.text).toContain('+3|    prices[1..].sum');
@@ -162,14 +163,19 @@ test('in a small window, the results of one round share the room', async () => {
 
 describe.each(APIS)('over the %s API', (api) => {
   test('the last round is made to answer', async () => {
-    const { calls, findings } = await rig.review(change, { api, config, script: keepsReading });
+    const { calls, findings } = await rig.review(change, {
+      api,
+      config,
+      operator: NO_EDITOR,
+      script: keepsReading,
+    });
     expect(calls.map(({ mayCallTools }) => mayCallTools)).toEqual([true, true, true, false]);
     expect(findings).toHaveLength(1);
   });
 
   test('a server that ignores tool_choice is made to answer by describing no tools', async () => {
     const script: Script = (call) => keepsReading({ ...call, mayCallTools: call.tools.length > 0 });
-    const { status, findings } = await rig.review(change, { api, config, script });
+    const { status, findings } = await rig.review(change, { api, config, operator: NO_EDITOR, script });
     expect([status, findings.length]).toEqual(['complete', 1]);
   });
 });

@@ -9,6 +9,7 @@ import { modelSettings } from '../api/shop.js';
 import { AFTER, BEFORE, byRole, httpError, raises, SKIPS_FIRST } from '../review/orders.js';
 import { Rig } from '../review/rig.js';
 import { isolatedGitEnv, type TestRepository } from '../stand-ins/repository.js';
+import { OVERVIEW } from '../support/editor.js';
 
 const rig = new Rig();
 let shop: TestRepository;
@@ -45,15 +46,18 @@ async function reportOf(args: string[], context?: Partial<Context>): Promise<Rep
   return JSON.parse((await review([...args, '--format', 'json'], context)).stdout) as Report;
 }
 
-test('text shows each finding in a code frame, and the verdict last', async () => {
+test('text shows the overview, each finding in a code frame, and the verdict last', async () => {
   const { code, stdout, stderr } = await review([]);
   expect([code, stderr]).toEqual([0, '']);
-  expect(stdout).toMatch(
-    /^minor The first price is skipped \[correctness\/off-by-one \w{8}\]\n {2}orders\.rb:3\n/,
-  );
+  expect(stdout.split('\n\n').slice(0, 2)).toEqual([
+    OVERVIEW,
+    expect.stringMatching(
+      /^minor The first price is skipped \[correctness\/off-by-one \w{8}\]\n {2}orders\.rb:3\n/,
+    ),
+  ]);
   expect(stdout).toContain('    2 |   def total(prices)\n  > 3 |     prices[1..].sum\n    4 |   end\n');
   expect(stdout).toMatch(
-    /\n1 finding \(1 minor\) · \w{7}\.\.\w{7}\n1 file reviewed · risk .* 5 model calls, [\d,]+ tokens\n$/,
+    /\n1 finding \(1 minor\) · \w{7}\.\.\w{7}\n1 file reviewed · risk .* 6 model calls, [\d,]+ tokens\n$/,
   );
 });
 
@@ -71,7 +75,9 @@ test('--verbose prints the trace and what was withheld, apart from the result', 
     version: 1,
     status: 'complete',
     findings: [],
-    usage: { calls: 5 },
+    notes: [],
+    overview: OVERVIEW,
+    usage: { calls: 6 },
   });
   expect(stderr).toMatch(/security-\d: ok\n.*model scripted: ok[^]*Withheld orders\.rb:3 .*not in the file/);
 });
@@ -81,7 +87,7 @@ test('a terminal gets progress on one line, which is cleared before the result',
   const terminal = { isTTY: true, write: (text: string) => (shown += text) };
   await review([], { stdout: terminal, stderr: terminal, env: { NO_COLOR: '1' } });
   expect(shown).toContain('0 of 5 jobs done; waiting for security, correctness');
-  expect(shown).toContain('Checking the findings\r\x1b[Kminor');
+  expect(shown).toContain(`Checking the findings\r\x1b[K${OVERVIEW}`);
 });
 
 test('with no model, the first line says that none read the change', async () => {

@@ -1,4 +1,4 @@
-import { expect, test } from '@jest/globals';
+import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { gfmFromMarkdown } from 'mdast-util-gfm';
@@ -54,7 +54,9 @@ function reportWith(text: string): Report {
     status: 'complete',
     base: 'a',
     head: 'b',
+    overview: `${text}.`,
     findings: [finding],
+    notes: [{ ...finding, id: 'e5f6a7b8', severity: 'minor' }],
     withheld: [],
     files,
     notices: [`${text}.`],
@@ -114,7 +116,7 @@ test('code spans are kept, and addresses are not', () => {
   );
 });
 
-test('no text in a finding, a notice or a path adds markup to a summary, or mentions anyone', () => {
+test('no text in an overview, a finding, a note, a notice or a path adds markup to a summary, or mentions anyone', () => {
   const plain = markupOf(markdownOf(reportWith('plain')));
   const staysText = (text: string): void => {
     const markdown = markdownOf(reportWith(text));
@@ -143,6 +145,46 @@ test('no code can close its fence', () => {
 });
 
 test('no text can send a terminal an escape code', () => {
-  const text = '\x1b[2J\x07\x9b\u202e\r';
-  expect(textOf(reportWith(text), () => [text], false).replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u);
+  const staysText = (text: string): void =>
+    expect(textOf(reportWith(text), () => [text], false).replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u);
+  fc.assert(fc.property(awkward, staysText), {
+    seed: 5,
+    numRuns: 150,
+    examples: [['\x1b[2J\x07\x9b\u202e\r']],
+  });
+});
+
+describe('the overview and notes', () => {
+  const plain = reportWith('plain');
+  const note = {
+    file_path: 'cart.js',
+    description: 'A word is misspelt.',
+    suggestion: 'Write "total".',
+    also_at: [],
+  };
+  const report: Report = {
+    ...plain,
+    overview: 'It totals carts.',
+    notes: plain.notes.map((each) => ({ ...each, ...note })),
+  };
+  const without: Report = { ...plain, overview: undefined, notes: [] };
+
+  test('a summary opens with the overview, folds the notes, and does not count them as findings', () => {
+    const markdown = markdownOf(report);
+    expect(markdown).toMatch(
+      /^\*\*diffjury: 1 finding \(1 major\)[^<]*\*\*What changes:\*\* It totals carts\.\n\n\| File/,
+    );
+    expect(markdown).toContain(
+      '<details><summary>1 note</summary>\n\n- `cart.js:1` A word is misspelt. Write "total".\n\n</details>',
+    );
+    expect(markdown.match(/cart\.js/g)).toHaveLength(1);
+    expect(markdownOf(without)).not.toMatch(/What changes|note/);
+  });
+
+  test('a terminal shows the overview before the findings, and a line for each note after them', () => {
+    const text = textOf(report, () => [], false);
+    expect(text).toMatch(/\nIt totals carts\.\n\nmajor [^]*\n\nnote cart\.js:1 A word is misspelt\.\n\n/);
+    expect(text).toMatch(/\n1 finding \(1 major\).*\n.* · 1 note · /);
+    expect(textOf(without, () => [], false)).not.toMatch(/note|\n{3}/);
+  });
 });

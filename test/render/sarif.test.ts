@@ -117,7 +117,7 @@ function finding(fields: Partial<Finding> = {}): Finding {
 function logOf(findings: Finding[], fields: Partial<Review> = {}): string {
   const rest = { withheld: [], files: [], notices: [], faultyAnalyzers: [], trace: [], usage: usageOf([]) };
   return sarifOf(
-    { status: 'complete', base: 'a', head: 'b', withModels: true, findings, ...rest, ...fields },
+    { status: 'complete', base: 'a', head: 'b', withModels: true, findings, notes: [], ...rest, ...fields },
     new Map(),
   );
 }
@@ -160,6 +160,26 @@ test('each occurrence is a result of one rule, with no fix that was not checked'
   expect(results?.map(({ level, fixes }) => [level, fixes])).toEqual([
     ['warning', undefined],
     ['note', undefined],
+  ]);
+});
+
+test('notes are results at the level `note`, whatever their severity', () => {
+  const notes = [
+    finding({ id: 'b', severity: 'major' }),
+    finding({ id: 'c', severity: 'minor', rule: 'typo' }),
+  ];
+  const { tool, results } = validRun(logOf([finding()], { notes }));
+
+  expect(
+    results?.map(({ partialFingerprints, level }) => [partialFingerprints?.['diffjury/v1'], level]),
+  ).toEqual([
+    ['a', 'error'],
+    ['b', 'note'],
+    ['c', 'note'],
+  ]);
+  expect(tool.driver.rules?.map(({ defaultConfiguration }) => defaultConfiguration?.level)).toEqual([
+    'error',
+    'note',
   ]);
 });
 

@@ -2,6 +2,8 @@ import { chmod, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from '@jest/globals';
+import { estimateTokens } from '../../src/domain/agent.js';
+import { LIMITS } from '../../src/domain/limits.js';
 import { verdictOf } from '../../src/render/phrases.js';
 import { AFTER, BEFORE, byRole, filler, lines, raises, SKIPS_FIRST, tokenEndingIn } from './orders.js';
 import { fates, ONE_REVIEWER, Rig } from './rig.js';
@@ -20,7 +22,11 @@ describe('a large change', () => {
     const whole = await rig.review(change, { config });
     expect(whole.status).toBe('complete');
     expect(new Set(whole.sent.match(/^\+\d+\|f\d+_.*/gm)).size).toBe(21_700);
-    expect(Math.max(...whole.calls.map(({ text }) => text.match(/^\+\d+\|f/gm)?.length ?? 0))).toBe(490);
+    const diffSizes = whole.calls.map(({ text }) =>
+      estimateTokens(text.match(/^\+\d+\|f.*\n/gm)?.join('') ?? ''),
+    );
+    expect(diffSizes).toHaveLength(4);
+    expect(Math.max(...diffSizes)).toBeLessThanOrEqual(LIMITS.diffTokens);
 
     const cut = await rig.review(change, { config, operator: { budget: { tokens_per_review: 60_000 } } });
     expect(cut.status).toBe('partial');
@@ -32,13 +38,20 @@ describe('a large change', () => {
     );
   });
 
+  test('that fits the window is read in one call', async () => {
+    const change = await rig.change(BEFORE, { ...AFTER, 'long.rb': lines(...filler(1200)) });
+    const { calls, sent } = await rig.review(change, { config });
+    expect(calls).toHaveLength(1);
+    expect(sent.match(/^\+\d+\|(step| +prices)/gm)).toHaveLength(1201);
+  });
+
   test('in one file is split, and no line of it is lost or shown twice', async () => {
-    const change = await rig.change(BEFORE, { 'long.rb': lines(...filler(1200)) });
+    const change = await rig.change(BEFORE, { 'long.rb': lines(...filler(14_000)) });
     const { calls, sent } = await rig.review(change, { config });
     expect(calls).toHaveLength(3);
     expect(sent).toContain('## long.rb (added, part 3 of 3)');
     expect(sent.match(/^\+\d+\|step.*/gm)?.sort()).toEqual(
-      filler(1200)
+      filler(14_000)
         .map((text, index) => `+${index + 1}|${text}`)
         .sort(),
     );
@@ -102,7 +115,11 @@ test('of moved files, only the edits are reviewed', async () => {
     ),
   });
   expect(fates(review)).toEqual({ 'new/a.rb': 'moved from a.rb with no edits', 'new/b.rb': 'reviewed' });
-  expect(review.sent.match(/^[+-]\d+\|st.*/gm)).toEqual(['-50|step_50 = run(50)', '+50|step_50 = halt(50)']);
+  const edits = ['-50|step_50 = run(50)', '+50|step_50 = halt(50)'];
+  expect(review.calls.map(({ role, text }) => [role, text.match(/^[+-]\d+\|st.*/gm)])).toEqual([
+    ['correctness', edits],
+    ['editor', edits],
+  ]);
   expect(review.findings).toMatchObject([{ file_path: 'new/b.rb', line_start: 50 }]);
 });
 
@@ -145,7 +162,7 @@ test('paths with spaces, brackets, quotes and other scripts are read, searched a
   const { findings, calls } = await rig.review(change, {
     config,
     script: (call) =>
-      call.toolResults.length === 0
+      call.role === 'correctness' && call.toolResults.length === 0
         ? { toolCalls }
         : raises(...paths.map((file_path) => ({ file_path })))(call),
   });
@@ -212,8 +229,8 @@ test("a change cannot switch off its own review: the default branch's files gove
   );
   const { files, findings, calls } = await rig.review(change, { script: raises({}) });
   expect(files.map(({ path, reviewers }) => [path, reviewers.join()])).toEqual([
-    ['.gitattributes', 'security,style'],
-    ['.github/diffjury.yml', 'security,style'],
+    ['.gitattributes', 'correctness,security,style'],
+    ['.github/diffjury.yml', 'correctness,security,style'],
     ['AGENTS.md', 'style'],
     ['orders.rb', 'correctness,performance,security,style'],
   ]);

@@ -15,11 +15,15 @@ import { reviewInProcess } from '../../src/review/in-process.js';
 import { localAssignment } from '../../src/review/local.js';
 import { type ModelCall, ModelStandIn, type Script } from '../stand-ins/model/index.js';
 import { type Files, isolatedGitEnv, TestRepository } from '../stand-ins/repository.js';
+import { byRole } from './orders.js';
 
 export const APIS = ['chat', 'responses'] as const;
 
-/** A repository's settings under which a shard takes one call. */
-export const ONE_REVIEWER = { reviewers: { security: false, performance: false, test: false, style: false } };
+/** A repository's settings under which a part takes one call, and a review that finds nothing takes no other. */
+export const ONE_REVIEWER = {
+  overview: false,
+  reviewers: { security: false, performance: false, test: false, style: false },
+};
 
 export interface Setting {
   script?: Script;
@@ -86,7 +90,7 @@ export class Rig {
   }
 
   async review(change: LocalChange, setting: Setting = {}): Promise<Outcome> {
-    this.model.script = setting.script ?? (() => ({ findings: [] }));
+    this.model.script = setting.script ?? byRole({});
     const calls: ModelCall[] = (this.model.calls = []);
     const assignment = {
       ...(await localAssignment(change)),

@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from '@jest/globals';
 import { AnalysisProcess } from '../../../src/analysis/process/analysis-process.js';
-import { riskOf } from '../../../src/analysis/risk.js';
+import { riskFactorsOf } from '../../../src/analysis/risk.js';
 import { symbolGraph } from '../../../src/analysis/symbols/graph.js';
 import { syntaxCheck } from '../../../src/analysis/syntax/check.js';
 import { lines, useChanges } from '../changes.js';
@@ -86,7 +86,7 @@ test('callers that are matched by name add nothing to the risk', async () => {
   const found = await symbolGraph(analysis).reachOf(change, comparison);
 
   expect(found?.callers).toHaveLength(1);
-  expect(riskOf(change, found)).toEqual(riskOf(change, undefined));
+  expect(riskFactorsOf(change, found)).toEqual(riskFactorsOf(change, undefined));
 });
 
 test('a C definition is found though its name is too popular for all its files to be read', async () => {
