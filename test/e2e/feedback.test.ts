@@ -197,7 +197,7 @@ describe('a command', () => {
       await review('/diffjury review'),
       await review('/diffjury review'),
       await review('/diffjury review full'),
-    ]).toEqual([5, 0, 5]);
+    ]).toEqual([6, 0, 6]);
     expect(threadsOf(pull)).toHaveLength(1);
   });
 });

@@ -11,6 +11,8 @@ const rig = useDeployment();
 const WRONG = source(filler(3), fault({ name: 'mistaken' }));
 const CHANGE = { 'a.js': WRONG, 'b.js': source(filler(3, 'b'), fault({ name: 'real' })) };
 const REVIEWERS = 5;
+/** With the editor. */
+const JURY = REVIEWERS + 1;
 
 /** Opens a pull request whose reviewers never get an answer, and waits until they have all asked. */
 async function stuck(): Promise<StandInPull> {
@@ -30,7 +32,7 @@ test('a pull request from opening to rebase, and the next one', async () => {
   const pull = await rig.reviewed({ files: CHANGE }, GATED);
   const { repository } = pull;
   const [mistaken, real] = [threadAbout(pull, 'mistaken'), threadAbout(pull, 'real')];
-  expect([checkOf(pull), rig.app.model.calls.length]).toEqual(['failure', REVIEWERS + 2]);
+  expect([checkOf(pull), rig.app.model.calls.length]).toEqual(['failure', JURY + 2]);
 
   // A thumb down is found by polling, with no webhook.
   const forReaction = await rig.callsDuring(async () => {
@@ -45,11 +47,11 @@ test('a pull request from opening to rebase, and the next one', async () => {
   const forFix = await rig.callsDuring(() => rig.pushed(pull, { 'b.js': source(filler(4, 'b')) }));
   expect(real.body).toMatch(/^> \*\*Fixed\*\* in/);
   expect(verdictOf(pull)).toContain('no open findings');
-  expect([checkOf(pull), forFix]).toEqual(['success', REVIEWERS]);
-  expect(rig.app.model.calls.at(-1)?.text).not.toContain('## a.js');
+  expect([checkOf(pull), forFix]).toEqual(['success', JURY]);
+  for (const { text } of rig.app.model.calls.slice(-JURY)) expect(text).not.toContain('## a.js');
 
   const forUnrelated = await rig.callsDuring(() => rig.pushed(pull, { 'c.js': source(filler(2, 'c')) }));
-  expect([checkOf(pull), forUnrelated]).toEqual(['success', REVIEWERS]);
+  expect([checkOf(pull), forUnrelated]).toEqual(['success', JURY]);
 
   await repository.commitToDefault({ 'meanwhile.js': source(filler(2, 'm')) });
   await pull.mergeFromBase();
@@ -68,7 +70,7 @@ test('a pull request from opening to rebase, and the next one', async () => {
   const forSecond = await rig.callsDuring(() => rig.app.send(second.event('opened')));
   expect(summaryOf(second)).toContain('in an earlier pull request');
   expect([checkOf(second), second.reviews]).toEqual(['success', []]);
-  expect(forSecond).toBeLessThanOrEqual(REVIEWERS + 1);
+  expect(forSecond).toBeLessThanOrEqual(JURY + 1);
   expect(rig.app.model.calls.findLast(({ role }) => role === 'correctness')?.text).toMatch(
     /rejected.*Planted mistaken/s,
   );

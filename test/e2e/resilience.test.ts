@@ -71,7 +71,7 @@ test("another worker finishes a killed one's review, and pays only for the call 
   await rig.app.settle();
 
   expect([verdictOf(pull), checkOf(pull)]).toEqual([expect.stringContaining('1 major'), 'neutral']);
-  expect(rig.app.model.calls.slice(5).map(({ role }) => role)).toEqual(['correctness']);
+  expect(rig.app.model.calls.slice(5).map(({ role }) => role)).toEqual(['correctness', 'editor']);
 });
 
 test('a review outlasts a restart of Redis, and a webhook that was refused meanwhile is asked for again', async () => {
@@ -91,7 +91,7 @@ test('a review outlasts a restart of Redis, and a webhook that was refused meanw
   ]);
   await redis.start();
   await eventually('the first is reviewed', () => checkOf(first) === 'neutral');
-  expect([await status('/readyz'), rig.app.model.calls.length]).toEqual([200, 5]);
+  expect([await status('/readyz'), rig.app.model.calls.length]).toEqual([200, 6]);
 
   await rig.app.serve('web');
   await eventually('the second is reviewed', () => checkOf(second) === 'neutral');
@@ -150,7 +150,7 @@ describe('with one process', () => {
     await collector.close();
 
     expect(metrics).toContain('diffjury_reviews_total{status="complete"} 1');
-    expect(metrics).toContain('diffjury_calls_total{kind="model",outcome="ok"} 5');
+    expect(metrics).toContain('diffjury_calls_total{kind="model",outcome="ok"} 6');
     expect(metrics).not.toMatch(/acme|shop/);
     expect(service.log.find(({ msg }) => msg === 'reviewed')).toMatchObject({
       delivery: rig.app.github.deliveries.at(-1)?.event.id,

@@ -1,5 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { TOKEN } from '../api/shop.js';
+import { OVERVIEW } from '../support/editor.js';
 import { fault, filler, findsPlanted, source } from '../support/planted.js';
 import { checkOf, GATED, summaryOf, threadsOf, useDeployment, verdictOf } from './rig.js';
 
@@ -52,7 +53,7 @@ describe('a pull request', () => {
     expect(threadsOf(pull).map(({ path }) => path)).toEqual(['cart.js']);
   });
 
-  test('that is clean gets two lines and a green check', async () => {
+  test('that is clean gets three lines and a green check', async () => {
     const pull = await rig.reviewed({ files: { 'cart.js': source(filler(61)) } }, BASE);
 
     const shown = summaryOf(pull)
@@ -60,6 +61,7 @@ describe('a pull request', () => {
       .filter((line) => line && !line.startsWith('<!--'));
     expect(shown).toEqual([
       expect.stringContaining('no findings'),
+      expect.stringContaining(OVERVIEW),
       expect.stringContaining('1 file reviewed'),
     ]);
     expect([pull.reviews, checkOf(pull)]).toEqual([[], 'success']);

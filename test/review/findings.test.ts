@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { MemoryLedger } from '../../src/agent/memory-ledger.js';
+import { NO_EARLIER_REVIEWS } from '../../src/domain/editing.js';
 import { type Claim, SEVERITIES } from '../../src/domain/finding.js';
 import { toReport } from '../../src/domain/groups.js';
 import type { Review } from '../../src/domain/report.js';
@@ -8,7 +9,7 @@ import type { LocalChange } from '../../src/git/local.js';
 import { aggregate } from '../../src/review/aggregate/aggregate.js';
 import type { Engine } from '../../src/review/engine.js';
 import { localAssignment } from '../../src/review/local.js';
-import { planReview } from '../../src/review/plan.js';
+import { planReview } from '../../src/review/plan/plan.js';
 import { openWorkspace } from '../../src/review/workspace.js';
 import { byRole, filler, lines, raises, SKIPS_FIRST } from './orders.js';
 import { Rig } from './rig.js';
@@ -115,6 +116,12 @@ describe('merging', () => {
     ).toHaveLength(2);
   });
 
+  test('two faults that one reviewer names on one line stay two, and one that it says twice is one', async () => {
+    const other = { rule: 'null-dereference', title: 'Nil crashes', description: 'An absent list raises.' };
+    expect((await reviewOf({}, other)).findings).toHaveLength(2);
+    expect((await reviewOf({}, { rule: 'wrong-value' })).findings).toHaveLength(1);
+  });
+
   test('two unrelated `other` findings in a file stay two, and two of one rule are reported as one', async () => {
     const elsewhere = { quote: 'DB.query(prices)', description: 'The connection stays open.' };
     expect(
@@ -135,7 +142,7 @@ describe('merging', () => {
   test('the review does not depend on the order in which jobs and findings arrive', async () => {
     const workspace = await openWorkspace(change.comparison, await localAssignment(change), {
       ...engine,
-      uses: { ...engine.uses, verifier: false },
+      uses: { ...engine.uses, editor: false, verifier: false },
     });
     const plan = await planReview(workspace, undefined);
     const run = { signal: new AbortController().signal, ledger: new MemoryLedger(engine.budget) };
@@ -171,8 +178,8 @@ describe('merging', () => {
     await fc.assert(
       fc.asyncProperty(orders, async ([claims, shuffled]) => {
         const [one, other] = await Promise.all([
-          aggregate(workspace, plan, resultsOf(claims), run),
-          aggregate(workspace, plan, resultsOf(shuffled).toReversed(), run),
+          aggregate(workspace, plan, resultsOf(claims), run, NO_EARLIER_REVIEWS),
+          aggregate(workspace, plan, resultsOf(shuffled).toReversed(), run, NO_EARLIER_REVIEWS),
         ]);
         expect(other).toEqual(one);
         expect(new Set(one.findings.map(({ id }) => id)).size).toBe(one.findings.length);

@@ -1,16 +1,9 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
-import { MemoryLedger } from '../../src/agent/memory-ledger.js';
 import { sum } from '../../src/domain/collections.js';
-import type { Review } from '../../src/domain/report.js';
-import type { ResultStore, StoredResult, Verdict } from '../../src/domain/results.js';
 import type { LocalChange } from '../../src/git/local.js';
-import { aggregate } from '../../src/review/aggregate/aggregate.js';
-import { localAssignment } from '../../src/review/local.js';
-import { planReview } from '../../src/review/plan.js';
-import { runTask } from '../../src/review/run-task.js';
-import { openWorkspace } from '../../src/review/workspace.js';
 import type { ModelCall, Script } from '../stand-ins/model/index.js';
 import { AFTER, BEFORE, byRole, callsTool, filler, httpError, lines, raises, SKIPS_FIRST } from './orders.js';
+import { pushes } from './pushes.js';
 import { APIS, ONE_REVIEWER, Rig } from './rig.js';
 
 const rig = new Rig();
@@ -21,41 +14,69 @@ const neverStops: Script = ({ mayCallTools }) =>
 const modelsOf = ({ calls }: { calls: ModelCall[] }): Record<string, string> =>
   Object.fromEntries(calls.map(({ role, model }) => [role, model]));
 let small: LocalChange;
-let sensitive: LocalChange;
 let wide: LocalChange;
 
 beforeAll(async () => {
   const files = Array.from({ length: 56 }, (_, n) => [`f${n}.rb`, lines(...filler(20, `f${n}`))] as const);
-  [small, sensitive, wide] = await Promise.all([
+  [small, wide] = await Promise.all([
     rig.change(BEFORE, AFTER),
-    rig.change(BEFORE, { 'auth/login.rb': 'allow\n' }),
     rig.change(BEFORE, Object.fromEntries(files)),
   ]);
 });
 
 describe('budgets', () => {
+  /** Far more than a plan expects of a call. */
+  const usesItsLimit: Script = (call) => ({
+    ...(call.mayCallTools
+      ? {
+          toolCalls: Array.from({ length: 50 }, (_, n) => ({
+            name: 'get_diff',
+            arguments: { path: `f${n}.rb` },
+          })),
+        }
+      : { findings: [] }),
+    usage: { output: Number(call.body.max_tokens ?? call.body.max_output_tokens) },
+  });
+
   test.each(APIS)('a tool loop that never ends, over 56 files, stops at the token cap (%s)', async (api) => {
-    const operator = { budget: { tokens_per_review: 150_000 } };
-    const { status, notices, calls, usage } = await rig.review(wide, { api, operator, script: neverStops });
+    const operator = { budget: { tokens_per_review: 200_000 } };
+    const { status, notices, calls, usage } = await rig.review(wide, { api, operator, script: usesItsLimit });
     expect(status).toBe('partial');
-    expect(notices).toEqual([expect.stringContaining('the budget was reached (tokens_per_review: 150,000)')]);
+    expect(notices).toContainEqual(
+      expect.stringContaining('the budget was reached (tokens_per_review: 200,000)'),
+    );
     const billed = sum(calls.map((call) => (call.usage?.input ?? 0) + (call.usage?.output ?? 0)));
     expect(usage.input_tokens + usage.output_tokens).toBe(billed);
-    expect(billed).toBeGreaterThan(120_000);
-    expect(billed).toBeLessThanOrEqual(150_000);
+    expect(billed).toBeGreaterThan(150_000);
+    expect(billed).toBeLessThanOrEqual(200_000);
   });
 
   test('parallel calls that each use their whole output limit stay under the dollar cap', async () => {
     const { status, notices, usage } = await rig.review(wide, {
       operator: { budget: { usd_per_review: 0.5 }, models: PRICED },
-      script: async (call) => ({
-        ...(await neverStops(call)),
-        usage: { output: Number(call.body.max_tokens) },
-      }),
+      script: usesItsLimit,
     });
-    expect([status, notices]).toEqual(['partial', [expect.stringContaining('usd_per_review: $0.5')]]);
+    expect(status).toBe('partial');
+    expect(notices).toContainEqual(expect.stringContaining('usd_per_review: $0.5'));
     expect(usage.cost_usd).toBeGreaterThan(0.35);
     expect(usage.cost_usd).toBeLessThanOrEqual(0.5);
+  });
+
+  test('a budget that is short buys every reviewer its reading before it buys any a tool call', async () => {
+    const { status, notices, calls } = await rig.review(wide, {
+      operator: { budget: { tokens_per_review: 85_000 } },
+      script: byRole({}),
+    });
+    expect([status, calls.flatMap(({ tools }) => tools)]).toEqual(['complete', []]);
+    expect(notices).toEqual(['The budget left no room for tools in 5 jobs, which saw only the diff.']);
+  });
+
+  test('a budget that cannot pay for one part of the usual size still has the riskiest files read', async () => {
+    const { files } = await rig.review(wide, { operator: { budget: { tokens_per_review: 40_000 } } });
+    const read = files.filter(({ status }) => status === 'reviewed');
+    expect(read.length).toBeGreaterThan(5);
+    expect(read).toEqual(files.slice(0, read.length));
+    expect(read.length).toBeLessThan(files.length);
   });
 
   test('a dollar cap smaller than the cost of the longest answer still buys a review', async () => {
@@ -95,28 +116,27 @@ describe('budgets', () => {
       script: byRole({ correctness: { findings: [SKIPS_FIRST] }, style: { findings: [], delayMs: 60_000 } }),
     });
     expect([status, findings.length]).toEqual(['partial', 1]);
-    expect(notices).toEqual([expect.stringMatching(/for style: .*review_deadline_minutes/)]);
+    expect(notices).toEqual([
+      expect.stringMatching(/for style: .*review_deadline_minutes/),
+      expect.stringMatching(/editor failed: .*review_deadline_minutes/),
+    ]);
   });
 });
 
 describe('the choice of model', () => {
-  test('a small, plain change gets the small model and 4 rounds; a sensitive one the large and 15', async () => {
-    const setting = { env: TIERS, config: ONE_REVIEWER, script: neverStops };
-    expect((await rig.review(small, setting)).calls.map(({ model }) => model)).toEqual(
-      Array(4).fill('small'),
-    );
-    expect((await rig.review(sensitive, setting)).calls.map(({ model }) => model)).toEqual(
-      Array(15).fill('large'),
-    );
-    expect(modelsOf(await rig.review(wide, { env: TIERS, config: ONE_REVIEWER }))).toEqual({
-      correctness: 'large',
-    });
-  });
-
-  test('a role can have its own, and the verifier gets the large one', async () => {
+  test('a role can have its own, and the editor and the verifier get the large one', async () => {
     const operator = { roles: { Security: 'strict' } };
-    const review = await rig.review(small, { env: TIERS, operator, script: raises({ severity: 'major' }) });
-    expect(modelsOf(review)).toMatchObject({ security: 'strict', style: 'small', verifier: 'large' });
+    const review = await rig.review(small, {
+      env: TIERS,
+      operator,
+      script: raises({ severity: 'critical' }),
+    });
+    expect(modelsOf(review)).toMatchObject({
+      security: 'strict',
+      style: 'small',
+      editor: 'large',
+      verifier: 'large',
+    });
   });
 
   test.each([
@@ -134,51 +154,22 @@ describe('the choice of model', () => {
 });
 
 describe('stored results', () => {
-  /** Reviews one change after another over one store, and tells which roles were asked each time. */
-  function pushes(): (change: LocalChange, script: Script) => Promise<Review & { asked: string[] }> {
-    const results = new Map<string, StoredResult[]>();
-    const verdicts = new Map<string, Verdict>();
-    const store: ResultStore = {
-      load: async (keys) => keys.map((key) => results.get(key)),
-      save: async (key, _, result) => void results.set(key, [result]),
-      loadVerdict: async (key) => verdicts.get(key),
-      saveVerdict: async (key, verdict) => void verdicts.set(key, verdict),
-    };
-    return async (change, script) => {
-      Object.assign(rig.model, { script, calls: [] });
-      const workspace = await openWorkspace(
-        change.comparison,
-        await localAssignment(change),
-        await rig.engine(),
-      );
-      const run = {
-        store,
-        signal: new AbortController().signal,
-        ledger: new MemoryLedger(workspace.engine.budget),
-      };
-      const plan = await planReview(workspace, store);
-      const done = await Promise.all(plan.tasks.map((task) => runTask(task, plan, workspace, run)));
-      const review = await aggregate(workspace, plan, done, run);
-      return { ...review, asked: rig.model.calls.map(({ role }) => role).sort() };
-    };
-  }
-
   test('after a rebase only the new file is paid for, and findings follow their code', async () => {
-    const push = pushes();
+    const push = pushes(rig);
     const lower = (files: typeof BEFORE): typeof BEFORE => ({
       'orders.rb': lines(...filler(30)) + files['orders.rb'],
     });
-    const first = await push(small, raises({ severity: 'major', quote: undefined }));
+    const first = await push(small, raises({ severity: 'critical', quote: undefined }));
     const second = await push(
       await rig.change(lower(BEFORE), { ...lower(AFTER), 'README.md': 'Orders\n' }),
       raises(),
     );
-    expect([first.asked.length, second.asked]).toEqual([6, ['style']]);
+    expect([first.asked.length, second.asked]).toEqual([7, ['editor', 'style']]);
     expect(second.findings).toEqual([{ ...first.findings[0], line_start: 33, line_end: 33 }]);
   });
 
   test('a failed job is asked again, and new instructions ask everyone again', async () => {
-    const push = pushes();
+    const push = pushes(rig);
     await push(small, byRole({ test: { text: 'Fine.' } }));
     expect(await push(small, raises())).toMatchObject({ asked: ['test'], status: 'complete' });
     const instructed = await rig.change({ ...BEFORE, 'REVIEW.md': 'Mind the cents.\n' }, AFTER);
@@ -186,17 +177,14 @@ describe('stored results', () => {
   });
 
   test('a verdict on a prompt that the server cut is neither trusted nor stored, and the cause is named', async () => {
-    const push = pushes();
+    const push = pushes(rig);
     const change = await rig.change({ ...BEFORE, 'REVIEW.md': lines(...filler(600)) }, AFTER);
     const cut = {
       json: { verdict: 'refuted', reason: 'No.', quote: 'def total(prices)' },
       usage: { input: 2048 },
     };
-    const { findings, notices } = await push(change, (call) =>
-      call.role === 'verifier'
-        ? cut
-        : { findings: [{ ...SKIPS_FIRST, severity: 'major' }], usage: { input: 9000 } },
-    );
+    const found = { findings: [{ ...SKIPS_FIRST, severity: 'critical' }], usage: { input: 9000 } };
+    const { findings, notices } = await push(change, byRole({ correctness: found, verifier: cut }));
     expect([findings.length, notices]).toEqual([
       1,
       [expect.stringContaining('cut the prompt to 2048 tokens')],

@@ -3,6 +3,7 @@ import { findTests } from '../../analysis/test-links.js';
 import { groupBy, unique } from '../../domain/collections.js';
 import { pathText } from '../../domain/diff-text.js';
 import type { FileChange } from '../../domain/file-change.js';
+import { LIMITS } from '../../domain/limits.js';
 import type { Caller } from '../../domain/symbols.js';
 import { clip, oneLine, some } from '../../domain/text.js';
 import type { Plan, ReviewerTask } from '../tasks.js';
@@ -13,6 +14,7 @@ import { joinSections, roomFor, section } from './shared-context.js';
 export const SURROUNDINGS_SHARE = 0.04;
 
 const MOST_CALLERS = 10;
+const MOST_OF_A_CALLEE = 3;
 const MOST_TESTS = 8;
 const MOST_ROWS = 20;
 const LINES_AROUND_CALL = 2;
@@ -26,12 +28,12 @@ export async function describeSurroundings(
 ): Promise<string> {
   const room = roomFor(SURROUNDINGS_SHARE, window);
   const paths = new Set(files.map(({ path }) => path));
-  const callers = plan.reach?.callers.filter(({ callee }) => paths.has(callee.path)) ?? [];
+  const callers = selectCallers(plan.reach?.callers ?? [], files);
   const [claims, entries, libraries, calls] = await Promise.all([
     workspace.analyses.claimsOn(files),
     workspace.comparison.head.entries(),
     findLibraries(files, workspace.comparison.head),
-    Promise.all(callers.slice(0, MOST_CALLERS).map((caller) => describeCall(caller, workspace))),
+    Promise.all(callers.map((caller) => describeCall(caller, workspace))),
   ]);
   const versions = [...groupBy(libraries, ({ manifest }) => manifest)].map(([manifest, declared]) => {
     const entries = unique(declared.map(({ name, version }) => clip(oneLine(`${name} ${version}`), 100)));
@@ -52,9 +54,23 @@ export async function describeSurroundings(
     ),
     section('Versions that this code is built with (data)', versions.join('\n')),
     section('Unchanged tests that are named after these files (data)', some(tests.map(pathText), MOST_TESTS)),
-    section('Some callers that the change does not edit (data)', unique(calls).join('\n\n')),
+    section('Some callers outside this diff (data)', unique(calls).join('\n\n')),
   ]);
   return clip(text, room);
+}
+
+/** Calls of what these files define, which their diff does not show already, and few of any one definition. */
+function selectCallers(callers: readonly Caller[], files: readonly FileChange[]): Caller[] {
+  const edits = new Map(files.map((file) => [file.path, file.edits]));
+  const isShown = ({ path, line }: Caller): boolean =>
+    (edits.get(path) ?? []).some(
+      ({ head }) =>
+        line > head.offset - LIMITS.contextLines && line <= head.offset + head.count + LIMITS.contextLines,
+    );
+  const unseen = callers.filter((caller) => edits.has(caller.callee.path) && !isShown(caller));
+  const byCallee = groupBy(unseen, ({ callee }) => `${callee.path} ${callee.name}`);
+  const kept = new Set([...byCallee.values()].flatMap((calls) => calls.slice(0, MOST_OF_A_CALLEE)));
+  return unseen.filter((caller) => kept.has(caller)).slice(0, MOST_CALLERS);
 }
 
 async function describeCall({ path, line, callee }: Caller, { comparison }: Workspace): Promise<string> {

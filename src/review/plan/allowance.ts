@@ -1,5 +1,6 @@
 import { costOf, type Model } from '../../domain/agent.js';
 import { type Budget, describeCap } from '../../domain/budget.js';
+import { sum } from '../../domain/collections.js';
 
 const TYPICAL_OUTPUT_TOKENS = 800;
 
@@ -20,4 +21,15 @@ export class Allowance {
     [this.tokens, this.usd] = [tokens, usd];
     return undefined;
   }
+}
+
+/** The longest prompt that a budget can pay to send to each of these models once. */
+export function affordPrompt(models: readonly Model[], budget: Budget): number {
+  const prices = models.flatMap(({ price }) => price ?? []);
+  const usdForOutput = (sum(prices.map(({ output }) => output)) * TYPICAL_OUTPUT_TOKENS) / 1e6;
+  const usdPerToken = sum(prices.map(({ input }) => input)) / 1e6;
+  return Math.min(
+    budget.tokens_per_review / models.length - TYPICAL_OUTPUT_TOKENS,
+    usdPerToken > 0 ? (budget.usd_per_review - usdForOutput) / usdPerToken : Infinity,
+  );
 }

@@ -9,7 +9,7 @@ import { SURROUNDINGS_SHARE } from '../briefing/surroundings.js';
 import { resultKeys } from '../result-keys.js';
 import type { Plan, ReviewerTask } from '../tasks.js';
 import type { Workspace } from '../workspace.js';
-import { Allowance } from './allowance.js';
+import { affordPrompt, Allowance } from './allowance.js';
 import { type FileSlice, type Split, splitChange } from './parts.js';
 import type { Seat } from './seats.js';
 
@@ -26,9 +26,10 @@ interface Reading {
 
 /** A change that has to be split anyway leaves each part this much of the window for its tools. */
 const TOOLS_SHARE = 0.06;
-/** What further rounds may fill of the budget. The rest is for the editor and the verifier. */
-const ROUNDS_SHARE = 0.85;
+/** What reviewers may fill of a budget that is short. The rest is for the editor and the verifier. */
+const REVIEWERS_SHARE = 0.85;
 const TYPICAL_RESULT_TOKENS = 4000;
+const SMALLEST_PART = 2000;
 
 /** Makes the seats' jobs: one each where the change fits, and no more than the budget can pay for. */
 export function planReviewerTasks(seats: readonly Seat[], workspace: Workspace): ReviewerPlan {
@@ -37,12 +38,18 @@ export function planReviewerTasks(seats: readonly Seat[], workspace: Workspace):
   const leaveOut = ({ reviewer }: Seat, files: readonly { path: string }[], reason: string): void =>
     void leftOut.push(...files.map(({ path }) => ({ reviewer: reviewer.name, path, reason })));
 
+  const busy = seats.filter(({ files }) => files.length > 0);
+  // No part is so large that the budget cannot have the riskiest read by every seat.
+  const affordable = affordPrompt(
+    busy.map(({ model }) => model),
+    engine.budget,
+  );
   // Seats with one model and the same files get the same parts, and so share a prompt prefix.
-  const benches = groupBy(seats, ({ model, files }) => [model.name, ...files.map(({ path }) => path)].join());
+  const benches = groupBy(busy, ({ model, files }) => [model.name, ...files.map(({ path }) => path)].join());
   const wanted = [...benches.values()].flatMap((bench) => {
     const [{ model, files }] = bench;
     const overhead = Math.max(...bench.map((seat) => measureOverhead(seat, workspace)));
-    const { parts, unfit } = splitForWindow(files, model.contextWindow, overhead);
+    const { parts, unfit } = splitToFit(files, { window: model.contextWindow, overhead, affordable });
     for (const seat of bench)
       leaveOut(seat, unfit, `it does not fit the model's window of ${model.contextWindow} tokens`);
     return parts.flatMap((slices) => {
@@ -92,11 +99,20 @@ function measureOverhead({ reviewer, model, files }: Seat, workspace: Workspace)
   return estimateTokens(Object.values(prompt).join());
 }
 
-function splitForWindow(files: readonly FileChange[], window: number, overhead: number): Split {
-  const split = (share: number): Split =>
-    splitChange(files, Math.min(LIMITS.diffTokens, Math.floor(window * share) - overhead));
-  const whole = split(LIMITS.windowShare - SURROUNDINGS_SHARE);
-  return whole.parts.length > 1 ? split(LIMITS.windowShare - SURROUNDINGS_SHARE - TOOLS_SHARE) : whole;
+function splitToFit(
+  files: readonly FileChange[],
+  { window, overhead, affordable }: Record<'window' | 'overhead' | 'affordable', number>,
+): Split {
+  const split = (ofWindow: number, ofBudget: number): Split => {
+    const byBudget = Math.max(SMALLEST_PART, affordable * ofBudget - overhead);
+    return splitChange(
+      files,
+      Math.floor(Math.min(LIMITS.diffTokens, window * ofWindow - overhead, byBudget)),
+    );
+  };
+  const share = LIMITS.windowShare - SURROUNDINGS_SHARE;
+  const whole = split(share, 1);
+  return whole.parts.length > 1 ? split(share - TOOLS_SHARE, REVIEWERS_SHARE - SURROUNDINGS_SHARE) : whole;
 }
 
 /** Reading every part once comes before any tool call. What is left buys rounds, the riskiest part first. */
@@ -105,9 +121,13 @@ function fitToBudget(
   budget: Budget,
   leaveOut: (seat: Seat, slices: FileSlice[], reason: string) => void,
 ): Reading[] {
+  const trial = new Allowance(budget);
+  const share = wanted.some(({ seat, tokens }) => trial.take(seat.model, tokens)) ? REVIEWERS_SHARE : 1;
   const allowance = new Allowance(budget);
+  const stopped = new Map<Seat, string | undefined>();
   const readings = wanted.filter(({ seat, slices, tokens }) => {
-    const reason = allowance.take(seat.model, tokens);
+    const reason = stopped.get(seat) ?? allowance.take(seat.model, tokens, share);
+    stopped.set(seat, reason);
     if (reason) leaveOut(seat, slices, reason);
     return !reason;
   });
@@ -115,7 +135,8 @@ function fitToBudget(
     for (const reading of readings) {
       const { seat, tokens, rounds } = reading;
       if (rounds < round || rounds === LIMITS.rounds[seat.tier]) continue;
-      if (!allowance.take(seat.model, tokens + round * TYPICAL_RESULT_TOKENS, ROUNDS_SHARE)) reading.rounds++;
+      if (!allowance.take(seat.model, tokens + round * TYPICAL_RESULT_TOKENS, REVIEWERS_SHARE))
+        reading.rounds++;
     }
   }
   return readings;
