@@ -26,20 +26,15 @@ beforeAll(async () => {
 
 describe('budgets', () => {
   /** Far more than a plan expects of a call. */
-  const usesItsLimit: Script = (call) => ({
-    ...(call.mayCallTools
-      ? {
-          toolCalls: Array.from({ length: 50 }, (_, n) => ({
-            name: 'get_diff',
-            arguments: { path: `f${n}.rb` },
-          })),
-        }
-      : { findings: [] }),
+  const usesItsLimit: Script = async (call) => ({
+    ...(await neverStops(call)),
     usage: { output: Number(call.body.max_tokens ?? call.body.max_output_tokens) },
   });
+  /** A small window makes many jobs. */
+  const models = { scripted: { ...PRICED.scripted, context_window: 16_000 } };
 
   test.each(APIS)('a tool loop that never ends, over 56 files, stops at the token cap (%s)', async (api) => {
-    const operator = { budget: { tokens_per_review: 200_000 } };
+    const operator = { budget: { tokens_per_review: 200_000 }, models };
     const { status, notices, calls, usage } = await rig.review(wide, { api, operator, script: usesItsLimit });
     expect(status).toBe('partial');
     expect(notices).toContainEqual(
@@ -53,7 +48,7 @@ describe('budgets', () => {
 
   test('parallel calls that each use their whole output limit stay under the dollar cap', async () => {
     const { status, notices, usage } = await rig.review(wide, {
-      operator: { budget: { usd_per_review: 0.5 }, models: PRICED },
+      operator: { budget: { usd_per_review: 0.5 }, models },
       script: usesItsLimit,
     });
     expect(status).toBe('partial');
