@@ -10,7 +10,7 @@ import { repositoryConfigSchema } from '../src/config/repository.js';
 import { withDotenv } from '../src/config/variables.js';
 import { parseYaml } from '../src/config/yaml-file.js';
 import { parseCases } from '../src/eval/cases.js';
-import { USAGE } from '../src/feedback/commands.js';
+import { USAGE } from '../src/pull/commands/parse.js';
 import { RETENTION_DAYS } from '../src/store/retention.js';
 import { ACTION } from './ci/action-runner.js';
 import { ROOT } from './ci/shell.js';

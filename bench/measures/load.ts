@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { median } from '../../src/eval/statistics.js';
-import { visitStore } from '../../src/store/visit.js';
+import { visitStore } from '../../src/store/open-store.js';
 import { logTo } from '../../src/cli/context.js';
 import type { StandInPull } from '../../test/stand-ins/github/index.js';
 import type { Deployment } from '../../test/support/deployment.js';

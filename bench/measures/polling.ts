@@ -1,11 +1,11 @@
 import { mock } from 'node:test';
 import { logTo } from '../../src/cli/context.js';
 import { groupBy, sum } from '../../src/domain/collections.js';
-import { GitHubApp } from '../../src/hosts/github/app.js';
-import { Installations } from '../../src/service/installations.js';
-import { blankRecord } from '../../src/service/runs.js';
-import { pollReactions } from '../../src/service/upkeep/poll.js';
+import { GitHubHost } from '../../src/hosts/github/host.js';
+import { blankRecord } from '../../src/pull/runs.js';
+import { pollReactions } from '../../src/service/upkeep/poll-reactions.js';
 import { scopeOf } from '../../src/store/keys.js';
+import { RateLimits } from '../../src/store/rate-limits.js';
 import type { Deployment } from '../../test/support/deployment.js';
 import { findsPlanted } from '../../test/support/planted.js';
 import { withDeployment } from './codebase.js';
@@ -41,7 +41,7 @@ function hourWith(comments: number): Promise<Row[]> {
     const service = {
       store,
       queues,
-      github: new Installations(new GitHubApp(credentials), store.redis),
+      hosts: [new GitHubHost(credentials, (installation) => new RateLimits(store.redis, installation))],
       log: logTo(process.stderr),
     };
     mock.timers.enable({ apis: ['Date'], now: Date.now() });

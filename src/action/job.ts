@@ -1,13 +1,14 @@
 import { z } from 'zod';
-import type { Thresholds } from '../api/gate.js';
+import type { Thresholds } from '../config/thresholds.js';
 import { type EngineSettings, readEngineSettings } from '../config/engine-settings.js';
 import { readTextFile, Variables } from '../config/variables.js';
 import { choice } from '../config/yaml-file.js';
 import { UsageError } from '../domain/errors.js';
 import { SEVERITIES } from '../domain/finding.js';
 import type { Environment } from '../git/git.js';
-import type { Target } from '../ci/address.js';
-import { readSite } from '../ci/sites.js';
+import type { Target } from '../hosts/address.js';
+import { readServer } from '../hosts/definition.js';
+import { GITHUB } from '../hosts/github/definition.js';
 
 const EVENTS = ['pull_request', 'pull_request_target'];
 
@@ -59,9 +60,9 @@ export function readJob(runnerEnv: Environment): Job {
   const hasModel =
     variables.optional('OPENAI_API_KEY') ?? (!isRestricted && variables.optional('OPENAI_BASE_URL'));
   const settings = readEngineSettings(variables, Boolean(hasModel));
-  const site = readSite('github', variables);
+  const server = readServer(GITHUB, variables);
   variables.check();
-  if (!site.token)
+  if (!server?.token)
     throw new UsageError(
       "The input github-token is empty. Leave it out, and the workflow's own token is used.",
     );
@@ -73,7 +74,7 @@ export function readJob(runnerEnv: Environment): Job {
   };
   const paths = (input('sarif') ?? '').split('\n').map((line) => line.trim());
   return {
-    target: { site, repository: base.full_name, number: pull.number },
+    target: { server, repository: base.full_name, number: pull.number },
     head: pull.head.sha,
     thresholds: {
       fail_on: parsed('fail-on', choice([...SEVERITIES, 'never']), `one of ${SEVERITIES.join(', ')}, never`),

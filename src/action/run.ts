@@ -1,18 +1,10 @@
-import type { Gate } from '../api/gate.js';
+import { type PullOutcome, reviewPull } from '../api/pull-review.js';
 import { type Context, EXIT, GATE_EXIT, logTo } from '../cli/context.js';
 import { messageOf, Refused, UsageError } from '../domain/errors.js';
-import { gateObjections } from '../domain/gate.js';
 import { toReport } from '../domain/groups.js';
-import { recallEarlierReviews } from '../domain/tracking.js';
-import { reasonToSkip } from '../hosts/pull-request.js';
 import { prose } from '../render/markdown.js';
 import { verdictOf } from '../render/phrases.js';
-import { summaryOf } from '../render/summary.js';
 import { createEngine } from '../review/create-engine.js';
-import { Conversation } from '../ci/conversation.js';
-import { type HostedChange, withHostedChange } from '../ci/hosted-change.js';
-import { reviewHostedChange } from '../ci/hosted-review.js';
-import { standingGate, standingReview } from '../ci/standing.js';
 import { type Job, readJob } from './job.js';
 import { annotateFindings, saveReport } from './results.js';
 import { Runner } from './runner.js';
@@ -24,17 +16,15 @@ const OUTSIDER =
 const READ_ONLY =
   'This run has a read-only token, so the review is in the annotations and the job summary, and not in comments.';
 
-type Verdict = Pick<Gate, 'result' | 'objections'>;
-
 /** Never rejects: whatever goes wrong becomes an annotation and an exit code. */
 export async function runAction(context: Context): Promise<number> {
   const runner = new Runner(context);
   try {
     const job = readJob(context.env);
-    const { result, objections } = await withHostedChange({ ...job, signal: context.signal }, (change) => {
-      const reason = job.isRerun ? undefined : reasonToSkip(change.pull, change.config);
-      return reason ? skip(change, reason, runner) : review(change, job, runner, context);
-    });
+    const outcome = await review(job, context);
+    if ('skipped' in outcome) reportSkip(outcome.skipped, runner);
+    else await reportReview(outcome, job, runner, context);
+    const { result, objections } = outcome.gate;
     runner.setOutputs({ gate: result });
     if (result === 'failed') runner.annotate('error', `The gate failed: ${objections.join('; ')}.`);
     if (result === 'incomplete')
@@ -47,49 +37,44 @@ export async function runAction(context: Context): Promise<number> {
   }
 }
 
-/** Findings of earlier commits still hold a gate shut. */
-async function skip(change: HostedChange, reason: string, runner: Runner): Promise<Verdict> {
+async function review(job: Job, { stderr, signal }: Context): Promise<PullOutcome> {
+  const { settings, isRerun } = job;
+  const engine = await createEngine(settings, job.env, logTo(stderr));
+  const outsiders = isRerun ? 'review' : settings.operator.outsiders;
+  return reviewPull(
+    { ...job, remembers: true, isRequested: isRerun, outsiders, outsiderNotice: OUTSIDER, signal },
+    engine,
+  ).finally(() => engine.close());
+}
+
+function reportSkip(reason: string, runner: Runner): void {
   const message = `This commit was not reviewed: ${reason}. Re-run the job to have it reviewed.`;
   runner.annotate('notice', message);
   runner.addSummary(prose(message));
   runner.setOutputs({ status: 'skipped', posted: false });
-  const tracking = await (await Conversation.open(change)).recall();
-  const objections = gateObjections(tracking, change.pull.head);
-  return { result: objections.length > 0 ? 'failed' : 'passed', objections };
 }
 
-async function review(change: HostedChange, job: Job, runner: Runner, context: Context): Promise<Verdict> {
-  const { settings, sarif, env } = job;
-  const conversation = await Conversation.open(change);
-  const waits =
-    change.isByOutsider && settings.endpoint && settings.operator.outsiders === 'analyzers' && !job.isRerun;
-  const earlier = recallEarlierReviews(await conversation.recall());
-  const engine = await createEngine(settings, env, logTo(context.stderr));
-  const latest = await reviewHostedChange(change, engine, {
-    sarif,
-    earlier,
-    modelsWithheld: waits ? OUTSIDER : undefined,
-  }).finally(() => engine.close());
-  const tracking = await conversation.recall(latest);
-  const standing = { review: standingReview(latest.review, tracking), files: latest.files };
+async function reportReview(
+  reviewed: Exclude<PullOutcome, { skipped: string }>,
+  job: Job,
+  runner: Runner,
+  { stdout }: Context,
+): Promise<void> {
+  const report = toReport(reviewed.review);
+  stdout.write(`diffjury: ${verdictOf(report, report.findings)}\n`);
+  runner.setOutputs(saveReport(reviewed, job.env));
+  runner.addSummary(reviewed.writeSummary(JOB_SUMMARY_ROOM));
 
-  const report = toReport(standing.review);
-  context.stdout.write(`diffjury: ${verdictOf(report, report.findings)}\n`);
-  runner.setOutputs(saveReport(standing, env));
-  if (tracking.outcome)
-    runner.addSummary(summaryOf(tracking, tracking.outcome, conversation.dialect, JOB_SUMMARY_ROOM));
-
-  const posting = await conversation.publish(tracking).catch((error: unknown) => {
+  const posting = await reviewed.post().catch((error: unknown) => {
     if (error instanceof Refused) return error;
     throw error;
   });
   if (posting instanceof Refused) {
     if (job.isRestricted) runner.annotate('notice', READ_ONLY);
     else runner.annotate('warning', posting.message);
-    annotateFindings(runner, standing);
+    annotateFindings(runner, reviewed);
   } else if (!posting) {
     runner.annotate('notice', 'Not posted: the pull request has a newer commit, or was closed.');
   }
   runner.setOutputs({ posted: posting === true });
-  return standingGate(standing.review, tracking);
 }

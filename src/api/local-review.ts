@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { sarifAnalyzer } from '../analysis/sarif/analyzer.js';
 import type { RepositoryConfig } from '../config/repository.js';
+import { type Thresholds, withThresholds } from '../config/thresholds.js';
 import { readTextFile } from '../config/variables.js';
 import { UsageError } from '../domain/errors.js';
 import type { Environment } from '../git/git.js';
@@ -8,7 +9,6 @@ import { type LocalRange, openLocalChange } from '../git/local.js';
 import type { Engine } from '../review/engine.js';
 import { type InProcessOptions, type Reviewed, reviewInProcess } from '../review/in-process.js';
 import { localAssignment } from '../review/local.js';
-import { type Thresholds, withThresholds } from './gate.js';
 
 export interface LocalRequest extends LocalRange, InProcessOptions {
   /** Files that hold other tools' results for the head. */

@@ -1,10 +1,11 @@
 import { readStorageSettings, type StorageSettings } from '../config/storage-settings.js';
 import { Variables, withDotenv } from '../config/variables.js';
 import { UsageError } from '../domain/errors.js';
+import { qualifyName } from '../domain/repository.js';
 import { some } from '../domain/text.js';
 import type { KnownRepository } from '../store/repositories.js';
 import type { Store } from '../store/store.js';
-import { visitStore } from '../store/visit.js';
+import { visitStore } from '../store/open-store.js';
 import { type Context, DEFAULT_DOTENV, EXIT, logTo } from './context.js';
 
 /** Does a command's work on what the service has stored. */
@@ -24,15 +25,11 @@ export async function withStore(
 export async function repositoriesNamed(store: Store, name: string | undefined): Promise<KnownRepository[]> {
   const all = await store.repositories.all();
   const named = all.filter(
-    ({ fullName }) => name === undefined || fullName.toLowerCase() === name.trim().toLowerCase(),
+    (repository) => name === undefined || qualifyName(repository).toLowerCase() === name.trim().toLowerCase(),
   );
   if (name === undefined || named.length > 0) return named;
-  const known =
-    some(
-      all.map(({ fullName }) => fullName),
-      10,
-    ) || 'none';
+  const known = some(all.map(qualifyName), 10) || 'none';
   throw new UsageError(
-    `Nothing is stored for ${name}. Give it as owner/name; the stored repositories are: ${known}.`,
+    `Nothing is stored for ${name}. Give it as owner/name, with the server in front unless it is on GitHub; the stored repositories are: ${known}.`,
   );
 }

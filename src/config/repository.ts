@@ -3,7 +3,9 @@ import { SEVERITIES } from '../domain/finding.js';
 import { BUILT_IN_REVIEWERS, OTHER_ROLES } from '../domain/reviewers.js';
 import { choice, flag, listOf, section, text } from './yaml-file.js';
 
-export const CONFIG_PATHS = ['.github/diffjury.yml', '.github/diffjury.yaml'] as const;
+export const OWNER_CONFIG_PATHS = ['.github/diffjury.yml', '.github/diffjury.yaml'] as const;
+/** The first that exists is used. */
+export const CONFIG_PATHS = [...OWNER_CONFIG_PATHS, '.diffjury.yml', '.diffjury.yaml'] as const;
 
 const patterns = listOf(text);
 const BUILT_IN = Object.keys(BUILT_IN_REVIEWERS);

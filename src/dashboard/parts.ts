@@ -1,5 +1,6 @@
 import { html } from 'hono/html';
 import type { ReviewStatus } from '../domain/report.js';
+import { linkToPull } from '../domain/repository.js';
 import { durationText } from '../render/phrases.js';
 import type { ReviewRow } from '../store/history.js';
 import { scopeOf } from '../store/keys.js';
@@ -72,8 +73,8 @@ export function reviewLink(repository: KnownRepository, { pull, generation, titl
   >`;
 }
 
-export function pullLink({ webUrl }: KnownRepository, pull: number): Html {
-  return html`<a href="${webUrl}/pull/${pull}">#${pull}</a>`;
+export function pullLink(repository: KnownRepository, pull: number): Html {
+  return html`<a href="${linkToPull(repository, pull)}">#${pull}</a>`;
 }
 
 export function statusBadge(status: ReviewStatus): Html {

@@ -7,18 +7,22 @@ import { messageOf } from '../domain/errors.js';
 import type { Logger } from '../domain/logger.js';
 import { BUILT_IN_REVIEWERS, OTHER_ROLES, UNRESERVED_ROLES } from '../domain/reviewers.js';
 import type { Environment } from '../git/git.js';
-import { hasCredentials, readCredentials, readServiceSettings } from '../service/settings.js';
+import { readServedHosts } from '../hosts/registry.js';
+import type { RateLimiter } from '../pull/ports/host.js';
+import { readServiceSettings } from '../service/settings.js';
 import { readEngineSettings } from '../config/engine-settings.js';
-import { checkApp } from './app.js';
 import { checkGit } from './git.js';
 import { checkModel, modelsInUse } from './model.js';
 import { checkRedis } from './redis.js';
-import { fail, ok, type Result, warn } from './result.js';
+import { fail, ok, type Diagnosis, warn } from '../domain/diagnosis.js';
 
 export interface Examination {
   subject: string;
-  run(): Result[] | Promise<Result[]>;
+  run(): Diagnosis[] | Promise<Diagnosis[]>;
 }
+
+/** The few requests of an examination are not counted in Redis, which may be what is wrong. */
+const UNLIMITED: RateLimiter = { admit: () => Promise.resolve(0), pause: () => Promise.resolve() };
 
 export function configExamination(path: string): Examination {
   return {
@@ -44,8 +48,8 @@ export function examinationsFor(
   const variables = new Variables(env);
   const hasModel = readEngineSettings(new Variables(env), wantsModel).endpoint !== undefined;
   const settings = readServiceSettings(variables, 'all', hasModel);
-  const credentials = hasCredentials(variables) ? readCredentials(variables, settings.apiUrl) : undefined;
-  const known = (subject: string, result: Result): Examination => ({ subject, run: () => [result] });
+  const hosts = readServedHosts(variables);
+  const known = (subject: string, result: Diagnosis): Examination => ({ subject, run: () => [result] });
   try {
     variables.check();
   } catch (error) {
@@ -56,13 +60,21 @@ export function examinationsFor(
   return [
     { subject: 'Settings', run: () => [ok('They are valid.'), ...unknownRoles(operator.roles)] },
     ...local,
-    ...(credentials || redisUrl ? [{ subject: 'Redis', run: () => checkRedis(settings, log) }] : []),
-    credentials
-      ? { subject: 'GitHub App', run: () => checkApp(credentials) }
-      : known(
-          'GitHub App',
-          warn('None is configured. Only `diffjury serve` needs one, and it offers to create it.'),
-        ),
+    ...(hosts.length > 0 || redisUrl ? [{ subject: 'Redis', run: () => checkRedis(settings, log) }] : []),
+    ...hosts.map(({ name, connect }) => ({
+      subject: name,
+      run: async () => (await connect(() => UNLIMITED)).diagnose(),
+    })),
+    ...(hosts.length > 0
+      ? []
+      : [
+          known(
+            'Host',
+            warn(
+              'None is configured. Only `diffjury serve` needs one, and it offers to create a GitHub App.',
+            ),
+          ),
+        ]),
     ...(endpoint
       ? modelsInUse(endpoint, operator).map((name) => ({
           subject: `Model ${name}`,
@@ -86,7 +98,7 @@ export function examinationsFor(
   ];
 }
 
-function unknownRoles(roles: Record<string, string>): Result[] {
+function unknownRoles(roles: Record<string, string>): Diagnosis[] {
   const builtIn = [...Object.keys(BUILT_IN_REVIEWERS), ...OTHER_ROLES, ...UNRESERVED_ROLES];
   return Object.keys(roles)
     .filter((role) => !builtIn.includes(role))

@@ -1,11 +1,11 @@
 import { execa } from 'execa';
 import type { Environment } from '../git/git.js';
-import { fail, isAtLeastVersion, ok, type Result } from './result.js';
+import { fail, isAtLeastVersion, ok, type Diagnosis } from '../domain/diagnosis.js';
 
 /** The first that takes configuration from the environment, which keeps tokens off the command line. */
 const OLDEST = '2.31';
 
-export async function checkGit(env: Environment): Promise<Result[]> {
+export async function checkGit(env: Environment): Promise<Diagnosis[]> {
   const { stdout } = await execa('git', ['--version'], { env, extendEnv: false, reject: false });
   const version = /\d+(?:\.\d+)+/.exec(stdout)?.[0];
   if (!version) return [fail(`git is not on PATH. Install git ${OLDEST} or later.`)];

@@ -11,7 +11,7 @@ import { ReviewFailure } from '../domain/errors.js';
 import { LIMITS } from '../domain/limits.js';
 import { strictObject } from '../agent/findings-format.js';
 import { RecordedJob } from '../review/job.js';
-import { fail, ok, type Result, warn } from './result.js';
+import { fail, ok, type Diagnosis, warn } from '../domain/diagnosis.js';
 
 const ROLE = 'doctor';
 /** About the prompt of a full shard. The whole of a large window would cost too much to try. */
@@ -37,7 +37,7 @@ export async function checkModel(
   endpoint: Endpoint,
   operator: OperatorConfig,
   signal: AbortSignal,
-): Promise<Result[]> {
+): Promise<Diagnosis[]> {
   // A fallback would hide the fault.
   const agent = new ModelAgent(endpoint, { ...operator, fallback_model: undefined });
   const job = new RecordedJob(ROLE, { signal, ledger: new MemoryLedger(operator.budget) });

@@ -39,3 +39,13 @@ export function messageOf(error: unknown): string {
     ? String(error.message)
     : String(error);
 }
+
+/** The HTTP status with which a host turned a request down. */
+export function readStatus(error: unknown): number | undefined {
+  const hasOne = typeof error === 'object' && error !== null && 'status' in error;
+  return hasOne && typeof error.status === 'number' ? error.status : undefined;
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): boolean {
+  return statuses.includes(readStatus(error) ?? 0);
+}

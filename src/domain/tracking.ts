@@ -163,23 +163,3 @@ export function recallEarlierReviews(tracking: Tracking): EarlierReviews {
 export function rulesOf({ fail_on, fail_on_risk, max_inline_comments, authors_can_dismiss }: Rules): Rules {
   return { fail_on, fail_on_risk, max_inline_comments, authors_can_dismiss };
 }
-
-/** What is kept of a review once its findings are tracked. */
-export function outcomeOf(
-  { status, base, head, overview, notes, files, notices, riskFactors, usage, withModels }: Review,
-  circumstances: Omit<Outcome, keyof Review>,
-): Outcome {
-  return {
-    status,
-    base,
-    head,
-    overview,
-    notes,
-    files,
-    notices,
-    riskFactors,
-    usage,
-    withModels,
-    ...circumstances,
-  };
-}

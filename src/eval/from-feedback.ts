@@ -1,6 +1,6 @@
 import { groupBy } from '../domain/collections.js';
-import { type FeedbackEntry, isUseful } from '../feedback/entries.js';
-import type { Dossier } from '../feedback/figures.js';
+import { type FeedbackEntry, isUseful } from '../pull/learning/feedback-entries.js';
+import type { Dossier } from '../pull/learning/feedback-figures.js';
 import type { Case, Label, SilentPlace } from './cases.js';
 
 /** A case for each commit on which a team decided something. Findings on removed lines have no line of the head. */

@@ -1,4 +1,4 @@
-import type { Figure, Figures, Rate } from '../feedback/figures.js';
+import type { Figure, Figures, Rate } from '../pull/learning/feedback-figures.js';
 import { durationText } from './phrases.js';
 
 export const FIGURE_HEADINGS = ['Findings', 'Useful', 'False positive', 'Missed', 'Time to review'] as const;

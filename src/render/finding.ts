@@ -1,6 +1,6 @@
 import type { Finding, Place } from '../domain/finding.js';
 import { collapse, type Group } from '../domain/groups.js';
-import type { Dialect } from '../domain/host.js';
+import type { Dialect } from '../domain/dialect.js';
 import { some } from '../domain/text.js';
 import { decisionOn, type Standing, stateOf, type TrackedFinding } from '../domain/tracking.js';
 import { code, fenced, link, paragraphs, prose } from './markdown.js';
@@ -35,7 +35,7 @@ export function commentOn(group: Group, onItsLines: boolean, dialect: Dialect): 
     headingOf(finding),
     [prose(finding.description), alsoAt(finding)].filter(Boolean).join(' '),
     `**Fix:** ${prose(finding.suggestion)}`,
-    applies && fenced(replacement, dialect.suggestionTag(line_end - line_start + 1)),
+    applies && fenced(replacement, dialect.suggestionTag?.(line_end - line_start + 1)),
     `<sub>👍 accept · 👎 false positive · 😕 ignore · ${prose(kindOf(finding))} · ${code(finding.id)}</sub>`,
     markerText({ kind: 'findings', value: group.map(({ id }) => id).join(',') }),
   ]);

@@ -1,5 +1,6 @@
 import { compareText } from '../domain/finding.js';
 import type { Lesson } from '../domain/lesson.js';
+import { linkToPull, type RepositoryFacts } from '../domain/repository.js';
 import { clip } from '../domain/text.js';
 import { bounded, code, paragraphs, prose } from './markdown.js';
 
@@ -28,12 +29,16 @@ export function helpText(usage: Readonly<Record<string, string>>): string {
   ]);
 }
 
-export function lessonList(lessons: readonly Lesson[], muted: ReadonlySet<string>, webUrl: string): string {
+export function lessonList(
+  lessons: readonly Lesson[],
+  muted: ReadonlySet<string>,
+  repository: RepositoryFacts,
+): string {
   if (lessons.length === 0) return 'Nothing has been learned in this repository.';
   const rows = lessons
     .toSorted((a, b) => compareText(b.at, a.at))
     .map(({ id, kind, text, path, pull, by }) => {
-      const origin = `${code(by)} in [pull request ${pull}](${webUrl}/pull/${pull})`;
+      const origin = `${code(by)} in [pull request ${pull}](${linkToPull(repository, pull)})`;
       return `- ${code(id)} ${kind}${path ? ` in ${code(path)}` : ''}: ${prose(clip(text, 200))} (${origin})`;
     });
   return paragraphs([

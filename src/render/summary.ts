@@ -1,8 +1,7 @@
 import { groupBy, unique } from '../domain/collections.js';
 import { byPlace, type Finding, type Place, SEVERITIES } from '../domain/finding.js';
-import { gateObjections, standingRisk } from '../domain/gate.js';
 import { collapse, type Group, groupFindings } from '../domain/groups.js';
-import type { Dialect } from '../domain/host.js';
+import type { Dialect } from '../domain/dialect.js';
 import type { Report } from '../domain/report.js';
 import { clip, plural } from '../domain/text.js';
 import {
@@ -39,12 +38,15 @@ interface Entry {
   tags: string[];
 }
 
+/** The latest review, with the risk and the gate as the open findings leave them. */
+type GatedOutcome = Outcome & Pick<Report, 'risk'> & { objections: string[] };
+
 /** The summary comment of a pull request, without its marker. */
-export function summaryOf(
+export function renderSummary(
   tracking: Tracking,
-  outcome: Outcome,
+  outcome: GatedOutcome,
   dialect: Dialect,
-  room = SUMMARY_ROOM,
+  room: number,
 ): string {
   const open = outstanding(tracking);
   const hasHistory = tracking.findings.some(({ firstSeen }) => firstSeen.head !== outcome.head);
@@ -60,7 +62,7 @@ export function summaryOf(
     };
   });
   const settled = tracking.findings.filter((finding) => !open.includes(finding));
-  return layOut({ ...outcome, risk: standingRisk(tracking, outcome) }, entries, room, {
+  return layOut(outcome, entries, room, {
     notes: renderNotes(
       groupFindings(outcome.notes ?? []).map(collapse),
       Math.min(room / 8, ROOM_FOR_NOTES),
@@ -181,9 +183,8 @@ function entryText({ finding, url, tags }: Entry): string {
   ].join('  \n  ');
 }
 
-function remarksOn(tracking: Tracking, { head, heldBack }: Outcome): string[] {
+function remarksOn(tracking: Tracking, { objections, heldBack }: GatedOutcome): string[] {
   const { override, paused } = tracking;
-  const objections = gateObjections(tracking, head);
   return [
     objections.length > 0 && `The check fails: ${objections.join('; ')}.`,
     override &&

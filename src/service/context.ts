@@ -1,20 +1,20 @@
 import type { Logger } from '../domain/logger.js';
+import type { Host } from '../pull/ports/host.js';
 import type { Engine } from '../review/engine.js';
 import type { Store } from '../store/store.js';
 import type { GitCache } from './git-cache.js';
-import type { Installations } from './installations.js';
 import type { OpenReviews } from './open-reviews.js';
 import type { Origin, Queues } from './queues.js';
 import type { ServiceSettings } from './settings.js';
-import type { Metrics } from './signals/metrics.js';
-import type { Tracer } from './signals/tracer.js';
+import type { Metrics } from './telemetry/metrics.js';
+import type { Tracer } from './telemetry/tracer.js';
 
 /** What both roles work with. */
 export interface Service {
   settings: ServiceSettings;
   store: Store;
   queues: Queues;
-  github: Installations;
+  hosts: readonly Host[];
   metrics: Metrics;
   tracer: Tracer;
   log: Logger;

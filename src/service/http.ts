@@ -4,9 +4,9 @@ import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
 import { messageOf, UsageError } from '../domain/errors.js';
-import { WEBHOOK_PATH } from '../hosts/github/app.js';
+import type { RequestListener } from '../pull/ports/host.js';
 import type { Service } from './context.js';
-import { receive } from './webhooks.js';
+import { receiveWebhook } from './webhooks.js';
 
 /** GitHub waits this long for an answer. */
 const CLOSING_MS = 10_000;
@@ -19,15 +19,17 @@ export interface Listening {
 
 /** Serves the signals and any `extra` routes, and the webhooks unless this is a worker. */
 export async function listen(service: Service, port: number, extra: Hono | undefined): Promise<Listening> {
-  const { settings, github } = service;
+  const { settings, hosts } = service;
   const pages = getRequestListener(routesFor(service, extra).fetch, { overrideGlobalObjects: false });
-  const webhooks =
-    settings.role === 'worker'
-      ? pages
-      : await github.app.webhookListener((webhook) => receive(service, webhook));
+  const webhooks = new Map<string, RequestListener>();
+  for (const host of settings.role === 'worker' ? [] : hosts)
+    webhooks.set(
+      host.webhookPath,
+      await host.createWebhookListener((webhook) => receiveWebhook(service, webhook)),
+    );
   const server = createServer((request, response) => {
-    const isWebhook = request.url?.split('?')[0]?.replace(/\/$/, '') === WEBHOOK_PATH;
-    void (isWebhook ? webhooks : pages)(request, response);
+    const path = request.url?.split('?')[0]?.replace(/\/$/, '') ?? '';
+    void (webhooks.get(path) ?? pages)(request, response);
   });
   try {
     await once(server.listen(port, settings.host), 'listening');

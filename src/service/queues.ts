@@ -3,7 +3,8 @@ import { type FlowJob, FlowProducer, type JobsOptions, type JobState, Queue } fr
 import type { Redis } from 'ioredis';
 import { sum } from '../domain/collections.js';
 import { digest } from '../domain/digest.js';
-import type { GitHubEvent, PersonsComment } from '../hosts/github/events.js';
+import type { UserComment } from '../pull/ports/conversation.js';
+import type { HostEvent } from '../pull/ports/events.js';
 import type { Task } from '../review/tasks.js';
 import { KEYS, pullId, type PullKey, reviewId, type ReviewKey } from '../store/keys.js';
 import { secondsFor } from '../store/retention.js';
@@ -18,11 +19,11 @@ export interface Origin {
 
 /** What each queue's jobs carry, in the order in which work passes through them. */
 export interface Jobs {
-  event: { event: GitHubEvent };
+  event: { event: HostEvent };
   prepare: { key: PullKey };
   task: { key: ReviewKey; taskId: string };
   aggregate: { key: ReviewKey };
-  answer: { key: PullKey; comment: PersonsComment };
+  answer: { key: PullKey; comment: UserComment };
   publish: { key: PullKey };
 }
 
@@ -33,14 +34,14 @@ export const QUEUE_NAMES = ['event', 'prepare', 'task', 'aggregate', 'answer', '
 
 /** About a minute's worth, after which a review fails where people can see it. */
 export const BRIEF_ATTEMPTS = 8;
-/** Before a 404 is believed, since GitHub can be a moment late in showing a new pull request. */
+/** Before a 404 is believed, since a host can be a moment late in showing a new pull request. */
 export const ATTEMPTS_AT_MISSING = 4;
-/** About a day's worth, for jobs that can tell nobody until GitHub is back. */
+/** About a day's worth, for jobs that can tell nobody until the host is back. */
 const PATIENT_ATTEMPTS = 300;
 /** BullMQ's lowest priority. */
 const LAST_PLACE = 2 ** 21 - 1;
 
-/** GitHub can still be carrying out a write that it has answered with 502, so publishing never looks again at once. */
+/** A host can still be carrying out a write that it has answered with 502, so publishing never looks again at once. */
 export function backoffMs(queue: QueueName, attemptsMade: number): number {
   const least = queue === 'publish' ? 5000 : 0;
   return attemptsMade > 20 ? 300_000 : Math.max(least, Math.min(250 * 2 ** attemptsMade, 60_000));
@@ -61,7 +62,7 @@ export class Queues {
     for (const emitter of emitters) emitter.on('error', () => undefined);
   }
 
-  async event(event: GitHubEvent, origin: Origin): Promise<void> {
+  async event(event: HostEvent, origin: Origin): Promise<void> {
     const jobId = `delivery-${digest(origin.delivery)}`;
     await this.all.event.add(event.kind, { event, origin }, { ...optionsFor(PATIENT_ATTEMPTS), jobId });
   }
@@ -74,7 +75,7 @@ export class Queues {
     return this.oneAtATime('publish', key, origin);
   }
 
-  async answer(key: PullKey, comment: PersonsComment, origin: Origin): Promise<void> {
+  async answer(key: PullKey, comment: UserComment, origin: Origin): Promise<void> {
     const jobId = `${pullId(key)}_${comment.id}`;
     await this.all.answer.add('answer', { key, comment, origin }, { ...optionsFor(BRIEF_ATTEMPTS), jobId });
   }

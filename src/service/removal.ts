@@ -1,3 +1,4 @@
+import type { Installation } from '../domain/repository.js';
 import { installationOf, type Scope } from '../store/keys.js';
 import type { Store } from '../store/store.js';
 import { purgeGitCaches } from './git-cache.js';
@@ -12,7 +13,11 @@ export async function removeRepositories(
   await purgeGitCaches(dataDir, (scope) => scopes.includes(scope));
 }
 
-export async function removeInstallation(store: Store, dataDir: string, installation: number): Promise<void> {
+export async function removeInstallation(
+  store: Store,
+  dataDir: string,
+  installation: Installation,
+): Promise<void> {
   await store.repositories.removeInstallation(installation);
   await purgeGitCaches(dataDir, (scope) => installationOf(scope) === installation);
 }

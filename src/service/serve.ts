@@ -4,23 +4,23 @@ import type { Hono } from 'hono';
 import type { Redis } from 'ioredis';
 import type { Logger } from '../domain/logger.js';
 import type { Environment } from '../git/git.js';
-import { type AppCredentials, GitHubApp, WEBHOOK_PATH } from '../hosts/github/app.js';
+import type { ConnectHost } from '../pull/ports/host.js';
 import { createEngine } from '../review/create-engine.js';
 import { connect, ensureFormat } from '../store/connection.js';
 import { startPrivateRedis } from '../store/private-redis.js';
+import { RateLimits } from '../store/rate-limits.js';
 import { Store } from '../store/store.js';
 import type { Service } from './context.js';
 import { GitCache } from './git-cache.js';
 import { listen } from './http.js';
-import { Installations } from './installations.js';
 import { OpenReviews } from './open-reviews.js';
 import { Queues } from './queues.js';
 import type { ServiceSettings } from './settings.js';
-import { causeOf } from './signals/cause.js';
-import { Metrics } from './signals/metrics.js';
-import { createTracer } from './signals/tracer.js';
-import { webChores, workerChores } from './upkeep/chores.js';
-import { type Chore, keepUp } from './upkeep/schedule.js';
+import { causeOf } from '../analysis/secrets/cause.js';
+import { Metrics } from './telemetry/metrics.js';
+import { createTracer } from './telemetry/tracer.js';
+import { listWebRoutines, listWorkerRoutines } from './upkeep/routines.js';
+import { type Routine, repeatRoutines } from './upkeep/schedule.js';
 import { startWorkers } from './workers.js';
 
 /** With the rest of the shutdown, this fits the 90 s that the container is given. */
@@ -29,7 +29,8 @@ const CLOSING_MS = 5000;
 
 export interface ServeOptions {
   settings: ServiceSettings;
-  credentials: AppCredentials;
+  /** The first gets the webhooks of `WEBHOOK_PROXY_URL`. */
+  hosts: readonly ConnectHost[];
   env: Environment;
   log: Logger;
   /** More routes to serve, such as the dashboard. */
@@ -58,19 +59,18 @@ export async function serve(options: ServeOptions): Promise<void> {
   }
 }
 
-async function start(
-  { settings, credentials, env, log, routes }: ServeOptions,
-  onStop: OnStop,
-): Promise<void> {
+async function start({ settings, hosts, env, log, routes }: ServeOptions, onStop: OnStop): Promise<void> {
   const { role, port, proxyUrl } = settings;
   const redisUrl = settings.redisUrl ?? (await ownRedis(settings.dataDir, log, onStop));
-  const app = new GitHubApp(credentials);
-  const open = async (whileDown: 'wait' | 'fail'): Promise<Pick<Service, 'store' | 'queues' | 'github'>> => {
+  const open = async (whileDown: 'wait' | 'fail'): Promise<Pick<Service, 'store' | 'queues' | 'hosts'>> => {
     const redis = await connect(redisUrl, whileDown, log);
     onStop(() => redis.disconnect());
     const queues = new Queues(redis);
     onStop(() => queues.close());
-    return { store: new Store(redis), queues, github: new Installations(app, redis) };
+    const connected = hosts.map((connectHost) =>
+      connectHost((installation) => new RateLimits(redis, installation)),
+    );
+    return { store: new Store(redis), queues, hosts: await Promise.all(connected) };
   };
 
   const front = await open('fail');
@@ -84,10 +84,14 @@ async function start(
   const server = port === undefined ? undefined : await listen(service, port, routes?.(service));
   onStop(() => server?.close(), 2 * CLOSING_MS);
   if (server && role !== 'worker') {
-    if (proxyUrl) await forward(proxyUrl, server.url + WEBHOOK_PATH, log, onStop);
-    startChores(service, webChores(service), onStop);
+    if (proxyUrl) await forward(proxyUrl, server.url + (service.hosts[0]?.webhookPath ?? ''), log, onStop);
+    startRoutines(service, listWebRoutines(service), onStop);
   }
-  log.info({ role, url: server?.url, model: settings.endpoint?.large ?? 'none' }, 'diffjury is ready');
+  const served = service.hosts.map(({ name }) => name);
+  log.info(
+    { role, url: server?.url, hosts: served, model: settings.endpoint?.large ?? 'none' },
+    'diffjury is ready',
+  );
 }
 
 async function ownRedis(dataDir: string, log: Logger, onStop: OnStop): Promise<string> {
@@ -110,12 +114,12 @@ async function startWorking(service: Service, env: Environment, onStop: OnStop):
   onStop(() => workers.abandon(), 1000);
   // With Redis down, no job could record that it had finished.
   onStop(() => store.redis.status === 'ready' && workers.drain(), DRAIN_MS);
-  startChores(service, workerChores(context), onStop);
+  startRoutines(service, listWorkerRoutines(context), onStop);
 }
 
-function startChores(service: Service, chores: readonly Chore[], onStop: OnStop): void {
+function startRoutines(service: Service, routines: readonly Routine[], onStop: OnStop): void {
   const stop = new AbortController();
-  const stopped = keepUp(service, chores, stop.signal);
+  const stopped = repeatRoutines(service, routines, stop.signal);
   onStop(() => {
     stop.abort();
     return stopped;
@@ -134,7 +138,7 @@ function reportOutages(redis: Redis, log: Logger): void {
   });
 }
 
-/** Takes webhooks from a smee channel, for a machine that GitHub cannot reach. */
+/** Takes webhooks from a smee channel, for a machine that its host cannot reach. */
 async function forward(source: string, target: string, log: Logger, onStop: OnStop): Promise<void> {
   const { SmeeClient } = await import('smee-client');
   const warn = (error: unknown): void => log.warn({ cause: causeOf(error) }, 'the webhook proxy failed');

@@ -1,15 +1,14 @@
-import type { Webhook } from '../hosts/github/app.js';
-import { eventOf, type GitHubEvent } from '../hosts/github/events.js';
+import { causeOf } from '../analysis/secrets/cause.js';
+import type { HostEvent, Webhook } from '../pull/ports/events.js';
 import type { Service } from './context.js';
-import { causeOf } from './signals/cause.js';
 
-/** Queues a verified webhook. It rejects if it cannot, so that GitHub records the delivery as failed. */
-export async function receive(service: Service, webhook: Webhook): Promise<void> {
+/** Queues a verified webhook. It rejects if it cannot, so that the host records the delivery as failed. */
+export async function receiveWebhook(service: Service, webhook: Webhook): Promise<void> {
   const { queues, metrics, tracer, settings } = service;
   const at = Date.now();
   const fields = { delivery: webhook.id, event: webhook.name };
   try {
-    const event = eventOf(webhook);
+    const event = webhook.readEvent();
     if (!event || !isServed(event, settings.operator.accounts)) {
       if (event && 'repository' in event)
         service.log.warn(
@@ -30,7 +29,7 @@ export async function receive(service: Service, webhook: Webhook): Promise<void>
 }
 
 /** Data is deleted for any account, served or not. */
-function isServed(event: GitHubEvent, accounts: readonly string[] | undefined): boolean {
+function isServed(event: HostEvent, accounts: readonly string[] | undefined): boolean {
   if (!accounts || event.kind === 'removed' || event.kind === 'moved') return true;
   return accounts.includes(event.repository.fullName.split('/')[0]?.toLowerCase() ?? '');
 }

@@ -3,14 +3,14 @@ import { DelayedError, type Job, Worker } from 'bullmq';
 import { RetryLater } from '../domain/errors.js';
 import { KEYS } from '../store/keys.js';
 import type { JobContext, WorkerContext } from './context.js';
-import { gather } from './jobs/aggregate.js';
-import { answer } from './jobs/answer.js';
-import { handleEvent } from './jobs/event.js';
-import { prepare } from './jobs/prepare.js';
-import { publish } from './jobs/publish.js';
-import { doTask } from './jobs/task.js';
+import { runAggregateJob } from './jobs/aggregate.js';
+import { runAnswerJob } from './jobs/answer.js';
+import { runEventJob } from './jobs/event.js';
+import { runPrepareJob } from './jobs/prepare.js';
+import { runPublishJob } from './jobs/publish.js';
+import { runTaskJob } from './jobs/task.js';
 import { backoffMs, type JobData, type Jobs, QUEUE_NAMES, type QueueName } from './queues.js';
-import { causeOf } from './signals/cause.js';
+import { causeOf } from '../analysis/secrets/cause.js';
 
 /** A dead worker's jobs are taken over within the sum of these. */
 const LOCK_MS = 15_000;
@@ -18,7 +18,7 @@ const STALL_CHECK_MS = 5000;
 /** How long a drain goes on taking the jobs that the stage before has left waiting. */
 const FOLLOW_UP_MS = 3000;
 
-interface Station<Name extends QueueName> {
+interface QueueWork<Name extends QueueName> {
   handle: (context: JobContext, job: Jobs[Name]) => Promise<void>;
   concurrency: number;
   /** How many workers may die on one job before it fails. */
@@ -34,16 +34,16 @@ export interface Workers {
 
 export function startWorkers(context: WorkerContext): Workers {
   const calls = context.settings.operator.calls.max_in_flight;
-  const stations: { [Name in QueueName]: Station<Name> } = {
-    event: { handle: handleEvent, concurrency: 16, stalls: 1000 },
-    prepare: { handle: prepare, concurrency: 8, stalls: 1000 },
+  const work: { [Name in QueueName]: QueueWork<Name> } = {
+    event: { handle: runEventJob, concurrency: 16, stalls: 1000 },
+    prepare: { handle: runPrepareJob, concurrency: 8, stalls: 1000 },
     // The extra places are for analyzers, which need not wait for a model.
-    task: { handle: doTask, concurrency: calls + 8, stalls: 5 },
-    aggregate: { handle: gather, concurrency: calls, stalls: 5 },
-    answer: { handle: answer, concurrency: 4, stalls: 5 },
-    publish: { handle: publish, concurrency: 16, stalls: 1000 },
+    task: { handle: runTaskJob, concurrency: calls + 8, stalls: 5 },
+    aggregate: { handle: runAggregateJob, concurrency: calls, stalls: 5 },
+    answer: { handle: runAnswerJob, concurrency: 4, stalls: 5 },
+    publish: { handle: runPublishJob, concurrency: 16, stalls: 1000 },
   };
-  const start = <Name extends QueueName>(name: Name): Worker => startWorker(context, name, stations[name]);
+  const start = <Name extends QueueName>(name: Name): Worker => startWorker(context, name, work[name]);
   const workers = QUEUE_NAMES.map((name) => ({ name, worker: start(name) }));
   return {
     async drain() {
@@ -64,22 +64,18 @@ export function startWorkers(context: WorkerContext): Workers {
 function startWorker<Name extends QueueName>(
   context: WorkerContext,
   name: Name,
-  station: Station<Name>,
+  work: QueueWork<Name>,
 ): Worker {
-  const worker = new Worker<JobData<Name>>(
-    name,
-    (job, token = '') => run(context, name, station, job, token),
-    {
-      connection: context.store.redis,
-      prefix: KEYS.queues,
-      concurrency: station.concurrency,
-      lockDuration: LOCK_MS,
-      stalledInterval: STALL_CHECK_MS,
-      maxStalledCount: station.stalls,
-      runRetryDelay: 1000,
-      settings: { backoffStrategy: (attemptsMade) => backoffMs(name, attemptsMade) },
-    },
-  );
+  const worker = new Worker<JobData<Name>>(name, (job, token = '') => run(context, name, work, job, token), {
+    connection: context.store.redis,
+    prefix: KEYS.queues,
+    concurrency: work.concurrency,
+    lockDuration: LOCK_MS,
+    stalledInterval: STALL_CHECK_MS,
+    maxStalledCount: work.stalls,
+    runRetryDelay: 1000,
+    settings: { backoffStrategy: (attemptsMade) => backoffMs(name, attemptsMade) },
+  });
   worker.on('error', (error) =>
     context.log.debug({ queue: name, cause: causeOf(error) }, 'a queue faltered'),
   );
@@ -89,7 +85,7 @@ function startWorker<Name extends QueueName>(
 async function run<Name extends QueueName>(
   context: WorkerContext,
   name: Name,
-  { handle }: Station<Name>,
+  { handle }: QueueWork<Name>,
   job: Job<JobData<Name>>,
   token: string,
 ): Promise<void> {

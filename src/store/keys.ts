@@ -1,4 +1,4 @@
-import type { InstalledRepository } from '../domain/repository.js';
+import type { Installation, InstalledRepository } from '../domain/repository.js';
 
 /** Every key starts with this, so that a Redis can be shared. */
 export const PREFIX = 'diffjury:';
@@ -29,7 +29,7 @@ export const KEYS = {
   lease: (name: string): string => `${PREFIX}lease:${name}`,
   session: (name: string): string => `${PREFIX}session:${name}`,
   inRepository: (scope: Scope, name: string): string => `${PREFIX}repo:${scope}:${name}`,
-  inInstallation: (installation: number, name: string): string =>
+  inInstallation: (installation: Installation, name: string): string =>
     `${PREFIX}installation:${installation}:${name}`,
 } as const;
 
@@ -37,8 +37,12 @@ export function scopeOf({ installation, id }: Pick<InstalledRepository, 'install
   return `${installation}-${id}`;
 }
 
-export function installationOf(scope: Scope): number {
-  return Number(scope.split('-')[0]);
+export function installationOf(scope: Scope): Installation {
+  return parseInstallation(scope.split('-')[0] ?? '');
+}
+
+export function parseInstallation(text: string): Installation {
+  return /^\d+$/.test(text) ? Number(text) : text;
 }
 
 /** It has no colon, which BullMQ does not take in an id. */

@@ -1,8 +1,13 @@
 import { compareText } from '../domain/finding.js';
 import type { Lesson } from '../domain/lesson.js';
 import type { Tracking } from '../domain/tracking.js';
-import { type FeedbackEntry, findingEntries, isUseful, type MissEntry } from '../feedback/entries.js';
-import { dismissalsIn, type Memory, ruleKey } from '../feedback/learning.js';
+import {
+  type FeedbackEntry,
+  findingEntries,
+  isUseful,
+  type MissEntry,
+} from '../pull/learning/feedback-entries.js';
+import { dismissalsIn, type Memory, ruleKey } from '../pull/learning/lessons.js';
 import type { RepositorySpace, Write } from './repository-space.js';
 import { horizonFor, MOST, secondsFor } from './retention.js';
 

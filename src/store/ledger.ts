@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Redis } from 'ioredis';
 import { type Budget, type Ledger, type Reservation, type Spend, unitOf } from '../domain/budget.js';
+import type { Installation } from '../domain/repository.js';
 import { KEYS } from './keys.js';
 import { secondsFor } from './retention.js';
 
@@ -50,7 +51,7 @@ if hold then
 end`;
 
 export interface LedgerTerms {
-  installation: number;
+  installation: Installation;
   /** Names the review, or whatever else is held to a review's caps. */
   review: string;
   budget: Budget;
@@ -102,11 +103,11 @@ export class RedisLedger implements Ledger {
 }
 
 /** What an installation spent in a UTC day (`2026-12-31`) or month (`2026-12`). */
-export async function spentIn(redis: Redis, installation: number, period: string): Promise<Spend> {
+export async function spentIn(redis: Redis, installation: Installation, period: string): Promise<Spend> {
   const [tokens, usd] = await redis.hmget(accountKey(installation, period), 'tokens', 'usd');
   return { tokens: Number(tokens), usd: Number(usd) };
 }
 
-function accountKey(installation: number, name: string): string {
+function accountKey(installation: Installation, name: string): string {
   return KEYS.inInstallation(installation, `spend:${name}`);
 }

@@ -1,13 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { Redis } from 'ioredis';
+import type { Installation } from '../domain/repository.js';
+import type { RateLimiter, RateWindow } from '../pull/ports/host.js';
 import { KEYS } from './keys.js';
-
-/** At most `most` requests of this name in any `ms`. */
-export interface Window {
-  name: string;
-  ms: number;
-  most: number;
-}
 
 const ADMIT = `
 local now, id, windows, wait = tonumber(ARGV[1]), ARGV[2], cjson.decode(ARGV[3]), 0
@@ -28,14 +23,13 @@ const PAUSE = `
 if redis.call('PTTL', KEYS[1]) < tonumber(ARGV[1]) then redis.call('SET', KEYS[1], 1, 'PX', ARGV[1]) end`;
 
 /** One installation's requests, counted across every worker. */
-export class RateLimits {
+export class RateLimits implements RateLimiter {
   constructor(
     private readonly redis: Redis,
-    private readonly installation: number,
+    private readonly installation: Installation,
   ) {}
 
-  /** Counts a request and gives 0, or else gives the milliseconds until it could be made. */
-  async admit(pauses: readonly string[], windows: readonly Window[]): Promise<number> {
+  async admit(pauses: readonly string[], windows: readonly RateWindow[]): Promise<number> {
     const keys = pauses.map((name) => this.pauseKey(name));
     const counted = windows.map(({ name, ms, most }) => ({
       key: KEYS.inInstallation(this.installation, `requests:${name}:${ms}`),
@@ -46,7 +40,6 @@ export class RateLimits {
     return (await this.redis.eval(ADMIT, keys.length, ...args)) as number;
   }
 
-  /** It never shortens a pause. */
   async pause(name: string, ms: number): Promise<void> {
     await this.redis.eval(PAUSE, 1, this.pauseKey(name), Math.ceil(ms));
   }

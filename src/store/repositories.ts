@@ -1,14 +1,25 @@
 import type { Redis } from 'ioredis';
 import { compareText } from '../domain/finding.js';
-import type { InstalledRepository } from '../domain/repository.js';
+import type { Installation, InstalledRepository } from '../domain/repository.js';
 import { keysMatching } from './connection.js';
 import { installationOf, KEYS, pullId, type Scope, scopeOf } from './keys.js';
 
 const UNLINK_BATCH = 1000;
+/** As long as GitHub redelivers for. */
+const CATCH_UP_MS = 3 * 24 * 3600_000;
+/** How long before its webhook was handled the first event may have happened, by the host's clock. */
+const FIRST_WEBHOOK_MS = 10 * 60_000;
 
 export interface KnownRepository extends InstalledRepository {
   /** When a webhook last named it. */
   seenAt: number;
+  /** When one first did. An earlier release did not keep it. */
+  addedAt?: number;
+}
+
+/** From when a host is read for what its webhooks did not bring. What is older was never ours to act on. */
+export function findCatchUpStart({ addedAt = 0 }: KnownRepository): number {
+  return Math.max(Date.now() - CATCH_UP_MS, addedAt - FIRST_WEBHOOK_MS);
 }
 
 /** The repositories that anything is stored for. */
@@ -28,7 +39,8 @@ export class Repositories {
   }
 
   async add(repository: InstalledRepository): Promise<void> {
-    const known: KnownRepository = { ...repository, seenAt: Date.now() };
+    const { addedAt } = (await this.get(scopeOf(repository))) ?? { addedAt: Date.now() };
+    const known: KnownRepository = { ...repository, seenAt: Date.now(), addedAt };
     await this.redis.hset(KEYS.repositories, scopeOf(repository), JSON.stringify(known));
   }
 
@@ -39,7 +51,7 @@ export class Repositories {
   }
 
   /** Deletes everything of one installation, its spending included. */
-  async removeInstallation(installation: number): Promise<void> {
+  async removeInstallation(installation: Installation): Promise<void> {
     const scopes = (await this.redis.hkeys(KEYS.repositories)).filter(
       (scope) => installationOf(scope) === installation,
     );
@@ -52,7 +64,7 @@ export class Repositories {
     const keys = await keysMatching(this.redis, pattern);
     const lists = this.redis.pipeline();
     for (const key of keys) {
-      const [, scope, pull] = /:repo:([\d-]+):pull:(\d+)$/.exec(key) ?? [];
+      const [, scope, pull] = /:repo:([^:]+):pull:(\d+)$/.exec(key) ?? [];
       const id = scope && pullId({ scope, pull: Number(pull) });
       if (id) lists.zrem(KEYS.polls, id).zrem(KEYS.unsettled, id);
     }

@@ -1,12 +1,13 @@
 import type { Redis } from 'ioredis';
 import { compareText } from '../domain/finding.js';
-import type { InstalledRepository } from '../domain/repository.js';
-import type { Dossier } from '../feedback/figures.js';
+import { type InstalledRepository, qualifyName } from '../domain/repository.js';
+import type { Dossier } from '../pull/learning/feedback-figures.js';
+import type { LearningStore } from '../pull/ports/store.js';
 import { Backlog } from './backlog.js';
 import { Blackboard } from './blackboard.js';
 import { DueList } from './due-list.js';
 import { History, type ReviewRow } from './history.js';
-import { KEYS, type ReviewKey, type Scope, scopeOf } from './keys.js';
+import { KEYS, type PullKey, type ReviewKey, type Scope, scopeOf } from './keys.js';
 import { Learning } from './learning.js';
 import { Pulls } from './pulls.js';
 import { QueueDepth } from './queue-depth.js';
@@ -31,6 +32,21 @@ export class Store {
     this.unsettled = new DueList(redis, KEYS.unsettled);
     this.backlog = new Backlog(redis);
     this.queueDepth = new QueueDepth(redis);
+  }
+
+  /** One pull request's record, and what its repository has learned. */
+  openPull(key: PullKey): LearningStore {
+    const learning = this.learning(key.scope);
+    return {
+      load: () => this.pulls.load(key),
+      change: (edit, blank) => this.pulls.change(key, edit, blank),
+      note: (edit, blank) => this.pulls.note(key, edit, blank),
+      listRecordsAt: (head) => this.pulls.at(key.scope, head),
+      loadMemory: () => learning.memory(),
+      teach: (lesson, miss) => learning.teach(lesson, miss),
+      forget: (ids) => learning.forget(ids),
+      openJournal: (commentId) => this.commentBoard(key.scope, commentId),
+    };
   }
 
   learning(scope: Scope): Learning {
@@ -64,7 +80,7 @@ export class Store {
     const entries = feedback
       .filter(({ at }) => Date.parse(at) >= since)
       .sort((a, b) => compareText(a.at, b.at) || compareText(a.id, b.id));
-    return { repository: repository.fullName, entries, reviews };
+    return { repository: qualifyName(repository), entries, reviews };
   }
 
   async wasHandled(delivery: string): Promise<boolean> {

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { targetAt } from '../../src/ci/address.js';
+import { parseAddress } from '../../src/hosts/address.js';
 import { Variables } from '../../src/config/variables.js';
 import type { Report } from '../../src/domain/report.js';
 import { modelSettings } from '../api/shop.js';
@@ -11,8 +11,8 @@ import { LEDGER, ledger, spotsBugs } from './ledger.js';
 describe('an address', () => {
   const GITHUB = ['https://api.github.com', 'https://github.com', 'acme/shop.js', 12];
   const read = (address: string, env = {}): unknown[] => {
-    const { site, repository, number } = targetAt(address, new Variables(env));
-    return [site.apiUrl, site.webUrl, repository, number];
+    const { server, repository, number } = parseAddress(address, new Variables(env));
+    return [server.apiUrl, server.webUrl, repository, number];
   };
 
   test.each([

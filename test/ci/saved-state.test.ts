@@ -1,10 +1,11 @@
 import { brotliCompressSync, constants } from 'node:zlib';
 import { expect, test } from '@jest/globals';
-import { packState, STATE_ROOM, unpackState } from '../../src/ci/saved-state.js';
+import { packState, STATE_ROOM, unpackState } from '../../src/store/summary-state.js';
 import { digest } from '../../src/domain/digest.js';
 import type { TrackedFinding, Tracking } from '../../src/domain/tracking.js';
 import { gitLabDialect } from '../../src/hosts/gitlab/dialect.js';
-import { SUMMARY_ROOM, summaryOf } from '../../src/render/summary.js';
+import { writeSummary } from '../../src/pull/publish/summary.js';
+import { SUMMARY_ROOM } from '../../src/render/summary.js';
 
 const SHA = 'a'.repeat(40);
 const AT = '2026-01-02T03:04:05Z';
@@ -66,7 +67,7 @@ test('of 500 findings, the commented and the worst are kept, and the summary sti
   const usage = { calls: 0, input_tokens: 0, cached_tokens: 0, output_tokens: 0, cost_usd: 0 };
   const facts = { base: SHA, head: SHA, files: [], notices: [], usage, withModels: true, heldBack: 0, ms: 1 };
   const outcome = { ...facts, status: 'complete', awaitsMaintainer: false } as const;
-  const summary = summaryOf(
+  const summary = writeSummary(
     tracking,
     outcome,
     gitLabDialect('https://git.example/a/b'),

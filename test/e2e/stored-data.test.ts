@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from '@jest/globals';
 import { Redis } from 'ioredis';
 import { runCli } from '../../src/cli/program.js';
-import type { Figures } from '../../src/feedback/figures.js';
+import type { Figures } from '../../src/pull/learning/feedback-figures.js';
 import { KEYS, scopeOf } from '../../src/store/keys.js';
 import { Store } from '../../src/store/store.js';
 import { type Finished, runHere } from '../ci/shell.js';

@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
+import type { Installation } from '../../domain/repository.js';
 import { newCommand, type Run, wholeNumber } from '../context.js';
 
 export interface DataOptions {
   dotenv?: string;
   replace?: boolean;
   repository?: string;
-  installation?: number;
+  installation?: Installation;
 }
 
 export function dataCommand(run: Run): Command {
@@ -49,8 +50,13 @@ export function dataCommand(run: Run): Command {
         .option(
           '--installation <id>',
           'every repository of an installation, and its spending',
-          wholeNumber(1, Number.MAX_SAFE_INTEGER),
+          parseInstallationOption,
         )
         .action(action('deleteData')),
     );
+}
+
+/** A GitHub installation has a number. Another host has a name, which `data list` shows. */
+function parseInstallationOption(text: string): Installation {
+  return /^[a-z]+\.[a-z0-9]+$/.test(text) ? text : wholeNumber(1, Number.MAX_SAFE_INTEGER)(text);
 }

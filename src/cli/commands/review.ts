@@ -18,6 +18,7 @@ export interface ReviewOptions {
   model: boolean;
   verbose?: boolean;
   post?: boolean;
+  allowOutsider?: boolean;
   codeQuality?: string;
 }
 
@@ -28,7 +29,7 @@ export function reviewCommand(run: Run): Command {
     'diffjury review --format sarif > diffjury.sarif',
     'diffjury review https://github.com/acme/shop/pull/12 --post',
   ])
-    .argument('[url]', 'the address of a GitHub pull request or a GitLab merge request')
+    .argument('[url]', 'the address of a pull request or a merge request')
     .option('--repo <dir>', 'the repository (default: the current folder)')
     .option('--base <ref>', 'review from the merge base with this ref (default: the default branch)')
     .option('--head <ref>', 'review up to this commit (default: the working tree)')
@@ -48,6 +49,7 @@ export function reviewCommand(run: Run): Command {
       [],
     )
     .option('--post', 'with an address: post the review there')
+    .option('--allow-outsider', 'with an address: let the models read a fork by someone with no write access')
     .option('--code-quality <file>', "with an address: also write GitLab's Code Quality report")
     .option('--no-model', 'run the analyzers alone')
     .option('--verbose', 'print the trace, and why findings were withheld')

@@ -2,6 +2,7 @@ import { createWriteStream } from 'node:fs';
 import { open, rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { messageOf, UsageError } from '../../domain/errors.js';
+import { type Installation, qualifyName } from '../../domain/repository.js';
 import { plural, some } from '../../domain/text.js';
 import { removeInstallation, removeRepositories } from '../../service/removal.js';
 import { type Entry, entriesIn, exportLines, restore } from '../../store/archive.js';
@@ -14,10 +15,10 @@ import { repositoriesNamed, withStore } from '../stored.js';
 
 export function listData({ dotenv }: DataOptions, context: Context): Promise<number> {
   return withStore(dotenv, context, async (store) => {
-    const rows = (await store.repositories.all()).map(({ fullName, installation, seenAt }) => [
-      fullName,
-      String(installation),
-      new Date(seenAt).toISOString().slice(0, 10),
+    const rows = (await store.repositories.all()).map((repository) => [
+      qualifyName(repository),
+      String(repository.installation),
+      new Date(repository.seenAt).toISOString().slice(0, 10),
     ]);
     context.stdout.write(
       rows.length > 0
@@ -48,7 +49,7 @@ export function importData({ dotenv, replace }: DataOptions, context: Context, f
       if (entry.key === KEYS.repositories) scopes = Object.keys(entry.value);
     const present = (await store.repositories.all()).filter((each) => scopes.includes(scopeOf(each)));
     if (present.length > 0 && !replace) {
-      const names = some(present.map(({ fullName }) => fullName));
+      const names = some(present.map(qualifyName));
       throw new UsageError(
         `Data is stored for ${names} already. Pass --replace to put the export's in its place.`,
       );
@@ -71,18 +72,11 @@ export function deleteData(
       : await repositoriesNamed(store, repository);
     if (installation) await removeInstallation(store, dataDir, installation);
     else await removeRepositories(store, dataDir, doomed.map(scopeOf));
-    context.stdout.write(
-      `Deleted the data of ${
-        some(
-          doomed.map(({ fullName }) => fullName),
-          10,
-        ) || 'no repository'
-      }.\n`,
-    );
+    context.stdout.write(`Deleted the data of ${some(doomed.map(qualifyName), 10) || 'no repository'}.\n`);
   });
 }
 
-async function inInstallation(store: Store, id: number): ReturnType<typeof repositoriesNamed> {
+async function inInstallation(store: Store, id: Installation): ReturnType<typeof repositoriesNamed> {
   return (await store.repositories.all()).filter(({ installation }) => installation === id);
 }
 

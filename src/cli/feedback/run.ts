@@ -1,5 +1,6 @@
+import { qualifyName } from '../../domain/repository.js';
 import { casesFrom } from '../../eval/from-feedback.js';
-import { type Dossier, figuresOf } from '../../feedback/figures.js';
+import { type Dossier, figuresOf } from '../../pull/learning/feedback-figures.js';
 import { FIGURE_HEADINGS, FIGURE_LEGEND, figureCells, figureTables } from '../../render/figures.js';
 import { scopeOf } from '../../store/keys.js';
 import type { KnownRepository } from '../../store/repositories.js';
@@ -50,7 +51,7 @@ async function lessonsOf(
   const lists = repositories.map(async (each) =>
     (await store.learning(scopeOf(each)).lessons())
       .filter(({ at }) => Date.parse(at) >= since)
-      .map((lesson) => ({ repository: each.fullName, ...lesson })),
+      .map((lesson) => ({ repository: qualifyName(each), ...lesson })),
   );
   return (await Promise.all(lists)).flat();
 }

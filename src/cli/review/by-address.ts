@@ -1,22 +1,20 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { gateOf } from '../../api/gate.js';
-import { nameOf, targetAt } from '../../ci/address.js';
-import { Conversation } from '../../ci/conversation.js';
-import { withHostedChange } from '../../ci/hosted-change.js';
-import { reviewHostedChange } from '../../ci/hosted-review.js';
-import { standingGate, standingReview } from '../../ci/standing.js';
+import { reviewPull } from '../../api/pull-review.js';
 import { readEngineSettings } from '../../config/engine-settings.js';
 import { readTextFile, Variables, withDotenv } from '../../config/variables.js';
 import { messageOf, Refused, UsageError } from '../../domain/errors.js';
 import { listWithNotes } from '../../domain/groups.js';
-import { recallEarlierReviews } from '../../domain/tracking.js';
+import { nameTarget, parseAddress } from '../../hosts/address.js';
 import { codeQualityOf } from '../../hosts/gitlab/code-quality.js';
 import { createEngine } from '../../review/create-engine.js';
 import type { ReviewOptions } from '../commands/review.js';
 import { type Context, GATE_EXIT, logTo } from '../context.js';
 import { printReview } from './output.js';
 import { withProgress } from './progress.js';
+
+const OUTSIDER_NOTICE =
+  'No model read this change, because it comes from a fork by someone with no write access. Pass --allow-outsider for the full review.';
 
 /** `diffjury review URL`. Someone asked for it, so neither a draft nor a `trigger` setting holds it back. */
 export async function reviewByAddress(
@@ -27,8 +25,8 @@ export async function reviewByAddress(
   const { stderr, signal } = context;
   const variables = new Variables(withDotenv(context.env, options.dotenv));
   const settings = readEngineSettings(variables, options.model);
-  const target = targetAt(address, variables);
-  const { token, tokenVariable, toWrite, noun } = target.site;
+  const target = parseAddress(address, variables);
+  const { token, tokenVariable, toWrite, noun } = target.server;
   if (options.post && !token)
     throw new UsageError(`--post needs a token. Set ${tokenVariable} to one with ${toWrite}.`);
   const head = headIn(options);
@@ -36,31 +34,32 @@ export async function reviewByAddress(
   const thresholds = { fail_on: options.failOn, fail_on_risk: options.failOnRisk };
 
   const { env } = variables;
-  const gate = await withHostedChange({ target, head, thresholds, env, signal }, async (change) => {
-    const conversation = options.post ? await Conversation.open(change) : undefined;
-    const earlier = conversation && recallEarlierReviews(await conversation.recall());
-    const engine = await createEngine(settings, env, logTo(stderr));
-    const latest = await withProgress(stderr, (onProgress) =>
-      reviewHostedChange(change, engine, { sarif, earlier, onProgress }),
-    ).finally(() => engine.close());
-    const tracking = await conversation?.recall(latest);
-    const review = tracking ? standingReview(latest.review, tracking) : latest.review;
+  const request = { target, head, thresholds, sarif, env, signal, outsiderNotice: OUTSIDER_NOTICE };
+  const outsiders = options.allowOutsider ? 'review' : settings.operator.outsiders;
+  const engine = await createEngine(settings, env, logTo(stderr));
+  const outcome = await withProgress(stderr, (onProgress) =>
+    reviewPull(
+      { ...request, outsiders, remembers: options.post ?? false, isRequested: true, onProgress },
+      engine,
+    ),
+  ).finally(() => engine.close());
+  if ('skipped' in outcome) throw new Error(`It was not reviewed: ${outcome.skipped}.`);
 
-    // What has been paid for is handed over before anything can go wrong with posting it.
-    printReview({ review, files: latest.files }, options, context);
-    if (options.codeQuality) save(options.codeQuality, codeQualityOf(listWithNotes(review), latest.files));
-    if (!conversation || !tracking) return gateOf(review, change.rules);
-
-    const isPosted = await conversation.publish(tracking).catch((error: unknown) => {
+  // What has been paid for is handed over before anything can go wrong with posting it.
+  printReview(outcome, options, context);
+  if (options.codeQuality)
+    save(options.codeQuality, codeQualityOf(listWithNotes(outcome.review), outcome.files));
+  if (options.post) {
+    const isPosted = await outcome.post().catch((error: unknown) => {
       throw error instanceof Refused ? new UsageError(error.message) : error;
     });
     stderr.write(
       isPosted
-        ? `Posted on ${nameOf(target)}.\n`
+        ? `Posted on ${nameTarget(target)}.\n`
         : `Not posted: the ${noun} has a newer commit, or was closed.\n`,
     );
-    return standingGate(review, tracking);
-  });
+  }
+  const { gate } = outcome;
   if (gate.result === 'failed') stderr.write(`The gate failed: ${gate.objections.join('; ')}.\n`);
   return GATE_EXIT[gate.result];
 }

@@ -1,4 +1,4 @@
-import { gateOf } from '../../api/gate.js';
+import { decideGate } from '../../pull/gate.js';
 import { reviewLocalChange } from '../../api/local-review.js';
 import { readEngineSettings } from '../../config/engine-settings.js';
 import { Variables, withDotenv } from '../../config/variables.js';
@@ -27,7 +27,7 @@ export async function runReview(options: ReviewOptions, context: Context): Promi
     );
     printReview(reviewed, options, context);
 
-    const { result, objections } = gateOf(reviewed.review, reviewed.config);
+    const { result, objections } = decideGate(reviewed.review, reviewed.config);
     if (result === 'failed') stderr.write(`The gate failed: ${objections.join('; ')}.\n`);
     return GATE_EXIT[result];
   } finally {

@@ -1,14 +1,13 @@
 import { Variables, withDotenv } from '../../config/variables.js';
 import type { Environment } from '../../git/git.js';
+import { readGitHubUrls } from '../../hosts/github/definition.js';
+import { readServedHosts } from '../../hosts/registry.js';
 import { serve, type ServeOptions } from '../../service/serve.js';
-import {
-  hasCredentials,
-  readCredentials,
-  readServiceSettings,
-  type Role,
-  type ServiceSettings,
-} from '../../service/settings.js';
+import { readServiceSettings, type Role, type ServiceSettings } from '../../service/settings.js';
 import { type Context, DEFAULT_DOTENV, EXIT, logTo } from '../context.js';
+
+const NO_HOST =
+  'No host is configured. Set APP_ID, PRIVATE_KEY and WEBHOOK_SECRET for a GitHub App, or the URL, token and webhook secret of another host.';
 
 export interface ServeFlags {
   dotenv?: string;
@@ -18,16 +17,17 @@ export interface ServeFlags {
 
 export async function runServe(flags: ServeFlags, context: Context): Promise<number> {
   const given = withDotenv(context.env, flags.dotenv, DEFAULT_DOTENV);
-  const isNew = flags.role === 'all' && !hasCredentials(new Variables(given));
+  const isNew = flags.role === 'all' && readServedHosts(new Variables(given)).length === 0;
   const env = isNew ? { ...given, ...(await register(flags, given, context)) } : given;
 
   const variables = new Variables(env);
   const settings = readServiceSettings(variables, flags.role, flags.model);
-  const credentials = readCredentials(variables, settings.apiUrl);
+  const hosts = readServedHosts(variables).map(({ connect }) => connect);
+  if (hosts.length === 0) variables.complain(NO_HOST);
   variables.check();
   await serve({
     settings,
-    credentials,
+    hosts,
     env,
     log: logTo(context.stderr, settings.logLevel),
     routes: await dashboardFor(settings),
@@ -51,9 +51,10 @@ async function register(
   { stderr, signal }: Context,
 ): Promise<Environment> {
   const variables = new Variables(env);
-  const { apiUrl, port = 0, proxyUrl } = readServiceSettings(variables, flags.role, false);
+  const { apiUrl } = readGitHubUrls(variables);
+  const { port = 0, proxyUrl } = readServiceSettings(variables, flags.role, false);
   variables.check();
-  const { registerApp } = await import('../../service/registration/register-app.js');
+  const { registerApp } = await import('../../hosts/github/registration/register-app.js');
   const dotenvPath = flags.dotenv ?? DEFAULT_DOTENV;
   const saved = await registerApp({
     apiUrl,

@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
 import { html } from 'hono/html';
-import { figuresOf } from '../../feedback/figures.js';
+import { figuresOf } from '../../pull/learning/feedback-figures.js';
 import { FIGURE_HEADINGS, FIGURE_LEGEND, figureCells, figureTables } from '../../render/figures.js';
 import type { Service } from '../../service/context.js';
 import { page } from '../layout.js';

@@ -1,6 +1,7 @@
 import { Hono } from 'hono';
 import { html } from 'hono/html';
-import { type Memory, mutedRules } from '../../feedback/learning.js';
+import { qualifyName } from '../../domain/repository.js';
+import { type Memory, mutedRules } from '../../pull/learning/lessons.js';
 import type { Service } from '../../service/context.js';
 import { scopeOf } from '../../store/keys.js';
 import type { KnownRepository } from '../../store/repositories.js';
@@ -47,7 +48,7 @@ function lessonsOf(repository: KnownRepository, memory: Memory): Html {
     timeText(at),
     button(PATHS.forget, 'Forget', { scope: scopeOf(repository), id }),
   ]);
-  return html`<h2>${repository.fullName}</h2>
+  return html`<h2>${qualifyName(repository)}</h2>
     ${muted.length > 0 ? html`<p class="card notice">These dismissals hold back: ${muted.join(', ')}.</p>` : ''}
     ${table(['Lesson', 'Kind', 'Taught by', 'When', 'Action'], rows)}`;
 }

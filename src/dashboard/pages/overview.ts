@@ -3,7 +3,8 @@ import { html } from 'hono/html';
 import type { Budget } from '../../domain/budget.js';
 import { groupBy, sum } from '../../domain/collections.js';
 import { some } from '../../domain/text.js';
-import { type Dossier, overallFigure } from '../../feedback/figures.js';
+import { type Installation, qualifyName } from '../../domain/repository.js';
+import { type Dossier, overallFigure } from '../../pull/learning/feedback-figures.js';
 import { rateText } from '../../render/figures.js';
 import { durationText } from '../../render/phrases.js';
 import type { Service } from '../../service/context.js';
@@ -20,7 +21,7 @@ const HOUR_MS = 3600_000;
 const DEPTH_HOURS = 48;
 
 interface Spending {
-  installation: number;
+  installation: Installation;
   names: string[];
   daily: number[];
   month: number;
@@ -40,7 +41,7 @@ async function overview({ store, settings }: Service, period: Period): Promise<H
         const usd = async (when: string): Promise<number> =>
           (await spentIn(store.redis, installation, when)).usd;
         const [month = 0, ...daily] = await Promise.all([dayOf(Date.now()).slice(0, 7), ...days].map(usd));
-        return { installation, names: own.map(({ fullName }) => fullName), daily, month };
+        return { installation, names: own.map(qualifyName), daily, month };
       },
     ),
   );

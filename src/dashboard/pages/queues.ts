@@ -3,6 +3,7 @@ import { Hono } from 'hono';
 import { html } from 'hono/html';
 import { HTTPException } from 'hono/http-exception';
 import { groupBy } from '../../domain/collections.js';
+import { qualifyName } from '../../domain/repository.js';
 import type { Service } from '../../service/context.js';
 import { requestReview } from '../../service/requests.js';
 import { scopeOf } from '../../store/keys.js';
@@ -62,7 +63,7 @@ async function incomplete(store: Store): Promise<Cell[][]> {
       if (!record || record.closed || record.request || record.run?.generation !== last.generation) continue;
       rows.push([
         reviewLink(repository, last),
-        repository.fullName,
+        qualifyName(repository),
         statusBadge(last.status),
         timeText(last.at),
         retryButton(repository, pull),

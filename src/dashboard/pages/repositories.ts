@@ -1,7 +1,8 @@
 import { Hono } from 'hono';
 import { html } from 'hono/html';
 import { sum } from '../../domain/collections.js';
-import { overallFigure } from '../../feedback/figures.js';
+import { qualifyName } from '../../domain/repository.js';
+import { overallFigure } from '../../pull/learning/feedback-figures.js';
 import { rateText } from '../../render/figures.js';
 import { durationText, shortSha } from '../../render/phrases.js';
 import type { Service } from '../../service/context.js';
@@ -19,9 +20,9 @@ export function repositoryRoutes({ store }: Service): Hono {
       const period = periodOf(c);
       const rows = (await store.repositories.all()).map(async (repository) => {
         const dossier = await store.dossier(repository, period.since);
-        const { time, useful } = overallFigure(repository.fullName, [dossier]);
+        const { time, useful } = overallFigure(qualifyName(repository), [dossier]);
         return [
-          html`<a href="${repositoryPath(scopeOf(repository))}">${repository.fullName}</a>`,
+          html`<a href="${repositoryPath(scopeOf(repository))}">${qualifyName(repository)}</a>`,
           time.reviews,
           dossier.reviews.filter(({ status }) => status !== 'complete').length,
           durationOrDash(time.median_ms),
@@ -56,6 +57,6 @@ export function repositoryRoutes({ store }: Service): Hono {
           ? html`<p><a href="?before=${shown.at(-1)?.at}">Older reviews</a></p>`
           : '';
       const list = table(['Pull request', 'Commit', 'Status', 'Findings', 'Time', 'Cost', 'Finished'], rows);
-      return c.html(page('Repositories', repository.fullName, html`${list}${older}`));
+      return c.html(page('Repositories', qualifyName(repository), html`${list}${older}`));
     });
 }

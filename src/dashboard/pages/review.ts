@@ -2,6 +2,7 @@ import { Hono } from 'hono';
 import { html } from 'hono/html';
 import { HTTPException } from 'hono/http-exception';
 import type { Finding } from '../../domain/finding.js';
+import { qualifyName } from '../../domain/repository.js';
 import { stateOf } from '../../domain/tracking.js';
 import {
   costText,
@@ -16,7 +17,7 @@ import {
 import type { Service } from '../../service/context.js';
 import type { ReviewDetails } from '../../store/history.js';
 import { scopeOf } from '../../store/keys.js';
-import type { PullRecord } from '../../store/pull-record.js';
+import type { PullRecord } from '../../pull/record.js';
 import type { KnownRepository } from '../../store/repositories.js';
 import { RETENTION_DAYS } from '../../store/retention.js';
 import { type Html, page } from '../layout.js';
@@ -67,7 +68,7 @@ function reviewBody(
   const none = html`<p class="soft">None.</p>`;
   return html`<p>
       ${statusBadge(review.status)}
-      <a href="${repositoryPath(scopeOf(repository))}">${repository.fullName}</a>
+      <a href="${repositoryPath(scopeOf(repository))}">${qualifyName(repository)}</a>
       ${pullLink(repository, row.pull)} at <code>${shortSha(review.head)}</code>
     </p>
     <p class="soft">${facts.join(' · ')}</p>

@@ -1,8 +1,8 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
 import { request } from '@octokit/request';
 import { pino } from 'pino';
 import { Probot, ProbotOctokit } from 'probot';
 import { z } from 'zod';
+import type { RequestListener } from '../../pull/ports/host.js';
 import { timedFetch } from './client.js';
 
 export const WEBHOOK_PATH = '/api/github/webhooks';
@@ -14,13 +14,11 @@ export interface AppCredentials {
   webhookSecret: string;
 }
 
-export interface Webhook {
+interface RawWebhook {
   id: string;
   name: string;
   payload: unknown;
 }
-
-export type WebhookListener = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
 /** The App's identity. Probot verifies its webhooks, and gets and caches its tokens. */
 export class GitHubApp {
@@ -70,7 +68,7 @@ export class GitHubApp {
   }
 
   /** Answers 400 to a bad signature, 500 when `receive` rejects, and otherwise 200. */
-  async webhookListener(receive: (webhook: Webhook) => Promise<void>): Promise<WebhookListener> {
+  async createWebhookListener(receive: (webhook: RawWebhook) => Promise<void>): Promise<RequestListener> {
     this.probot.onAny(({ id, name, payload }) => receive({ id, name, payload }));
     const middleware = await this.probot.getNodeMiddleware({ path: WEBHOOK_PATH });
     return async (request, response) => {

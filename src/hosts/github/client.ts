@@ -1,12 +1,7 @@
 import { Octokit } from '@octokit/rest';
 import { z } from 'zod';
-import { messageOf, RetryLater } from '../../domain/errors.js';
+import { hasStatus, messageOf, RetryLater } from '../../domain/errors.js';
 import { VERSION } from '../../version.js';
-import { statusOf } from '../http-status.js';
-
-export { asRefusal, noneOn, statusOf } from '../http-status.js';
-
-export const GITHUB_API_URL = 'https://api.github.com';
 
 const TIMEOUT_MS = 30_000;
 /** What GitHub says to wait after a secondary limit that names no time. */
@@ -64,7 +59,7 @@ export function createClient({ apiUrl, pacer, ...options }: ClientOptions): Octo
     await pacer?.admit(kind);
     try {
       const response = await send(false).catch((error: unknown) => {
-        if (statusOf(error) === 401) return send(true);
+        if (hasStatus(error, 401)) return send(true);
         throw error;
       });
       const headers = headersSchema.parse(response.headers);

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { groupBy } from '../../domain/collections.js';
+import type { FailedDelivery } from '../../pull/ports/host.js';
 import type { GitHubApp } from './app.js';
 import { ACTIONS } from './events.js';
 
@@ -18,12 +19,10 @@ const attemptSchema = z.object({
   action: z.string().nullable(),
 });
 
-export interface FailedDelivery extends z.output<typeof attemptSchema> {
-  attempts: number;
-}
+type FailedAttempt = FailedDelivery & z.output<typeof attemptSchema>;
 
 /** The last failed attempt of each webhook that we would have acted on, oldest first. It may have been made since. */
-export async function failedDeliveries(app: GitHubApp): Promise<FailedDelivery[]> {
+export async function listFailedDeliveries(app: GitHubApp): Promise<FailedAttempt[]> {
   const octokit = await app.asApp();
   const attempts: z.output<typeof attemptSchema>[] = [];
   let pages = 0;

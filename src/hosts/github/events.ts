@@ -1,28 +1,9 @@
 import { z } from 'zod';
 import { maskSecrets } from '../../analysis/secrets/mask.js';
 import type { InstalledRepository } from '../../domain/repository.js';
-import type { Webhook } from './app.js';
+import type { UserComment } from '../../pull/ports/conversation.js';
+import type { HostEvent } from '../../pull/ports/events.js';
 import { repositorySchema } from './payloads.js';
-
-export interface PersonsComment {
-  id: number;
-  by: string;
-  at: string;
-  /** Masked. */
-  body: string;
-  /** For a comment on a line: its thread's first comment, which may be this one. */
-  thread?: { id: number; path: string; line?: number };
-}
-
-/** What a webhook asks of us, without the rest of its payload. */
-export type GitHubEvent =
-  | { kind: 'pull request'; repository: InstalledRepository; pull: number }
-  | { kind: 'comment'; repository: InstalledRepository; pull: number; comment: PersonsComment }
-  | { kind: 'rerun'; repository: InstalledRepository; head: string; externalId?: string; by: string }
-  | { kind: 'merge queue'; repository: InstalledRepository; pull: number; head: string }
-  | { kind: 'moved'; repository: InstalledRepository }
-  /** With no repositories named, the whole installation. */
-  | { kind: 'removed'; installation: number; repositories?: number[] };
 
 /** The actions that are heard, by event. */
 export const ACTIONS: Readonly<Record<string, readonly string[]>> = {
@@ -76,7 +57,7 @@ const payloadSchema = z.object({
 type Payload = z.output<typeof payloadSchema>;
 
 /** Undefined for a webhook that needs nothing done. */
-export function eventOf({ name, payload }: Webhook): GitHubEvent | undefined {
+export function readEvent(name: string, payload: unknown): HostEvent | undefined {
   const envelope = envelopeSchema.safeParse(payload).data;
   if (!envelope || !ACTIONS[name]?.includes(envelope.action)) return undefined;
   const installation = envelope.installation.id;
@@ -85,15 +66,18 @@ export function eventOf({ name, payload }: Webhook): GitHubEvent | undefined {
   const fields = payloadSchema.parse(payload);
   if (name === 'installation_repositories')
     return { kind: 'removed', installation, repositories: fields.repositories_removed.map(({ id }) => id) };
-  return fields.repository && eventIn({ ...fields.repository, installation }, name, envelope.action, fields);
+  return (
+    fields.repository &&
+    readRepositoryEvent({ ...fields.repository, installation }, name, envelope.action, fields)
+  );
 }
 
-function eventIn(
+function readRepositoryEvent(
   repository: InstalledRepository,
   name: string,
   action: string,
   fields: Payload,
-): GitHubEvent | undefined {
+): HostEvent | undefined {
   const { pull_request, issue, merge_group, check_run, check_suite, sender } = fields;
   const pull = pull_request?.number ?? (issue?.pull_request ? issue.number : undefined);
   switch (name) {
@@ -117,14 +101,14 @@ function eventIn(
         ? { kind: 'removed', installation: repository.installation, repositories: [repository.id] }
         : { kind: 'moved', repository };
     default: {
-      const comment = commentIn(fields);
+      const comment = readComment(fields);
       return pull && comment ? { kind: 'comment', repository, pull, comment } : undefined;
     }
   }
 }
 
 /** A person's comment, if it could be a command or a question. */
-function commentIn({ comment }: Payload): PersonsComment | undefined {
+function readComment({ comment }: Payload): UserComment | undefined {
   if (!comment || comment.user.type === 'Bot' || comment.user.login.endsWith('[bot]')) return undefined;
   const { id, user, created_at, body, path, line, in_reply_to_id } = comment;
   if (!in_reply_to_id && !/\/diffjury/i.test(body)) return undefined;

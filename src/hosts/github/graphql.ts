@@ -1,8 +1,8 @@
 import type { Octokit } from '@octokit/rest';
 import DataLoader from 'dataloader';
 import { z } from 'zod';
-import type { Reaction } from '../../domain/host.js';
 import type { Judgement } from '../../domain/tracking.js';
+import type { Reaction } from '../../pull/ports/conversation.js';
 
 // What REST cannot do: name who reacted to many comments at once, and resolve a thread.
 
@@ -57,7 +57,7 @@ const threadsSchema = z.object({
 export type ReactionLoader = DataLoader<string, Reaction[] | undefined>;
 
 /** Reads reactions by a comment's node id. What is asked in one tick, of any pull requests, shares queries. */
-export function reactionLoader(octokit: Octokit): ReactionLoader {
+export function createReactionLoader(octokit: Octokit): ReactionLoader {
   return new DataLoader(
     async (ids) => {
       const data = await octokit.graphql(REACTIONS, { ids }).catch(dataDespite('NOT_FOUND'));

@@ -1,12 +1,13 @@
 import type { Octokit } from '@octokit/rest';
 import { z } from 'zod';
-import { maskSecrets } from '../../analysis/secrets/mask.js';
 import type { PolicyFile } from '../../config/policy-files.js';
-import { CONFIG_PATHS } from '../../config/repository.js';
-import { messageOf } from '../../domain/errors.js';
+import { hasStatus, messageOf } from '../../domain/errors.js';
 import type { RepositoryFacts } from '../../domain/repository.js';
-import type { IssueSource, PullRequest } from '../pull-request.js';
-import { noneOn, statusOf } from './client.js';
+import type { Conversation } from '../../pull/ports/conversation.js';
+import type { Checks, HostRepository, PullRequest } from '../../pull/ports/host.js';
+import { noneOn } from '../http-status.js';
+import { CheckRuns } from './checks.js';
+import { type Account, GitHubConversation } from './conversation.js';
 import { repositorySchema } from './payloads.js';
 
 const pullSchema = z.object({
@@ -22,23 +23,38 @@ const pullSchema = z.object({
   base: z.object({ ref: z.string(), repo: repositorySchema }),
 });
 
-/** What is read from one GitHub repository. */
-export class GitHubRepository implements IssueSource {
+export class GitHubRepository implements HostRepository {
+  readonly remote: HostRepository['remote'];
+  /** Only an App may write check runs. */
+  readonly checks: Checks | undefined;
   /** The parameters that name it in a request. */
-  readonly at: { owner: string; repo: string };
+  private readonly at: { owner: string; repo: string };
   private readonly access = new Map<string, Promise<boolean>>();
 
   constructor(
-    readonly octokit: Octokit,
-    readonly fullName: string,
-    readonly webUrl: string,
+    private readonly octokit: Octokit,
+    readonly facts: RepositoryFacts,
+    private readonly account: Account,
   ) {
-    const [owner = '', repo = ''] = fullName.split('/');
+    const [owner = '', repo = ''] = facts.fullName.split('/');
     this.at = { owner, repo };
+    this.checks = account.isApp ? new CheckRuns(octokit, this.at) : undefined;
+    this.remote = {
+      url: facts.cloneUrl,
+      async credentials() {
+        const password = await account.getToken();
+        return password ? { username: 'x-access-token', password } : undefined;
+      },
+    };
   }
 
-  /** With the repository as it is now, which may have been renamed. */
-  async pull(number: number): Promise<PullRequest & { repository: RepositoryFacts }> {
+  openConversation(number: number): Conversation {
+    const { octokit, at, facts, account } = this;
+    const getHead = async (): Promise<string> => (await this.getPull(number)).head;
+    return new GitHubConversation({ octokit, at, webUrl: facts.webUrl, getHead }, number, account);
+  }
+
+  async getPull(number: number): Promise<PullRequest> {
     const { data } = await this.octokit.pulls.get({ ...this.at, pull_number: number });
     const { state, draft, title, body, user, labels, head, base } = pullSchema.parse(data);
     return {
@@ -56,25 +72,25 @@ export class GitHubRepository implements IssueSource {
     };
   }
 
-  /** Undefined when the branches have no common ancestor. */
-  async mergeBase({ baseBranch, head }: PullRequest): Promise<string | undefined> {
+  async findMergeBase({ baseBranch, head }: PullRequest): Promise<string | undefined> {
     try {
       // Only the first page holds the files and their patches, which are not wanted.
       const page = { basehead: `${baseBranch}...${head}`, per_page: 1, page: 2 };
       return (await this.octokit.repos.compareCommitsWithBasehead({ ...this.at, ...page })).data
         .merge_base_commit.sha;
     } catch (error) {
-      if (statusOf(error) === 404 && /no common ancestor/i.test(messageOf(error))) return undefined;
+      if (hasStatus(error, 404) && /no common ancestor/i.test(messageOf(error))) return undefined;
       throw error;
     }
   }
 
-  async tipOf(branch: string): Promise<string> {
+  async getBranchHead(branch: string): Promise<string> {
     return (await this.octokit.repos.getBranch({ ...this.at, branch })).data.commit.sha;
   }
 
-  /** `author_association` is no permission, so GitHub is asked. It tells no outsider's token. */
-  hasWriteAccess(username: string): Promise<boolean> {
+  /** `author_association` is no permission, so GitHub is asked. It tells no stranger, and no outsider's token. */
+  async hasWriteAccess(username: string): Promise<boolean> {
+    if (!(await this.account.getToken())) return false;
     const answer =
       this.access.get(username) ??
       this.octokit.repos
@@ -85,7 +101,7 @@ export class GitHubRepository implements IssueSource {
     return answer;
   }
 
-  async issue(number: number): Promise<{ title: string; body: string } | undefined> {
+  async getIssue(number: number): Promise<{ title: string; body: string } | undefined> {
     const response = await this.octokit.issues
       .get({ ...this.at, issue_number: number })
       .catch(noneOn(403, 404, 410));
@@ -93,21 +109,22 @@ export class GitHubRepository implements IssueSource {
     return issue && !issue.pull_request ? { title: issue.title, body: issue.body ?? '' } : undefined;
   }
 
-  /** The configuration in the owner's `.github` repository. */
-  ownersConfig(): Promise<PolicyFile | undefined> {
-    return this.configIn('.github');
+  readFile(path: string): Promise<PolicyFile | undefined> {
+    return this.readFileIn(this.at.repo, path);
   }
 
-  /** The configuration on the default branch of one of the owner's repositories, read without git. */
-  async configIn(repo: string): Promise<PolicyFile | undefined> {
+  readOwnersFile(path: string): Promise<PolicyFile | undefined> {
+    return this.readFileIn('.github', path);
+  }
+
+  private async readFileIn(repo: string, path: string): Promise<PolicyFile | undefined> {
     const { owner } = this.at;
-    for (const path of CONFIG_PATHS) {
-      const response = await this.octokit.repos.getContent({ owner, repo, path }).catch(noneOn(403, 404));
-      const content = z.object({ content: z.string() }).safeParse(response?.data).data?.content;
-      if (content === undefined) continue;
-      const text = new TextDecoder().decode(Buffer.from(content, 'base64'));
-      return { path: `${owner}/${repo}/${path}`, text: maskSecrets(text) };
-    }
-    return undefined;
+    const response = await this.octokit.repos.getContent({ owner, repo, path }).catch(noneOn(403, 404));
+    const content = z.object({ content: z.string() }).safeParse(response?.data).data?.content;
+    if (content === undefined) return undefined;
+    return {
+      path: `${owner}/${repo}/${path}`,
+      text: new TextDecoder().decode(Buffer.from(content, 'base64')),
+    };
   }
 }

@@ -1,4 +1,4 @@
-import type { Dialect } from '../../domain/host.js';
+import type { Dialect } from '../../domain/dialect.js';
 
 export function gitLabDialect(projectUrl: string): Dialect {
   return {

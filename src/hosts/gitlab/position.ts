@@ -1,7 +1,11 @@
 import { parsePatch } from 'diff';
 import { z } from 'zod';
 import type { Side } from '../../domain/finding.js';
-import type { DiffRefs } from './project.js';
+
+export const diffRefsSchema = z.object({ base_sha: z.string(), start_sha: z.string(), head_sha: z.string() });
+
+/** The commits between which GitLab shows a merge request's diff. */
+export type DiffRefs = z.output<typeof diffRefsSchema>;
 
 export const fileDiffSchema = z.object({
   old_path: z.string(),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { GATE_RESULTS, gateOf } from '../../api/gate.js';
+import { GATE_RESULTS, decideGate } from '../../pull/gate.js';
 import { reviewLocalChange } from '../../api/local-review.js';
 import { reportSchema } from '../../api/report-schema.js';
 import { SEVERITIES, type Severity } from '../../domain/finding.js';
@@ -85,7 +85,7 @@ async function run(args: z.output<typeof input>, call: Call): Promise<z.input<ty
   return {
     ...report,
     summary: `${capitalised(verdictOf(report, report.findings))}; ${coverageText(report.files)}.`,
-    gate: gateOf(review, config),
+    gate: decideGate(review, config),
     findings: report.findings.slice(0, MOST_FINDINGS),
     notes: report.notes.slice(0, MOST_FINDINGS),
     unreviewed: unreviewed.slice(0, MOST_FILES),

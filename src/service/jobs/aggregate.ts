@@ -1,18 +1,14 @@
 import { NO_EARLIER_REVIEWS } from '../../domain/editing.js';
-import type { Finding } from '../../domain/finding.js';
 import { recallEarlierReviews } from '../../domain/tracking.js';
-import { absorbReview } from '../../feedback/absorb.js';
+import { recordReview } from '../../pull/record-review.js';
 import { aggregate } from '../../review/aggregate/aggregate.js';
-import { withhold } from '../../review/passes/pass.js';
-import { clearAway, concludeRun } from '../conclude.js';
 import type { JobContext } from '../context.js';
+import { clearBlackboard, endRun } from '../end-run.js';
 import type { Jobs } from '../queues.js';
-import { withReview } from '../reading.js';
-
-const HELD_BACK = 'the team keeps rejecting this rule';
+import { withReview } from '../review-setup.js';
 
 /** Turns what is on the blackboard into the pull request's latest review. */
-export async function gather(context: JobContext, { key }: Jobs['aggregate']): Promise<void> {
+export async function runAggregateJob(context: JobContext, { key }: Jobs['aggregate']): Promise<void> {
   const { store, queues, reviews, tracer, metrics, origin } = context;
   await withReview(context, key, async ({ brief: { plan, assignment }, workspace }, run) => {
     const [results, before] = await Promise.all([store.blackboard(key).results(plan), store.pulls.load(key)]);
@@ -23,23 +19,14 @@ export async function gather(context: JobContext, { key }: Jobs['aggregate']): P
     tracer.record(origin.traceparent, ownCalls);
     metrics.countCalls(ownCalls);
 
-    const promptVersions = new Map(workspace.reviewers.map(({ name, version }) => [name, version]));
-    const reading = { review, files: workspace.files, promptVersions, at: new Date().toISOString() };
+    const { files, reviewers } = workspace;
+    const finished = { review, files, reviewers, awaitsMaintainer: assignment.modelsWithheld !== undefined };
     const memory = await store.learning(key.scope).memory();
-    const awaitsMaintainer = assignment.modelsWithheld !== undefined;
-    await concludeRun(context, key, origin, (record, _run, ms) => {
-      const heldBack = absorbReview(record, reading, { pull: key.pull, memory, awaitsMaintainer, ms });
-      const isHeld = ({ id }: Finding): boolean => heldBack.some((finding) => finding.id === id);
-      const held = [...review.findings, ...review.notes].filter(isHeld);
-      return {
-        ...review,
-        findings: review.findings.filter((finding) => !isHeld(finding)),
-        notes: review.notes.filter((note) => !isHeld(note)),
-        withheld: [...review.withheld, ...held.map((finding) => withhold(finding, HELD_BACK))],
-      };
-    });
+    await endRun(context, key, origin, (record) =>
+      recordReview(record, finished, { pull: key.pull, memory }),
+    );
   });
   // An earlier attempt may have died between storing the review and having it published.
   if (context.failures + context.stalls > 0) await queues.publish(key, origin);
-  await Promise.all([clearAway(context, key), reviews.release(key)]);
+  await Promise.all([clearBlackboard(context, key), reviews.release(key)]);
 }

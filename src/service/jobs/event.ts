@@ -1,30 +1,31 @@
 import { unique } from '../../domain/collections.js';
+import { hasStatus } from '../../domain/errors.js';
 import type { InstalledRepository } from '../../domain/repository.js';
-import { checksOn, ensureCheck } from '../../hosts/github/checks.js';
-import { noneOn } from '../../hosts/github/client.js';
-import type { GitHubEvent } from '../../hosts/github/events.js';
+import { handleComment } from '../../pull/commands/handle-comment.js';
+import type { HostEvent } from '../../pull/ports/events.js';
+import { blankRecord } from '../../pull/runs.js';
 import { NOT_A_PULL_REQUEST } from '../../render/check.js';
 import { scopeOf } from '../../store/keys.js';
 import type { JobContext } from '../context.js';
-import type { Jobs } from '../queues.js';
+import { findHost, openPull, openRepository } from '../hosts.js';
+import { ATTEMPTS_AT_MISSING, type Jobs } from '../queues.js';
 import { removeInstallation, removeRepositories } from '../removal.js';
 import { requestReview } from '../requests.js';
-import { blankRecord } from '../runs.js';
-import { hearComment } from './comment.js';
+import { queueFollowUps } from './follow-ups.js';
 
-type Event<Kind> = Extract<GitHubEvent, { kind: Kind }>;
+type Event<Kind> = Extract<HostEvent, { kind: Kind }>;
 
 const QUEUE_CHECK = 'queue:';
 
 /** Turns a webhook into changes to what is stored, and into the jobs that act on them. */
-export async function handleEvent(context: JobContext, { event }: Jobs['event']): Promise<void> {
+export async function runEventJob(context: JobContext, { event }: Jobs['event']): Promise<void> {
   const { store, origin } = context;
   if (origin.delivery && (await store.wasHandled(origin.delivery))) return;
   await dispatch(context, event);
   if (origin.delivery) await store.markHandled(origin.delivery);
 }
 
-async function dispatch(context: JobContext, event: GitHubEvent): Promise<void> {
+async function dispatch(context: JobContext, event: HostEvent): Promise<void> {
   const { store, queues, settings, origin } = context;
   if (event.kind === 'removed') {
     const { installation, repositories } = event;
@@ -41,7 +42,11 @@ async function dispatch(context: JobContext, event: GitHubEvent): Promise<void> 
     case 'pull request':
       return queues.prepare({ scope, pull: event.pull }, origin);
     case 'comment':
-      return hearComment(context, event);
+      return handleComment(
+        openPull(context, event.repository, event.pull, { beforeCreating: context.confirmLock }),
+        event.comment,
+        queueFollowUps(context, { scope, pull: event.pull }),
+      );
     case 'rerun':
       return rerun(context, event);
     case 'merge queue':
@@ -50,36 +55,44 @@ async function dispatch(context: JobContext, event: GitHubEvent): Promise<void> 
 }
 
 /** A webhook that arrives late must not bring back a repository that was removed. */
-async function admit(
-  { store, github, failures }: JobContext,
-  event: Exclude<GitHubEvent, Event<'removed'>>,
-): Promise<boolean> {
+async function admit(context: JobContext, event: Exclude<HostEvent, Event<'removed'>>): Promise<boolean> {
+  const { store, failures, log } = context;
   const { repository } = event;
   if (!(await store.repositories.get(scopeOf(repository)))) {
     if (!('pull' in event)) return false;
     if (event.pull === 0) return true;
-    // GitHub can be a moment late in showing a new pull request.
-    const pull = github.repository(repository).pull(event.pull);
-    if (!(await (failures < 3 ? pull : pull.catch(noneOn(404, 410))))) return false;
+    try {
+      await openRepository(context, repository).getPull(event.pull);
+    } catch (error) {
+      if (failures + 1 < ATTEMPTS_AT_MISSING || !hasStatus(error, 404, 410)) throw error;
+      log.warn(
+        {},
+        'a webhook was dropped: its repository is gone, or the bot has not been given access to it',
+      );
+      return false;
+    }
   }
   await store.repositories.add(repository);
   return true;
 }
 
 /** What was learned never follows a repository into another installation. */
-async function followMove({ store, settings }: JobContext, moved: InstalledRepository): Promise<void> {
-  const copies = (await store.repositories.all()).filter(({ id }) => id === moved.id);
+async function followMove({ store, hosts, settings }: JobContext, moved: InstalledRepository): Promise<void> {
+  const host = findHost(hosts, moved.installation);
+  const copies = (await store.repositories.all()).filter(
+    ({ id, installation }) => id === moved.id && host?.serves(installation),
+  );
   const foreign = copies.filter(({ installation }) => installation !== moved.installation);
   await removeRepositories(store, settings.dataDir, foreign.map(scopeOf));
   if (copies.length > foreign.length) await store.repositories.add(moved);
 }
 
 async function rerun(context: JobContext, event: Event<'rerun'>): Promise<void> {
-  const { github, origin } = context;
+  const { origin } = context;
   const { head, externalId, by } = event;
-  const repository = github.repository(event.repository);
+  const repository = openRepository(context, event.repository);
   if (!(await repository.hasWriteAccess(by))) return;
-  const ids = externalId ? [externalId] : (await checksOn(repository, head)).map((run) => run.externalId);
+  const ids = externalId ? [externalId] : ((await repository.checks?.list?.(head)) ?? []);
   for (const id of unique(ids)) {
     const pull = parseInt(id.replace(QUEUE_CHECK, ''));
     const key = { scope: scopeOf(event.repository), pull };
@@ -90,12 +103,13 @@ async function rerun(context: JobContext, event: Event<'rerun'>): Promise<void> 
 
 /** A merge queue's commit is not reviewed again. Its check says what the pull request's does. */
 async function reportToQueue(
-  { store, queues, github, origin }: JobContext,
+  context: JobContext,
   { repository, pull, head }: Omit<Event<'merge queue'>, 'kind'>,
 ): Promise<void> {
+  const { store, queues, origin } = context;
   const check = { head, externalId: `${QUEUE_CHECK}${pull}` };
   if (pull === 0) {
-    await ensureCheck(github.repository(repository), check, NOT_A_PULL_REQUEST);
+    await openRepository(context, repository).checks?.ensure(check, NOT_A_PULL_REQUEST);
     return;
   }
   const key = { scope: scopeOf(repository), pull };

@@ -1,76 +1,48 @@
-import type { LoadedConfig } from '../../config/load-config.js';
-import { ReviewFailure } from '../../domain/errors.js';
 import type { InstalledRepository } from '../../domain/repository.js';
 import type { Commits } from '../../git/cache.js';
-import type { GitHubRepository } from '../../hosts/github/repository.js';
-import { intentOf, type PullRequest } from '../../hosts/pull-request.js';
+import type { PullRequest } from '../../pull/ports/host.js';
+import { prepareReview } from '../../pull/prepare-review.js';
 import { planReview } from '../../review/plan/plan.js';
 import type { Assignment } from '../../review/workspace.js';
-import type { PullKey, ReviewKey } from '../../store/keys.js';
-import { isRunning, type PullRecord } from '../../store/pull-record.js';
+import { type ReviewKey, scopeOf } from '../../store/keys.js';
 import type { JobContext } from '../context.js';
+import { openPull } from '../hosts.js';
 import type { OpenReview } from '../open-reviews.js';
-import { configFor, workspaceFor } from '../reading.js';
-import { applySettings } from '../runs.js';
+import { fetchConfig, fetchWorkspace } from '../review-setup.js';
 
-const AWAITS_MAINTAINER =
+const OUTSIDER_NOTICE =
   'This change comes from a fork whose author has no write access, so only the analyzers ran. A maintainer can comment `/diffjury review` to have the models read it.';
 
-/** A pull request as GitHub has it now. */
-export interface Subject {
-  known: InstalledRepository;
-  repository: GitHubRepository;
-  pull: PullRequest;
-}
-
 /** Reads the repository's settings, and then either skips the run or puts its plan on the blackboard. */
-export async function planRun(context: JobContext, key: PullKey, subject: Subject): Promise<void> {
-  const { store, reviews, origin } = context;
-  const { known, repository, pull } = subject;
-  const [base, policy] = await Promise.all([
-    repository.mergeBase(pull),
-    repository.tipOf(known.defaultBranch),
-  ]);
-  const commits = { base: base ?? pull.head, head: pull.head, policy };
-  const loaded = await configFor(context, known, commits);
-  const record = await store.pulls.change(key, (latest) =>
-    applySettings(latest, pull, loaded.config, origin.at),
-  );
-  if (record?.run?.head !== pull.head || !isRunning(record)) return;
-  if (!base) throw new ReviewFailure(`this change and ${pull.baseBranch} have no common ancestor`);
+export async function planRun(
+  context: JobContext,
+  known: InstalledRepository,
+  pull: PullRequest,
+): Promise<void> {
+  const { store, reviews, engine, settings, origin } = context;
+  const prepared = await prepareReview(openPull(context, known, pull.number), pull, {
+    loadConfig: (commits) => fetchConfig(context, known, commits),
+    askedAt: origin.at,
+    hasModel: engine.agent !== undefined,
+    outsiders: settings.operator.outsiders,
+    outsiderNotice: OUTSIDER_NOTICE,
+  });
+  if (!prepared) return;
 
-  const review: ReviewKey = { ...key, generation: record.run.generation };
-  const board = store.blackboard(review);
-  const assignment = await assignmentFor(context, key, subject, record, loaded);
-  const full = record.run.request?.full ?? false;
+  const { commits, assignment } = prepared;
+  const review: ReviewKey = { scope: scopeOf(known), pull: pull.number, generation: prepared.run.generation };
+  const full = prepared.run.request?.full ?? false;
   // The tasks that this process takes up find the change read already.
   await reviews.use(
     review,
     () => plan(context, review, known, { commits, assignment, full }),
     async ({ brief }) => {
-      await board.pinBrief(brief);
-      await store.pulls.note(key, ({ run }) => {
+      await store.blackboard(review).pinBrief(brief);
+      await store.pulls.note(review, ({ run }) => {
         if (run?.generation === review.generation) run.deadline = brief.deadline;
       });
     },
   );
-}
-
-async function assignmentFor(
-  { store, engine, settings }: JobContext,
-  { scope }: PullKey,
-  { known, repository, pull }: Subject,
-  { approvedHead }: PullRecord,
-  loaded: LoadedConfig,
-): Promise<Assignment> {
-  const [intent, lessons, outsider] = await Promise.all([
-    intentOf(pull, repository),
-    store.learning(scope).lessons(),
-    pull.isFork && repository.hasWriteAccess(pull.author).then((hasAccess) => !hasAccess),
-  ]);
-  const isCleared = !outsider || settings.operator.outsiders === 'review' || approvedHead === pull.head;
-  const modelsWithheld = engine.agent && !isCleared ? AWAITS_MAINTAINER : undefined;
-  return { ...loaded, repository: known.fullName, intent, lessons, outsider, modelsWithheld };
 }
 
 async function plan(
@@ -83,7 +55,7 @@ async function plan(
   // An earlier attempt's brief stands, since its tasks' results are named by it.
   const pinned = await store.blackboard(review).brief();
   const { commits, assignment, full } = pinned ?? fresh;
-  const workspace = await workspaceFor(context, known, commits, assignment);
+  const workspace = await fetchWorkspace(context, known, commits, assignment);
   if (pinned) return { brief: pinned, workspace };
   try {
     const planned = await planReview(workspace, full ? undefined : store.results(review.scope));

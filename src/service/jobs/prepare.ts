@@ -1,55 +1,59 @@
-import { RetryLater, ReviewFailure } from '../../domain/errors.js';
-import { statusOf } from '../../hosts/github/client.js';
+import { causeOf } from '../../analysis/secrets/cause.js';
+import { hasStatus, RetryLater, ReviewFailure } from '../../domain/errors.js';
+import { handleNewComments } from '../../pull/commands/handle-comment.js';
+import type { PullRequest } from '../../pull/ports/host.js';
+import { syncReactions } from '../../pull/reactions.js';
+import { isRunning } from '../../pull/record.js';
+import { blankRecord, cancelRun, followPull, isUndecided } from '../../pull/runs.js';
 import type { PullKey, ReviewKey } from '../../store/keys.js';
-import { isRunning } from '../../store/pull-record.js';
-import type { KnownRepository } from '../../store/repositories.js';
-import { clearAway, failRun } from '../conclude.js';
+import { findCatchUpStart, type KnownRepository } from '../../store/repositories.js';
 import type { JobContext } from '../context.js';
+import { clearBlackboard, failRun } from '../end-run.js';
+import { openPull, openRepository } from '../hosts.js';
 import { ATTEMPTS_AT_MISSING, BRIEF_ATTEMPTS, type Jobs } from '../queues.js';
-import { syncReactions } from '../reactions.js';
-import { blankRecord, cancelRun, followPull, isUndecided } from '../runs.js';
-import { causeOf } from '../signals/cause.js';
-import { planRun, type Subject } from './plan.js';
+import { queueFollowUps } from './follow-ups.js';
+import { planRun } from './plan.js';
 
 /** After this many of its workers have died, the change itself is taken to be what kills them. */
 const MOST_STALLS = 5;
 
 /**
  * Makes sure that a pull request's present head is being reviewed, has been, or is skipped. It goes by
- * what GitHub says now and not by the webhook, so the order and number of webhooks do not matter.
+ * what the host says now and not by the webhook, so the order and number of webhooks do not matter.
  */
-export async function prepare(context: JobContext, { key }: Jobs['prepare']): Promise<void> {
+export async function runPrepareJob(context: JobContext, { key }: Jobs['prepare']): Promise<void> {
   const { store, queues, origin } = context;
-  const known = await store.repositories.get(key.scope);
-  if (!known) return;
-  const subject = await look(context, key, known);
-  if (!subject) {
+  const stored = await store.repositories.get(key.scope);
+  if (!stored) return;
+  const found = await fetchPull(context, key, stored);
+  if (!found) {
     await store.pulls.change(key, (record) => cancelRun(record, 'the pull request cannot be reached'));
     return queues.publish(key, origin);
   }
 
+  const { known, pull } = found;
+  const served = openPull(context, known, key.pull, { beforeCreating: context.confirmLock });
   await context.confirmLock();
   const before = await store.pulls.load(key);
   const record = await store.pulls.change(
     key,
-    (latest) => followPull(latest, subject.pull, origin.at),
+    (latest) => followPull(latest, pull, origin.at),
     blankRecord(),
   );
   if (before?.run && isRunning(before) && !(record && isRunning(record, before.run.generation)))
-    await clearAway(context, { ...key, generation: before.run.generation });
+    await clearBlackboard(context, { ...key, generation: before.run.generation });
   if (!record) return;
   await queues.publish(key, origin);
 
   try {
     if (context.stalls >= MOST_STALLS)
       throw new ReviewFailure('the workers that read this change kept dying');
-    const discussion = await context.github.discussion(subject.repository, key.pull);
-    await syncReactions(store, key, record, discussion).catch((error: unknown) => {
+    await syncReactions(served, record).catch((error: unknown) => {
       // An open pull request is polled, so its review need not wait.
       if (record.closed) throw error;
       context.log.warn({ cause: causeOf(error) }, 'reactions could not be read');
     });
-    if (record.run && !record.closed && isUndecided(record.run)) await planRun(context, key, subject);
+    if (record.run && !record.closed && isUndecided(record.run)) await planRun(context, known, pull);
     await ensureFlow(context, key);
   } catch (error) {
     const canPass = !(error instanceof ReviewFailure) && context.failures + 1 < BRIEF_ATTEMPTS;
@@ -58,20 +62,21 @@ export async function prepare(context: JobContext, { key }: Jobs['prepare']): Pr
     await failRun(context, { ...key, generation: run.generation }, origin, causeOf(error));
   }
   await queues.publish(key, origin);
+  await handleNewComments(served, findCatchUpStart(known), queueFollowUps(context, key));
+  await store.pulls.note(key, (latest) => void (latest.revision = pull.revision));
 }
 
 /** Undefined when the pull request is gone, or no longer ours to read. */
-async function look(
+async function fetchPull(
   context: JobContext,
   key: PullKey,
   stored: KnownRepository,
-): Promise<Subject | undefined> {
-  const { store, github, failures } = context;
-  const pull = await github
-    .repository(stored)
-    .pull(key.pull)
+): Promise<{ known: KnownRepository; pull: PullRequest } | undefined> {
+  const { store, failures } = context;
+  const pull = await openRepository(context, stored)
+    .getPull(key.pull)
     .catch((error: unknown) => {
-      if (failures < ATTEMPTS_AT_MISSING || ![404, 410].includes(statusOf(error) ?? 0)) throw error;
+      if (failures < ATTEMPTS_AT_MISSING || !hasStatus(error, 404, 410)) throw error;
     });
   // After a rename, the old name can come to be another repository's.
   if (pull?.repository.id !== stored.id) return undefined;
@@ -80,7 +85,7 @@ async function look(
   const hasMoved = fullName !== stored.fullName || defaultBranch !== stored.defaultBranch;
   const known = hasMoved ? { ...stored, ...pull.repository } : stored;
   if (hasMoved) await store.repositories.add(known);
-  return { known, pull, repository: github.repository(known) };
+  return { known, pull };
 }
 
 /** Queues the jobs of a planned run, unless they are queued. */

@@ -1,10 +1,10 @@
 import { runTask } from '../../review/run-task.js';
 import type { JobContext } from '../context.js';
 import type { Jobs } from '../queues.js';
-import { withReview } from '../reading.js';
+import { withReview } from '../review-setup.js';
 
-/** Runs one reviewer on one shard, or one analyzer, and writes the result on the blackboard. */
-export async function doTask(context: JobContext, { key, taskId }: Jobs['task']): Promise<void> {
+/** Runs one reviewer on its part of the change, or one analyzer, and writes the result on the blackboard. */
+export async function runTaskJob(context: JobContext, { key, taskId }: Jobs['task']): Promise<void> {
   const { store, tracer, metrics, origin } = context;
   const board = store.blackboard(key);
   if (await board.hasResult(taskId)) return;

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Service } from '../context.js';
-import { causeOf } from '../signals/cause.js';
+import { causeOf } from '../../analysis/secrets/cause.js';
 
-export interface Chore {
+export interface Routine {
   name: string;
   everyMs: number;
   /** One process does it for all in each period. */
@@ -10,21 +10,21 @@ export interface Chore {
   work(): Promise<void>;
 }
 
-/** Does each chore now and then again and again, until `signal` aborts. One that fails waits for its next turn. */
-export async function keepUp(
+/** Does each routine now and then again and again, until `signal` aborts. One that fails waits for its next turn. */
+export async function repeatRoutines(
   { store, log }: Service,
-  chores: readonly Chore[],
+  routines: readonly Routine[],
   signal: AbortSignal,
 ): Promise<void> {
-  const repeat = async (chore: Chore): Promise<void> => {
+  const repeat = async (routine: Routine): Promise<void> => {
     while (!signal.aborted) {
       try {
-        if (!chore.shared || (await store.takeLease(chore.name, chore.everyMs))) await chore.work();
+        if (!routine.shared || (await store.takeLease(routine.name, routine.everyMs))) await routine.work();
       } catch (error) {
-        log.warn({ chore: chore.name, cause: causeOf(error) }, 'upkeep failed');
+        log.warn({ chore: routine.name, cause: causeOf(error) }, 'upkeep failed');
       }
-      await Promise.allSettled([sleep(chore.everyMs, undefined, { signal })]);
+      await Promise.allSettled([sleep(routine.everyMs, undefined, { signal })]);
     }
   };
-  await Promise.all(chores.map(repeat));
+  await Promise.all(routines.map(repeat));
 }

@@ -1,7 +1,7 @@
 import type { PullKey } from '../../store/keys.js';
-import { isRunning, type PullRecord } from '../../store/pull-record.js';
+import { isRunning, type PullRecord } from '../../pull/record.js';
 import { SETTLING_MS } from '../../store/pulls.js';
-import { failRun } from '../conclude.js';
+import { failRun } from '../end-run.js';
 import type { Service } from '../context.js';
 
 const MOST_IN_A_ROUND = 500;

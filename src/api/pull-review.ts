@@ -1,0 +1,101 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { sarifAnalyzer } from '../analysis/sarif/analyzer.js';
+import { ReviewFailure, UsageError } from '../domain/errors.js';
+import { type Commits, RepositoryCache } from '../git/cache.js';
+import type { Environment } from '../git/git.js';
+import { nameTarget, type Target } from '../hosts/address.js';
+import { withRetries } from '../hosts/retry.js';
+import { toCurrentReview } from '../pull/current-review.js';
+import { decidePullGate, type Gate } from '../pull/gate.js';
+import { publish } from '../pull/publish/publish.js';
+import { writeSummary } from '../pull/publish/summary.js';
+import { reviewOnce, type ReviewOnceOptions } from '../pull/review-once.js';
+import { capitalised } from '../render/phrases.js';
+import type { Engine } from '../review/engine.js';
+import type { Reviewed } from '../review/in-process.js';
+import { MemoryPullStore } from '../store/memory-pull-store.js';
+import { SummaryPullStore } from '../store/summary-pull-store.js';
+
+export interface PullRequestReview extends Pick<
+  ReviewOnceOptions,
+  'isRequested' | 'thresholds' | 'outsiders' | 'outsiderNotice' | 'onProgress'
+> {
+  target: Target;
+  /** The commit that a CI job stands for, which a later push may have passed. Default: the present head. */
+  head: string | undefined;
+  /** Whether it goes on from what earlier runs posted. It needs a token. */
+  remembers: boolean;
+  /** Other tools' results for the head. */
+  sarif: readonly { path: string; text: string }[];
+  env: Environment;
+  signal: AbortSignal;
+}
+
+export type PullOutcome = { gate: Gate } & (
+  | { skipped: string }
+  | (Reviewed & {
+      /** The summary comment, in at most `room` characters. */
+      writeSummary(room: number): string;
+      /** False once the pull request has moved on. It rejects with `Refused` if we may not post. */
+      post(): Promise<boolean>;
+    })
+);
+
+/** Reviews a pull request with no service: it picks the host by the address, and the summary comment as store. */
+export async function reviewPull(request: PullRequestReview, engine: Engine): Promise<PullOutcome> {
+  const { target, sarif, env, signal } = request;
+  const { server, number } = target;
+  const retry: ReviewOnceOptions['retry'] = (step) => withRetries(target, signal, step);
+  const repository = await retry(() => server.findRepository(server, target.repository));
+  const present = await retry(() => repository.getPull(number));
+  if (!present.isOpen) {
+    throw new UsageError(
+      `The ${server.noun} ${nameTarget(target)} is closed. Reopen it, or review its commits in a clone with --base and --head.`,
+    );
+  }
+  const pull = { ...present, head: request.head ?? present.head };
+  const conversation = repository.openConversation(number);
+  const store = request.remembers ? new SummaryPullStore(conversation) : new MemoryPullStore();
+  const context = { number, repository, conversation, store };
+
+  const folder = await mkdtemp(join(tmpdir(), 'diffjury-hosted-'));
+  const cache = new RepositoryCache(folder, env);
+  const reviewed = await reviewOnce(context, pull, {
+    ...request,
+    retry,
+    hasModel: engine.agent !== undefined,
+    fetchCode: (commits: Commits) => cache.open({ ...repository.remote, key: 'repository' }, commits),
+    async getEngine({ head }) {
+      const entries = await head.entries();
+      const imported = sarif.map(({ path, text }) => sarifAnalyzer(path, text, entries));
+      return { ...engine, analyzers: [...engine.analyzers, ...imported] };
+    },
+  })
+    .catch((error: unknown) => {
+      if (!(error instanceof ReviewFailure)) throw error;
+      throw new UsageError(`${capitalised(error.message)}. Rebase it, or aim it at another branch.`);
+    })
+    .finally(() => rm(folder, { recursive: true, force: true }));
+
+  const record = await store.load();
+  if (!record) throw new Error('The review left no record.');
+  const { outcome } = record;
+  const gate = decidePullGate(record, pull.head);
+  if (!reviewed || !outcome) return { gate, skipped: record.run?.reason ?? '' };
+  return {
+    gate,
+    review: toCurrentReview(reviewed.review, record, outcome),
+    files: reviewed.files,
+    writeSummary: (room) => writeSummary(record, outcome, conversation.dialect, room),
+    post: () =>
+      retry(async () => {
+        const { isOpen, head } = await repository.getPull(number);
+        if (!isOpen || head !== pull.head) return false;
+        const [refusal] = await publish(context);
+        if (refusal) throw refusal.error;
+        return true;
+      }),
+  };
+}

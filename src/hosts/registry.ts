@@ -1,0 +1,15 @@
+import type { Variables } from '../config/variables.js';
+import type { ConnectHost } from '../pull/ports/host.js';
+import type { HostDefinition } from './definition.js';
+import { GITHUB } from './github/definition.js';
+import { GITLAB } from './gitlab/definition.js';
+
+export const HOSTS: readonly HostDefinition[] = [GITHUB, GITLAB];
+
+/** The hosts that the variables ask the service to serve. */
+export function readServedHosts(variables: Variables): { name: string; connect: ConnectHost }[] {
+  return HOSTS.flatMap((definition) => {
+    const connect = definition.readService(variables);
+    return connect ? [{ name: definition.name, connect }] : [];
+  });
+}

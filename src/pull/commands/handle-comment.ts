@@ -1,0 +1,99 @@
+import { unique } from '../../domain/collections.js';
+import { messageOf, Refused } from '../../domain/errors.js';
+import type { Logger } from '../../domain/logger.js';
+import { paragraphs } from '../../render/markdown.js';
+import type { PullContext } from '../context.js';
+import type { Conversation, UserComment } from '../ports/conversation.js';
+import type { LearningStore } from '../ports/store.js';
+import { ensureReply, listFindingIds, readThread } from '../publish/replies.js';
+import { blankRecord } from '../runs.js';
+import { asksBot } from './own-words.js';
+import { type Command, parseCommands } from './parse.js';
+import { type CommandContext, type CommandResult, runCommand } from './run.js';
+
+const QUESTIONS_IN_A_THREAD = 3;
+
+/** The work that a comment can lead to, which is done later. */
+export interface FollowUps {
+  review(): Promise<void>;
+  publish(): Promise<void>;
+  /** Absent when there is no model to answer with. */
+  answer?: (comment: UserComment) => Promise<void>;
+  log: Logger;
+}
+
+/** Acts on a comment's commands, or takes up its question, if its writer has write access. */
+export async function handleComment(
+  context: PullContext<LearningStore>,
+  comment: UserComment,
+  followUps: FollowUps,
+): Promise<void> {
+  const { number, repository, conversation, store } = context;
+  const commands = parseCommands(comment.body);
+  const isQuestion =
+    comment.thread && followUps.answer && asksBot(comment.body, await conversation.getBotLogin());
+  if ((commands.length === 0 && !isQuestion) || !(await repository.hasWriteAccess(comment.by))) return;
+
+  const threadFindings = listFindingIds(await readThread(conversation, comment));
+  if (commands.length === 0) {
+    if (threadFindings.length > 0 && (await admitQuestion(store, comment))) await followUps.answer?.(comment);
+    return;
+  }
+
+  const pull = await repository.getPull(number);
+  await store.note(() => undefined, blankRecord(pull.author));
+  const results = await runOnce(commands, { store, pull, comment, threadFindings });
+  await (results.some(({ reviews }) => reviews) ? followUps.review() : followUps.publish());
+  await acknowledge(conversation, comment, results).catch((error: unknown) => {
+    if (!(error instanceof Refused)) throw error;
+    followUps.log.warn({ cause: messageOf(error) }, 'a command was obeyed, but could not be acknowledged');
+  });
+}
+
+/** On a host whose comments are read and not sent, handles those since a time that have not been handled. */
+export async function handleNewComments(
+  context: PullContext<LearningStore>,
+  since: number,
+  followUps: FollowUps,
+): Promise<void> {
+  const { conversation, store } = context;
+  const recent = (await conversation.listUserComments?.())?.filter(({ at }) => Date.parse(at) >= since) ?? [];
+  const handled = new Set((await store.load())?.handledComments);
+  for (const comment of recent.filter(({ id }) => !handled.has(id))) {
+    await handleComment(context, comment, followUps);
+    handled.add(comment.id);
+    const ids = recent.map(({ id }) => id).filter((id) => handled.has(id));
+    await store.note((record) => void (record.handledComments = ids));
+  }
+}
+
+/** The job is run again if the acknowledgement has to wait, and by then `forget all` would forget more. */
+async function runOnce(commands: readonly Command[], context: CommandContext): Promise<CommandResult[]> {
+  const journal = context.store.openJournal(context.comment.id);
+  const kept = await journal.recall('responses');
+  if (kept) return JSON.parse(kept) as CommandResult[];
+  const results: CommandResult[] = [];
+  for (const command of commands) results.push(await runCommand(command, context));
+  await journal.keep('responses', JSON.stringify(results));
+  return results;
+}
+
+async function acknowledge(
+  conversation: Conversation,
+  comment: UserComment,
+  results: readonly CommandResult[],
+): Promise<void> {
+  const understood = results.some(({ reviews }) => reviews) ? 'eyes' : '+1';
+  await conversation.react(comment, results.some(({ failed }) => failed) ? 'confused' : understood);
+  const text = paragraphs(unique(results.map(({ reply }) => reply)));
+  if (text) await ensureReply(conversation, comment, text);
+}
+
+/** Whether a question is among the first few of its thread. */
+async function admitQuestion(store: LearningStore, comment: UserComment): Promise<boolean> {
+  const thread = String(comment.thread?.id);
+  const record = await store.note(({ questions }) => {
+    questions[thread] = unique([...(questions[thread] ?? []), comment.id]).slice(0, QUESTIONS_IN_A_THREAD);
+  });
+  return record?.questions[thread]?.includes(comment.id) ?? false;
+}

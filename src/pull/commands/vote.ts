@@ -1,0 +1,50 @@
+import { groupFindings } from '../../domain/groups.js';
+import {
+  type Act,
+  blocks,
+  isBoundByGate,
+  outstanding,
+  type TrackedFinding,
+  type Tracking,
+} from '../../domain/tracking.js';
+import type { Command } from './parse.js';
+
+export type VoteCommand = Extract<Command, { name: 'judge' }>;
+
+/** Why a command changed nothing. */
+export type VoteRefusal = 'no finding named' | 'unknown finding' | 'own gate';
+
+/** Records a decision on a finding, and on those that are shown together with it. */
+export function castVote(
+  tracking: Tracking,
+  { state, id, reason }: VoteCommand,
+  act: Act,
+  threadIds: readonly string[],
+): VoteRefusal | undefined {
+  if (!id && threadIds.length === 0) return 'no finding named';
+  const findings = id
+    ? findShownWith(id, tracking)
+    : tracking.findings.filter((each) => threadIds.includes(each.id));
+  if (findings.length === 0) return 'unknown finding';
+  const clearsGate = state !== 'accepted' && findings.some((finding) => blocks(finding, tracking.rules));
+  if (clearsGate && isBoundByGate(act.by, tracking)) return 'own gate';
+
+  for (const finding of findings) {
+    const earlier = finding.votes.find(({ via, by }) => via === 'command' && by === act.by);
+    // Webhooks can arrive out of order.
+    if (earlier && earlier.at > act.at) continue;
+    finding.votes = [
+      ...finding.votes.filter((vote) => vote !== earlier),
+      { ...act, state, reason, via: 'command' },
+    ];
+  }
+  return undefined;
+}
+
+function findShownWith(id: string, tracking: Tracking): TrackedFinding[] {
+  const inSummary = groupFindings(outstanding(tracking)).find((group) =>
+    group.some((each) => each.id === id),
+  );
+  const inComment = tracking.comments.find(({ findingIds }) => findingIds.includes(id))?.findingIds ?? [id];
+  return inSummary ?? tracking.findings.filter((each) => inComment.includes(each.id));
+}

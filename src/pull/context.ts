@@ -1,0 +1,11 @@
+import type { Conversation } from './ports/conversation.js';
+import type { HostRepository } from './ports/host.js';
+import type { PullStore } from './ports/store.js';
+
+/** One pull request, on its host and in its store. */
+export interface PullContext<Store extends PullStore = PullStore> {
+  number: number;
+  repository: HostRepository;
+  conversation: Conversation;
+  store: Store;
+}

@@ -1,0 +1,79 @@
+import type { Dialect } from '../../domain/dialect.js';
+import type { Place, Side } from '../../domain/finding.js';
+import type { Judgement, PostedComment } from '../../domain/tracking.js';
+
+/** The comments of one pull request. */
+export interface Conversation {
+  readonly dialect: Dialect;
+  /** The account that we write as. */
+  getBotLogin(): Promise<string>;
+
+  /** Our comments that stand on no line, oldest first. */
+  listGeneralComments(): Promise<{ id: string; body: string }[]>;
+  addGeneralComment(body: string): Promise<string>;
+  /** False when the comment has been deleted. */
+  editGeneralComment(id: string, body: string): Promise<boolean>;
+
+  /** Everyone's comments on lines, oldest first. */
+  listThreadComments(): Promise<ThreadComment[]>;
+  /** For at least these paths; undefined when `head` is no longer the pull request's head. */
+  getCommentableLines(
+    head: string,
+    paths: readonly string[],
+  ): Promise<ReadonlyMap<string, CommentableLines> | undefined>;
+  /** Comments that the host refuses to place are left out. It is no error: the summary has them all. */
+  addInlineComments(head: string, comments: readonly InlineComment[]): Promise<void>;
+  /** False when the comment has been deleted. */
+  editInlineComment(comment: PostedComment, body: string): Promise<boolean>;
+  /** Does nothing when the thread has been deleted. */
+  replyInThread(threadId: number, body: string): Promise<void>;
+  /** It does nothing where we lack the permission. Without it, a fixed finding's comment only says so. */
+  setResolved?(comments: readonly PostedComment[], resolved: boolean): Promise<void>;
+
+  /** People's reactions to each comment, in order; undefined for a comment that has been deleted. */
+  listReactions(comments: readonly PostedComment[]): Promise<(Reaction[] | undefined)[]>;
+  /** It can be repeated. */
+  react(comment: UserComment, emoji: '+1' | 'eyes' | 'confused'): Promise<void>;
+
+  /**
+   * People's comments, on lines or not, oldest first. A host that has it is read after each of its webhooks, so
+   * a lost one loses no command. Without it, each comment must arrive as an event.
+   */
+  listUserComments?(): Promise<UserComment[]>;
+}
+
+export interface ThreadComment {
+  id: number;
+  /** What the host's other API calls it, or its thread. */
+  nodeId: string;
+  /** The id of the first comment of its thread, which may be this one. */
+  threadId: number;
+  by: string;
+  isOurs: boolean;
+  body: string;
+}
+
+/** What a person wrote. Queued jobs hold it in this form. */
+export interface UserComment {
+  id: number;
+  by: string;
+  at: string;
+  /** With its credentials masked. */
+  body: string;
+  /** For a comment on a line: its thread's first comment, which may be this one. */
+  thread?: { id: number; path: string; line?: number };
+}
+
+export interface InlineComment extends Place {
+  side: Side;
+  body: string;
+}
+
+/** The lines of a file that a host lets a comment stand on: one range for each hunk that it shows. */
+export type CommentableLines = Record<Side, { first: number; last: number }[]>;
+
+export interface Reaction {
+  by: string;
+  at: string;
+  state: Judgement;
+}

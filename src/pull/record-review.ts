@@ -1,0 +1,104 @@
+import { type EditedFinding, tallyAsRaised } from '../domain/editing.js';
+import { worstFirst } from '../domain/finding.js';
+import type { Review } from '../domain/report.js';
+import { isSameProblem, sayMuchTheSame } from '../domain/same-problem.js';
+import { usageOf } from '../domain/trace.js';
+import { blocks, isBoundByGate, type Outcome, type Tracking } from '../domain/tracking.js';
+import { withhold } from '../review/passes/pass.js';
+import { type FinishedReview, trackFindings } from './findings/track.js';
+import { inheritDismissal, type Memory, mutedRules, ruleKey } from './learning/lessons.js';
+import type { PullRecord } from './record.js';
+
+const MUTED = 'the team keeps rejecting this rule';
+
+/** Makes a review the pull request's latest. It gives the review with what learning held back as withheld. */
+export function recordReview(
+  record: PullRecord,
+  finished: FinishedReview & Pick<Outcome, 'awaitsMaintainer'>,
+  { pull, memory }: { pull: number; memory: Memory },
+): Review {
+  const { review, awaitsMaintainer } = finished;
+  const { known, added } = trackFindings(record.findings, finished);
+  const isMuted = matchMutedRules(record, memory);
+  record.findings = [...known, ...added.filter((finding) => !isMuted(finding))]
+    .map((finding) => inheritDismissal(finding, pull, memory))
+    .sort(worstFirst);
+
+  const muted = new Set([...added, ...review.notes].filter(isMuted).map(({ id }) => id));
+  const isShown = ({ id }: EditedFinding): boolean => !muted.has(id);
+  const notes = review.notes.filter((note) => isShown(note) && !isTracked(note, record));
+  recordOutcome(record, { ...review, notes }, { awaitsMaintainer, heldBack: muted.size });
+  const held = [...review.findings, ...review.notes].filter((finding) => !isShown(finding));
+  return {
+    ...review,
+    findings: review.findings.filter(isShown),
+    notes: review.notes.filter(isShown),
+    withheld: [...review.withheld, ...held.map((finding) => withhold(finding, MUTED))],
+  };
+}
+
+/** Ends the latest run as failed, which its pull request then shows with the cause. */
+export function recordFailure(record: PullRecord, cause: string): Review {
+  const head = record.run?.head ?? '';
+  const review: Review = {
+    status: 'failed',
+    base: head,
+    head,
+    findings: [],
+    notes: [],
+    withheld: [],
+    files: [],
+    notices: [`The review could not be made: ${cause.replace(/\.$/, '')}.`],
+    usage: usageOf([]),
+    withModels: false,
+    faultyAnalyzers: [],
+    trace: [],
+  };
+  recordOutcome(record, review, { awaitsMaintainer: false, heldBack: 0 });
+  return review;
+}
+
+function recordOutcome(
+  record: PullRecord,
+  { status, base, head, overview, notes, files, notices, riskFactors, usage, withModels }: Review,
+  more: Pick<Outcome, 'awaitsMaintainer' | 'heldBack'>,
+): void {
+  const { run } = record;
+  const ms = run ? Date.now() - run.askedAt : 0;
+  record.outcome = {
+    status,
+    base,
+    head,
+    overview,
+    notes,
+    files,
+    notices,
+    riskFactors,
+    usage,
+    withModels,
+    ms,
+    ...more,
+  };
+  if (run) run.state = 'done';
+}
+
+function matchMutedRules(tracking: Tracking, memory: Memory): (finding: EditedFinding) => boolean {
+  // Authors cannot clear what blocks them, so their own dismissals do not mute it either.
+  const ofOthers = memory.lessons.filter(({ by }) => !isBoundByGate(by, tracking));
+  const [muted, mutedByOthers] = [mutedRules(memory), mutedRules({ ...memory, lessons: ofOthers })];
+  return (finding) =>
+    finding.severity !== 'critical' &&
+    tallyAsRaised(finding).every((tally) =>
+      (blocks(finding, tracking.rules) ? mutedByOthers : muted).has(ruleKey(tally)),
+    );
+}
+
+/** What the summary lists as a finding, open or dismissed, it does not list again as a note. */
+function isTracked(note: EditedFinding, { findings }: Tracking): boolean {
+  return findings.some(
+    (finding) =>
+      !finding.fixed &&
+      (finding.id === note.editing?.repeats ||
+        (isSameProblem(finding, note) && sayMuchTheSame(finding, note))),
+  );
+}

@@ -1,0 +1,76 @@
+import type { Tracking } from '../domain/tracking.js';
+import type { CheckId } from './ports/host.js';
+
+/** The latest review of a pull request, or the decision not to make one. */
+export interface ReviewRun {
+  generation: number;
+  head: string;
+  baseBranch: string;
+  isDraft?: boolean;
+  state: 'running' | 'done' | 'skipped' | 'cancelled';
+  /** Why it was skipped or cancelled. */
+  reason?: string;
+  /** Someone asked for it, so nothing makes it skip. */
+  request?: ReviewRequest;
+  /** When the webhook behind it arrived, in milliseconds. */
+  askedAt: number;
+  /** When this head replaced another, in milliseconds. */
+  pushedAt?: number;
+  /** Set once it is planned. */
+  deadline?: number;
+}
+
+export interface ReviewRequest {
+  /** Stored results are not used. */
+  full: boolean;
+}
+
+/** A check run that the host should have, or that has yet to be cancelled there. */
+export interface CheckRecord extends CheckId {
+  /** Undefined for a merge queue's commit, whose check follows the pull request's. */
+  generation?: number;
+  /** Of what was last written. */
+  digest?: string;
+  concluded?: boolean;
+}
+
+/** Everything that is kept about one pull request. Its JSON is a stored format. */
+export interface PullRecord extends Tracking {
+  title: string;
+  closed: boolean;
+  run?: ReviewRun;
+  /** A request that no run has taken up yet. */
+  request?: ReviewRequest;
+  /** The ids of the latest requests, so that a repeated one counts once. */
+  requestIds: string[];
+  /** The commit of an outsider's change that a maintainer has let the models read. */
+  approvedHead?: string;
+  /** The id of the newest comment that paused or resumed reviews. */
+  lastSwitch?: number;
+  /** The ids of the questions taken up in each thread. */
+  questions: Record<string, number[]>;
+  /** On a host whose comments are read and not sent, the ids of the recent ones that have been handled. */
+  handledComments?: number[];
+  /** The pull request's `revision` when it was last looked at. */
+  revision?: string;
+  checks: CheckRecord[];
+  /** Counts the changes that the host must follow, and those that it has. */
+  changes: number;
+  published: number;
+  /** The host turned a write down. It is tried again at the next webhook. */
+  refused?: boolean;
+  /** When it last changed, in milliseconds. */
+  activeAt: number;
+}
+
+export function isRunning({ run }: PullRecord, generation = run?.generation): boolean {
+  return run?.state === 'running' && run.generation === generation;
+}
+
+export function isSettled(record: PullRecord): boolean {
+  return !isRunning(record) && !record.request && record.published === record.changes;
+}
+
+export function hasReactionsToRead({ closed, comments }: PullRecord): boolean {
+  return !closed && comments.some(({ deleted }) => !deleted);
+}

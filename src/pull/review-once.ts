@@ -1,0 +1,78 @@
+import { type Thresholds, withThresholds } from '../config/thresholds.js';
+import { recallEarlierReviews } from '../domain/tracking.js';
+import type { Comparison } from '../domain/snapshot.js';
+import type { Commits } from '../git/cache.js';
+import type { Engine } from '../review/engine.js';
+import { type InProcessOptions, type Reviewed, reviewInProcess } from '../review/in-process.js';
+import { reviewersFor } from '../review/reviewers.js';
+import type { PullContext } from './context.js';
+import type { PullRequest } from './ports/host.js';
+import { type PrepareOptions, prepareReview } from './prepare-review.js';
+import { syncReactions } from './reactions.js';
+import { recordReview } from './record-review.js';
+import { blankRecord, followPull, requestRun } from './runs.js';
+import { loadSettings } from './settings.js';
+
+export interface ReviewOnceOptions
+  extends InProcessOptions, Pick<PrepareOptions, 'outsiders' | 'outsiderNotice'> {
+  /** Someone asked for it, so neither a draft nor a `trigger` setting holds it back. */
+  isRequested: boolean;
+  /** These replace the repository's own. */
+  thresholds: Partial<Thresholds>;
+  fetchCode(commits: Commits): Promise<Comparison>;
+  /** The engine to review this code with. */
+  getEngine(comparison: Comparison): Promise<Engine>;
+  hasModel: boolean;
+  /** Runs a step again after a fault of the host that may pass. */
+  retry<Result>(this: void, step: () => Promise<Result>): Promise<Result>;
+}
+
+/**
+ * Takes a pull request through the steps that the service runs as jobs, up to publishing, in this process.
+ * Undefined when it is skipped, and its record then says why.
+ */
+export async function reviewOnce(
+  context: PullContext,
+  pull: PullRequest,
+  options: ReviewOnceOptions,
+): Promise<Reviewed | undefined> {
+  const { repository, store } = context;
+  const { retry } = options;
+  const askedAt = Date.now();
+  await store.change((record) => {
+    if (options.isRequested) requestRun(record, 'once', { full: false });
+    followPull(record, pull, askedAt);
+  }, blankRecord());
+  const loadConfig: PrepareOptions['loadConfig'] = async (commits) => {
+    const loaded = await loadSettings(repository, (await options.fetchCode(commits)).policy);
+    return { ...loaded, config: withThresholds(loaded.config, options.thresholds) };
+  };
+  const prepared = await retry(() => prepareReview(context, pull, { ...options, askedAt, loadConfig }));
+  await retry(async () => store.inSummary?.restore());
+  const before = await retry(() => syncReactions(context).then(() => store.load()));
+  if (!prepared || !before) return undefined;
+
+  const { commits, assignment } = prepared;
+  const comparison = await options.fetchCode(commits);
+  const engine = await options.getEngine(comparison);
+  const { review, files } = await reviewInProcess(
+    comparison,
+    assignment,
+    engine,
+    options,
+    recallEarlierReviews(before),
+  );
+
+  // Another run may have posted meanwhile.
+  const notices = [...review.notices, ...((await retry(async () => store.inSummary?.restore())) ?? [])];
+  const finished = {
+    review: { ...review, notices },
+    files,
+    reviewers: reviewersFor(assignment.config, engine),
+    awaitsMaintainer: assignment.modelsWithheld !== undefined,
+  };
+  const memory = await store.loadMemory();
+  await store.change((record) => void recordReview(record, finished, { pull: pull.number, memory }));
+  await retry(() => syncReactions(context));
+  return { review, files };
+}

@@ -1,0 +1,51 @@
+import { groupFindings } from '../domain/groups.js';
+import type { Review } from '../domain/report.js';
+import { recordFailure } from '../pull/record-review.js';
+import { isRunning, type PullRecord } from '../pull/record.js';
+import { ensureRules } from '../pull/settings.js';
+import type { ReviewKey } from '../store/keys.js';
+import type { Service } from './context.js';
+import { openPull } from './hosts.js';
+import type { Origin } from './queues.js';
+
+/** Stores a run's result and its line of history in one write, unless it was overtaken, and has it published. */
+export async function endRun(
+  { store, queues, metrics, log }: Service,
+  key: ReviewKey,
+  origin: Origin,
+  recordResult: (record: PullRecord) => Review,
+): Promise<void> {
+  let stored: { review: Review; ms: number } | undefined;
+  await store.pulls.change(key, (record, writes) => {
+    if (!isRunning(record, key.generation)) return;
+    const review = recordResult(record);
+    const { status, head, usage } = review;
+    const { pull, generation } = key;
+    const ms = record.outcome?.ms ?? 0;
+    const findings = groupFindings(review.findings).length;
+    const row = { pull, generation, title: record.title, at: Date.now(), ms, findings, status, head, usage };
+    writes.push(...store.history(key.scope).writesFor(row, review));
+    stored = { review, ms };
+  });
+  await queues.publish(key, origin);
+  if (!stored) return;
+  const { review, ms } = stored;
+  metrics.countReview(review, ms);
+  log.info({ status: review.status, findings: review.findings.length, ms, ...review.usage }, 'reviewed');
+}
+
+export async function failRun(
+  service: Service,
+  key: ReviewKey,
+  origin: Origin,
+  cause: string,
+): Promise<void> {
+  const known = await service.store.repositories.get(key.scope);
+  if (known) await ensureRules(openPull(service, known, key.pull));
+  await endRun(service, key, origin, (record) => recordFailure(record, cause));
+  await clearBlackboard(service, key);
+}
+
+export async function clearBlackboard({ store }: Service, key: ReviewKey): Promise<void> {
+  await Promise.all([store.blackboard(key).wipe(), store.backlog.leave(key)]);
+}

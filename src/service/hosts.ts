@@ -1,0 +1,42 @@
+import type { Installation, InstalledRepository } from '../domain/repository.js';
+import type { Remote } from '../git/cache.js';
+import type { PullContext } from '../pull/context.js';
+import type { Host, HostRepository, RequestOptions } from '../pull/ports/host.js';
+import type { LearningStore } from '../pull/ports/store.js';
+import { scopeOf } from '../store/keys.js';
+import type { Service } from './context.js';
+
+export type ServedPull = PullContext<LearningStore>;
+
+export function findHost(hosts: readonly Host[], installation: Installation): Host | undefined {
+  return hosts.find((host) => host.serves(installation));
+}
+
+/** It throws when the repository's host is not configured, so that the job waits for a worker that has it. */
+export function openRepository(
+  { hosts }: Pick<Service, 'hosts'>,
+  repository: InstalledRepository,
+  options?: RequestOptions,
+): HostRepository {
+  const host = findHost(hosts, repository.installation);
+  if (host) return host.openRepository(repository, options);
+  throw new Error(
+    `${repository.webUrl} is on a host that this process does not serve. Give it that host's variables.`,
+  );
+}
+
+/** Joins a pull request's host and its part of Redis, for the functions of `pull/`. */
+export function openPull(
+  service: Pick<Service, 'hosts' | 'store'>,
+  known: InstalledRepository,
+  number: number,
+  options?: RequestOptions,
+): ServedPull {
+  const repository = openRepository(service, known, options);
+  const store = service.store.openPull({ scope: scopeOf(known), pull: number });
+  return { number, repository, conversation: repository.openConversation(number), store };
+}
+
+export function findRemote(service: Pick<Service, 'hosts'>, known: InstalledRepository): Remote {
+  return { ...openRepository(service, known).remote, key: scopeOf(known) };
+}

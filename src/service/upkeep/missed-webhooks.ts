@@ -1,0 +1,51 @@
+import { causeOf } from '../../analysis/secrets/cause.js';
+import type { Redelivery } from '../../pull/ports/host.js';
+import { scopeOf } from '../../store/keys.js';
+import { findCatchUpStart } from '../../store/repositories.js';
+import type { Service } from '../context.js';
+import { findHost } from '../hosts.js';
+
+const MOST_ATTEMPTS = 5;
+
+/** A host does not retry a webhook that it could not deliver, so one that can be asked to is asked. */
+export async function requestRedeliveries(service: Service): Promise<void> {
+  for (const { redelivery } of service.hosts) if (redelivery) await redeliverFailed(service, redelivery);
+}
+
+async function redeliverFailed({ store, log }: Service, redelivery: Redelivery): Promise<void> {
+  for (const delivery of await redelivery.listFailed()) {
+    // A redelivery that fails is listed as a new attempt, so each attempt is followed up once.
+    const attempt = `attempt-${delivery.id}`;
+    if (delivery.attempts >= MOST_ATTEMPTS) continue;
+    if ((await store.wasHandled(delivery.guid)) || (await store.wasHandled(attempt))) continue;
+    const fields = { delivery: delivery.guid, event: delivery.event };
+    try {
+      await redelivery.redeliver(delivery);
+      await store.markHandled(attempt);
+      log.info(fields, 'asked for a webhook that was missed');
+    } catch (error) {
+      log.warn({ ...fields, cause: causeOf(error) }, 'a webhook that was missed could not be asked for');
+    }
+  }
+}
+
+/** On a host with no redelivery, looks for pull requests that have changed since they were last prepared. */
+export async function pollUpdatedPulls({ store, queues, hosts, log }: Service): Promise<void> {
+  if (hosts.every(({ redelivery }) => redelivery)) return;
+  for (const known of await store.repositories.all()) {
+    const host = findHost(hosts, known.installation);
+    if (!host || host.redelivery) continue;
+    try {
+      const repository = host.openRepository(known, { isPolling: true });
+      for (const { number, isOpen, revision } of (await repository.listUpdatedPulls?.(
+        findCatchUpStart(known),
+      )) ?? []) {
+        const key = { scope: scopeOf(known), pull: number };
+        const record = await store.pulls.load(key);
+        if (record ? record.revision !== revision : isOpen) await queues.prepare(key, { at: Date.now() });
+      }
+    } catch (error) {
+      log.warn({ repository: known.fullName, cause: causeOf(error) }, 'pull requests could not be polled');
+    }
+  }
+}
