@@ -1,3 +1,4 @@
+import { getInput, getMultilineInput } from '@actions/core';
 import { z } from 'zod';
 import type { Thresholds } from '../config/thresholds.js';
 import { type EngineSettings, readEngineSettings } from '../config/engine-settings.js';
@@ -45,8 +46,7 @@ export interface Job {
 }
 
 export function readJob(runnerEnv: Environment): Job {
-  const input = (name: string): string | undefined =>
-    runnerEnv[`INPUT_${name.toUpperCase().replaceAll('-', '_')}`]?.trim() || undefined;
+  const input = (name: string): string | undefined => getInput(name.replaceAll('-', '_')) || undefined;
   const given = Object.entries(VARIABLES).map(
     ([name, variable]) => [variable, input(name) ?? runnerEnv[variable]] as const,
   );
@@ -72,7 +72,7 @@ export function readJob(runnerEnv: Environment): Job {
     if (!result.success) throw new UsageError(`The input ${name} must be ${expected}.`);
     return result.data;
   };
-  const paths = (input('sarif') ?? '').split('\n').map((line) => line.trim());
+  const paths = getMultilineInput('sarif').filter(Boolean);
   return {
     target: { server, repository: base.full_name, number: pull.number },
     head: pull.head.sha,
@@ -81,7 +81,7 @@ export function readJob(runnerEnv: Environment): Job {
       fail_on_risk: parsed('fail-on-risk', riskSchema, 'a whole number from 0 to 100'),
     },
     settings,
-    sarif: paths.filter(Boolean).map((path) => ({ path, text: readTextFile(path) })),
+    sarif: paths.map((path) => ({ path, text: readTextFile(path) })),
     env: variables.env,
     isRerun: Number(variables.optional('GITHUB_RUN_ATTEMPT')) > 1,
     isRestricted,

@@ -28,7 +28,7 @@ export function annotateFindings(runner: Runner, { review, files }: Reviewed): v
     runner.annotate(LEVELS[severity], `${description}\nFix: ${suggestion}`, {
       title: `${capitalised(severity)}: ${title ?? kindOf(finding)}`,
       file: place.file_path,
-      line: place.line_start,
+      startLine: place.line_start,
       endLine: place.line_end,
     });
   }

@@ -18,11 +18,11 @@ const READ_ONLY =
 
 /** Never rejects: whatever goes wrong becomes an annotation and an exit code. */
 export async function runAction(context: Context): Promise<number> {
-  const runner = new Runner(context);
+  const runner = new Runner();
   try {
     const job = readJob(context.env);
     const outcome = await review(job, context);
-    if ('skipped' in outcome) reportSkip(outcome.skipped, runner);
+    if ('skipped' in outcome) await reportSkip(outcome.skipped, runner);
     else await reportReview(outcome, job, runner, context);
     const { result, objections } = outcome.gate;
     runner.setOutputs({ gate: result });
@@ -47,10 +47,10 @@ async function review(job: Job, { stderr, signal }: Context): Promise<PullOutcom
   ).finally(() => engine.close());
 }
 
-function reportSkip(reason: string, runner: Runner): void {
+async function reportSkip(reason: string, runner: Runner): Promise<void> {
   const message = `This commit was not reviewed: ${reason}. Re-run the job to have it reviewed.`;
   runner.annotate('notice', message);
-  runner.addSummary(prose(message));
+  await runner.addSummary(prose(message));
   runner.setOutputs({ status: 'skipped', posted: false });
 }
 
@@ -63,7 +63,7 @@ async function reportReview(
   const report = toReport(reviewed.review);
   stdout.write(`diffjury: ${verdictOf(report, report.findings)}\n`);
   runner.setOutputs(saveReport(reviewed, job.env));
-  runner.addSummary(reviewed.writeSummary(JOB_SUMMARY_ROOM));
+  await runner.addSummary(reviewed.writeSummary(JOB_SUMMARY_ROOM));
 
   const posting = await reviewed.post().catch((error: unknown) => {
     if (error instanceof Refused) return error;

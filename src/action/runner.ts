@@ -1,42 +1,21 @@
-import { appendFileSync } from 'node:fs';
-import type { Context } from '../cli/context.js';
+import * as core from '@actions/core';
+import { messageOf } from '../domain/errors.js';
 
 export type Level = 'error' | 'warning' | 'notice';
 
-export interface Annotation {
-  title?: string;
-  file?: string;
-  line?: number;
-  endLine?: number;
-}
-
-/** What a step can tell the runner. The log is read for commands, so all text goes into it escaped. */
+/** What a step can tell the runner. The log is read for commands, so users' text goes there only by `annotate`. */
 export class Runner {
-  constructor(private readonly context: Pick<Context, 'env' | 'stdout'>) {}
-
-  annotate(level: Level, message: string, annotation: Annotation = { title: 'diffjury' }): void {
-    const properties = Object.entries(annotation).map(
-      ([name, value]) => `${name}=${escaped(String(value), /[%\r\n:,]/g)}`,
-    );
-    this.context.stdout.write(`::${level} ${properties.join(',')}::${escaped(message, /[%\r\n]/g)}\n`);
+  annotate(level: Level, message: string, properties?: core.AnnotationProperties): void {
+    core[level](message, { title: 'diffjury', ...properties });
   }
 
-  /** Each value is one line, and none of them a user's text. */
   setOutputs(outputs: Record<string, string | number | boolean>): void {
-    const lines = Object.entries(outputs).map(([name, value]) => `${name}=${value}\n`);
-    this.append('GITHUB_OUTPUT', lines.join(''));
+    for (const [name, value] of Object.entries(outputs)) core.setOutput(name, value);
   }
 
-  addSummary(markdown: string): void {
-    this.append('GITHUB_STEP_SUMMARY', `${markdown}\n`);
+  /** Not every runner has job summaries, and the review is still worth posting there. */
+  async addSummary(markdown: string): Promise<void> {
+    const writing = core.summary.addRaw(markdown, true).write();
+    await writing.catch((error: unknown) => this.annotate('warning', `No job summary: ${messageOf(error)}`));
   }
-
-  private append(variable: string, text: string): void {
-    const path = this.context.env[variable];
-    if (path) appendFileSync(path, text);
-  }
-}
-
-function escaped(text: string, special: RegExp): string {
-  return text.replace(special, (character) => encodeURIComponent(character));
 }

@@ -2,8 +2,11 @@ import { readFileSync } from 'node:fs';
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { summary } from '@actions/core';
+import { jest } from '@jest/globals';
 import { parse } from 'yaml';
 import { runAction } from '../../src/action/run.js';
+import type { Context } from '../../src/cli/context.js';
 import type { Report } from '../../src/domain/report.js';
 import type { GitHubStandIn, StandInPull, WebhookEvent } from '../stand-ins/github/index.js';
 import { type Finished, ROOT, runHere, runScript, type Variables } from './shell.js';
@@ -21,7 +24,7 @@ export interface Step {
   /** Default: a push to the pull request. */
   event?: Pick<WebhookEvent, 'name' | 'payload'>;
   readOnly?: boolean;
-  /** Calls what the entry point calls, instead of starting it. */
+  /** Calls what the entry point calls, instead of starting it. Only one such step can run at a time. */
   inProcess?: boolean;
 }
 
@@ -37,6 +40,22 @@ export interface StepResult extends Finished {
 /** The inputs that point the Action at a model stand-in. */
 export function modelInputs(url: string): Record<string, string> {
   return { 'openai-api-key': 'key', 'openai-base-url': url, model: 'scripted' };
+}
+
+/** `@actions/core` uses the process's own variables and output, and remembers the summary's path. */
+async function runAsProcess(context: Context): Promise<number> {
+  Object.assign(summary.emptyBuffer(), { _filePath: undefined });
+  const env = jest.replaceProperty(process, 'env', { ...context.env });
+  const write = jest.spyOn(process.stdout, 'write').mockImplementation((text) => {
+    context.stdout.write(String(text));
+    return true;
+  });
+  try {
+    return await runAction(context);
+  } finally {
+    write.mockRestore();
+    env.restore();
+  }
 }
 
 /** Runs the review step of `action.yml` as a runner would, in an empty workspace. The build is taken as done. */
@@ -75,10 +94,10 @@ export async function runActionOn(
     await writeFile(files.GITHUB_EVENT_PATH, JSON.stringify(event.payload));
     await Promise.all([writeFile(files.GITHUB_OUTPUT, ''), writeFile(files.GITHUB_STEP_SUMMARY, '')]);
     const finished = await (step.inProcess
-      ? runHere(runAction, variables)
+      ? runHere(runAsProcess, variables)
       : runScript(run, await mkdtemp(join(folder, 'workspace-')), variables));
-    for (const [, name, value = ''] of (await readFile(files.GITHUB_OUTPUT, 'utf8')).matchAll(
-      /^(.+?)=(.*)$/gm,
+    for (const [, name, , value = ''] of (await readFile(files.GITHUB_OUTPUT, 'utf8')).matchAll(
+      /^(.+?)<<(.+)\n([^]*?)\n\2$/gm,
     ))
       values[`steps.review.outputs.${name}`] = value;
     const outputs = Object.fromEntries(

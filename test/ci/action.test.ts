@@ -173,6 +173,14 @@ test("a workflow that lacks the permission is told which, and a finding's text i
   ]);
 });
 
+test('a runner with no job summaries gets a warning, and the review is still posted', async () => {
+  expect(await run(await openPull(), { env: { GITHUB_STEP_SUMMARY: undefined } })).toMatchObject({
+    exitCode: 0,
+    annotations: [expect.stringMatching(/^::warning .*No job summary: .*GITHUB_STEP_SUMMARY/)],
+    outputs: { posted: 'true' },
+  });
+});
+
 test('a draft is skipped, and its earlier findings still hold the gate', async () => {
   const pull = await openPull();
   await run(pull);
