@@ -1,9 +1,9 @@
 import type { Analyzer } from '../domain/analyzer.js';
 import type { SymbolGraph, SyntaxCheck } from '../domain/symbols.js';
-import { actionlint } from './linters/actionlint.js';
 import { linterAnalyzer } from './linters/analyzer.js';
 import { oxlint } from './linters/oxlint.js';
 import { ruff } from './linters/ruff.js';
+import { workflowLinter } from './linters/workflows.js';
 import { AnalysisProcess } from './process/analysis-process.js';
 import { ruleAnalyzer } from './rules/analyzer.js';
 import { secretScanner } from './secrets/analyzer.js';
@@ -25,7 +25,7 @@ export function createToolkit(): Toolkit {
     analyzers: [
       secretScanner,
       ruleAnalyzer(analysis),
-      ...[oxlint(), ruff(analysis), actionlint(analysis)].map(linterAnalyzer),
+      ...[oxlint(), ruff(analysis), workflowLinter(analysis)].map(linterAnalyzer),
     ],
     symbols: symbolGraph(analysis),
     parses: syntaxCheck(analysis),

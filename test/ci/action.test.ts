@@ -223,11 +223,11 @@ describe('bad input gets one line and exit code 2', () => {
   });
 });
 
-const actionlint = useLinter('actionlint');
+const checkWorkflows = useLinter('actionlint');
 
-test('the example workflow passes actionlint, and gives only inputs that exist', async () => {
+test('the example workflow passes the workflow checks, and gives only inputs that exist', async () => {
   const text = readFileSync(join(ROOT, 'examples/github-workflow.yml'), 'utf8');
-  expect(await actionlint({}, { '.github/workflows/review.yml': text })).toEqual({
+  expect(await checkWorkflows({}, { '.github/workflows/review.yml': text })).toEqual({
     claims: [],
     found: [],
     problems: {},

@@ -9,7 +9,7 @@ export const OPERATIONS = {
   outline: async () => (await import('../symbols/outline/read.js')).readOutline,
   rules: async () => (await import('../rules/apply.js')).applyRules,
   ruff: async () => (await import('../linters/ruff-wasm.js')).checkPython,
-  actionlint: async () => (await import('../linters/actionlint-wasm.js')).checkWorkflow,
+  workflow: async () => (await import('../linters/workflow-checks.js')).checkWorkflow,
 } satisfies Record<string, () => Promise<(input: never, syntax: Syntax) => unknown>>;
 
 export type OperationName = keyof typeof OPERATIONS;

@@ -1,0 +1,13 @@
+import type { AnalysisProcess } from '../process/analysis-process.js';
+import type { FaultName } from './faults.js';
+import { lintEach, type Linter } from './linter.js';
+
+export function workflowLinter(analysis: AnalysisProcess): Linter {
+  return {
+    // Released: stored findings and users' tools know this source by that name.
+    name: 'actionlint',
+    accepts: (path) => /^\.github\/workflows\/[^/]+\.ya?ml$/.test(path),
+    lint: (sources) => lintEach(sources, (text) => analysis.run('workflow', text)),
+    faultOf: ({ code }) => code as FaultName,
+  };
+}
