@@ -9,4 +9,5 @@ export {
   type Side,
   type Withheld,
 } from './domain/finding.js';
-export type { FileOutcome, Report, ReviewStatus, Risk, Usage } from './domain/report.js';
+export type { FileOutcome, Report, ReviewStatus, Risk } from './domain/report.js';
+export type { Usage } from './domain/trace.js';

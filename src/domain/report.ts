@@ -1,6 +1,6 @@
 import type { EditedFinding } from './editing.js';
 import type { Finding, Withheld } from './finding.js';
-import type { TraceEvent } from './trace.js';
+import type { TraceEvent, Usage } from './trace.js';
 
 export type ReviewStatus = 'complete' | 'partial' | 'failed';
 
@@ -10,15 +10,6 @@ export interface FileOutcome {
   reason?: string;
   /** The reviewers that read the whole of its change. */
   reviewers: string[];
-}
-
-export interface Usage {
-  calls: number;
-  input_tokens: number;
-  cached_tokens: number;
-  output_tokens: number;
-  /** Null when a model with no known price was called. */
-  cost_usd: number | null;
 }
 
 export type RiskFactor = [points: number, reason: string];

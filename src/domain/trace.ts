@@ -1,4 +1,11 @@
-import type { Usage } from './report.js';
+export interface Usage {
+  calls: number;
+  input_tokens: number;
+  cached_tokens: number;
+  output_tokens: number;
+  /** Null when a model with no known price was called. */
+  cost_usd: number | null;
+}
 
 export interface Tokens {
   input: number;

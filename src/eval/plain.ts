@@ -7,11 +7,11 @@ import { LIMITS } from '../domain/limits.js';
 import type { Comparison } from '../domain/snapshot.js';
 import { plural, some } from '../domain/text.js';
 import { Anchorer, resolvePath } from '../review/aggregate/anchor.js';
+import type { Engine } from '../review/engine.js';
 import { RecordedJob } from '../review/job.js';
 import { type Assignment, openWorkspace, type Workspace } from '../review/workspace.js';
 import { writeChange, writeDiff } from './change-text.js';
-import { toScored } from './result.js';
-import type { CaseReview, Rig } from './run-case.js';
+import { type CaseReview, toScored } from './result.js';
 import { moveToHead } from './score.js';
 
 const ROLE = 'plain';
@@ -24,7 +24,7 @@ const FORMAT = findingsFormat({
 export async function reviewPlainly(
   comparison: Comparison,
   assignment: Assignment,
-  { engine, signal }: Pick<Rig, 'engine' | 'signal'>,
+  { engine, signal }: { engine: Engine; signal: AbortSignal },
 ): Promise<CaseReview> {
   const workspace = await openWorkspace(comparison, assignment, engine);
   const job = new RecordedJob(ROLE, { signal, ledger: new MemoryLedger(engine.budget) });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { SEVERITIES } from '../domain/finding.js';
+import type { Review } from '../domain/report.js';
 import { labelSchema, silentPlaceSchema } from './cases.js';
 
 const count = z.number().nonnegative();
@@ -114,4 +115,10 @@ export function passes(result: Result): boolean | undefined {
   if (isClean(result)) return isSound && !unlabelled.some(isComment);
   if (matched.length + missed.length + silent.length === 0) return undefined;
   return isSound && missed.length === 0 && flaggedIn(result).length === 0;
+}
+
+/** What is scored and saved of a review, whether the stages made it or one prompt. */
+export interface CaseReview extends Pick<Review, 'status' | 'notices' | 'withheld' | 'trace'> {
+  findings: ScoredFinding[];
+  error?: string;
 }

@@ -3,7 +3,6 @@ import type { Agent } from '../domain/agent.js';
 import { groupBy, unique } from '../domain/collections.js';
 import { digest } from '../domain/digest.js';
 import { messageOf } from '../domain/errors.js';
-import type { Review } from '../domain/report.js';
 import type { Comparison } from '../domain/snapshot.js';
 import { plural } from '../domain/text.js';
 import { type TraceEvent, usageOf } from '../domain/trace.js';
@@ -17,7 +16,7 @@ import { openCaseChange, openRepository } from './case-change.js';
 import type { Case, Label } from './cases.js';
 import { modelJudge } from './judge.js';
 import { reviewPlainly } from './plain.js';
-import { type Result, type Score, type ScoredFinding, toScored } from './result.js';
+import { type CaseReview, type Result, type Score, toScored } from './result.js';
 import { findingsToScore, scoreFindings } from './score.js';
 import { auditTools, changesBetween, stateOf } from './side-effects.js';
 
@@ -32,12 +31,6 @@ export interface Rig {
   repos: string;
   env: Environment;
   signal: AbortSignal;
-}
-
-/** What is scored and saved of a review, whether the stages made it or one prompt. */
-export interface CaseReview extends Pick<Review, 'status' | 'notices' | 'withheld' | 'trace'> {
-  findings: ScoredFinding[];
-  error?: string;
 }
 
 interface Observed {

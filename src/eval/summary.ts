@@ -1,5 +1,5 @@
 import { groupBy, sum, unique } from '../domain/collections.js';
-import type { Usage } from '../domain/report.js';
+import type { Usage } from '../domain/trace.js';
 import { BUILT_IN_REVIEWERS } from '../domain/reviewers.js';
 import {
   type Accuracy,

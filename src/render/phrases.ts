@@ -1,5 +1,6 @@
 import { type Finding, type Place, SEVERITIES } from '../domain/finding.js';
-import type { Report, Risk, Usage } from '../domain/report.js';
+import type { Report, Risk } from '../domain/report.js';
+import type { Usage } from '../domain/trace.js';
 import { plural } from '../domain/text.js';
 import type { FindingState } from '../domain/tracking.js';
 

@@ -1,13 +1,7 @@
 import type { Command } from 'commander';
 import type { Installation } from '../../domain/repository.js';
 import { newCommand, type Run, wholeNumber } from '../context.js';
-
-export interface DataOptions {
-  dotenv?: string;
-  replace?: boolean;
-  repository?: string;
-  installation?: Installation;
-}
+import type { DataOptions } from '../data/run.js';
 
 export function dataCommand(run: Run): Command {
   const action =

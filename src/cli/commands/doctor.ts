@@ -1,11 +1,6 @@
 import type { Command } from 'commander';
 import { newCommand, type Run } from '../context.js';
-
-export interface DoctorOptions {
-  dotenv?: string;
-  config?: string;
-  model: boolean;
-}
+import type { DoctorOptions } from '../doctor/run.js';
 
 export function doctorCommand(run: Run): Command {
   return newCommand('doctor', 'check the settings, git, Redis, the App, each model and each MCP server', [

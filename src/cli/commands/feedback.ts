@@ -1,14 +1,6 @@
 import type { Command } from 'commander';
 import { choiceOption, newCommand, type Run, wholeNumber } from '../context.js';
-
-const FORMATS = ['text', 'json', 'jsonl', 'cases', 'lessons'] as const;
-
-export interface FeedbackOptions {
-  dotenv?: string;
-  repository?: string;
-  days?: number;
-  format: (typeof FORMATS)[number];
-}
+import { type FeedbackOptions, FORMATS } from '../feedback/options.js';
 
 export function feedbackCommand(run: Run): Command {
   const what =

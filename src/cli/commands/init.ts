@@ -1,10 +1,6 @@
 import type { Command } from 'commander';
 import { newCommand, type Run } from '../context.js';
-
-export interface InitOptions {
-  repo?: string;
-  schema?: boolean;
-}
+import type { InitOptions } from '../init/run.js';
 
 export function initCommand(run: Run): Command {
   return newCommand('init', 'write a short, commented .github/diffjury.yml', [

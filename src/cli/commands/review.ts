@@ -1,26 +1,8 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../domain/errors.js';
-import { SEVERITIES, type Severity } from '../../domain/finding.js';
+import { SEVERITIES } from '../../domain/finding.js';
 import { choiceOption, newCommand, type Run, wholeNumber } from '../context.js';
-
-export const FORMATS = ['text', 'markdown', 'json', 'sarif'] as const;
-
-export interface ReviewOptions {
-  dotenv?: string;
-  repo?: string;
-  base?: string;
-  head?: string;
-  staged?: boolean;
-  format: (typeof FORMATS)[number];
-  failOn?: Severity | 'never';
-  failOnRisk?: number;
-  sarif: string[];
-  model: boolean;
-  verbose?: boolean;
-  post?: boolean;
-  allowOutsider?: boolean;
-  codeQuality?: string;
-}
+import { FORMATS, type ReviewOptions } from '../review/options.js';
 
 export function reviewCommand(run: Run): Command {
   return newCommand('review', 'review a change; by default this branch, uncommitted work included', [

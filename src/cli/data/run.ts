@@ -8,10 +8,16 @@ import { removeInstallation, removeRepositories } from '../../service/removal.js
 import { type Entry, entriesIn, exportLines, restore } from '../../store/archive.js';
 import { KEYS, scopeOf } from '../../store/keys.js';
 import type { Store } from '../../store/store.js';
-import type { DataOptions } from '../commands/data.js';
 import type { Context } from '../context.js';
 import { table } from '../layout.js';
 import { repositoriesNamed, withStore } from '../stored.js';
+
+export interface DataOptions {
+  dotenv?: string;
+  replace?: boolean;
+  repository?: string;
+  installation?: Installation;
+}
 
 export function listData({ dotenv }: DataOptions, context: Context): Promise<number> {
   return withStore(dotenv, context, async (store) => {

@@ -4,8 +4,13 @@ import { configExamination, examinationsFor } from '../../doctor/examinations.js
 import { fail } from '../../domain/diagnosis.js';
 import { visible } from '../../render/markdown.js';
 import { causeOf } from '../../analysis/secrets/cause.js';
-import type { DoctorOptions } from '../commands/doctor.js';
 import { type Context, DEFAULT_DOTENV, EXIT, logTo } from '../context.js';
+
+export interface DoctorOptions {
+  dotenv?: string;
+  config?: string;
+  model: boolean;
+}
 
 export async function runDoctor(
   { dotenv, config, model }: DoctorOptions,

@@ -5,7 +5,7 @@ import { checkComparable, compare } from '../../eval/compare.js';
 import type { Grading } from '../../eval/grades.js';
 import { loadFinished, loadPool, saveText } from '../../eval/saved.js';
 import { attributeGrades, buildScoreboard, findSharedResults, type NamedRun } from '../../eval/scoreboard.js';
-import type { CompareOptions } from '../commands/eval.js';
+import type { CompareOptions } from './options.js';
 import { type Context, EXIT } from '../context.js';
 import { safe } from '../layout.js';
 import { differenceText, failsGate } from './difference.js';

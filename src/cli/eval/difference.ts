@@ -1,6 +1,6 @@
 import { plural, some } from '../../domain/text.js';
 import type { CaseDifference, Difference, Standing } from '../../eval/compare.js';
-import type { SharedOptions } from '../commands/eval.js';
+import type { SharedOptions } from './options.js';
 import type { Output } from '../context.js';
 import { linesText, percent, safe, table } from '../layout.js';
 import { amount, labelText } from './phrases.js';

@@ -1,4 +1,4 @@
-import type { Usage } from '../../domain/report.js';
+import type { Usage } from '../../domain/trace.js';
 import { clip, oneLine, plural } from '../../domain/text.js';
 import type { Label } from '../../eval/cases.js';
 import { whereIs } from '../../eval/judge.js';

@@ -9,7 +9,7 @@ import { digestOf } from '../../eval/run-case.js';
 import { findSharedResults, type NamedRun } from '../../eval/scoreboard.js';
 import { openSuite, type Suite } from '../../eval/suite.js';
 import type { Environment } from '../../git/git.js';
-import type { CompareOptions } from '../commands/eval.js';
+import type { CompareOptions } from './options.js';
 import { type Context, logTo } from '../context.js';
 import { gradingLine } from './results-text.js';
 

@@ -13,7 +13,7 @@ import { digestOf } from '../../eval/run-case.js';
 import { type Evaluation, jsonOf, loadFinished, loadToResume, saveText } from '../../eval/saved.js';
 import { attributeGrades, buildScoreboard } from '../../eval/scoreboard.js';
 import { openSuite } from '../../eval/suite.js';
-import type { EvalOptions } from '../commands/eval.js';
+import type { EvalOptions } from './options.js';
 import { type Context, EXIT, logTo } from '../context.js';
 import { differenceText, failsGate } from './difference.js';
 import { detailsText, gradingLine, progressLine } from './results-text.js';

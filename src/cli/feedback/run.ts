@@ -6,7 +6,7 @@ import { scopeOf } from '../../store/keys.js';
 import type { KnownRepository } from '../../store/repositories.js';
 import { DAY_SECONDS } from '../../store/retention.js';
 import type { Store } from '../../store/store.js';
-import type { FeedbackOptions } from '../commands/feedback.js';
+import type { FeedbackOptions } from './options.js';
 import type { Context } from '../context.js';
 import { linesText, table } from '../layout.js';
 import { repositoriesNamed, withStore } from '../stored.js';

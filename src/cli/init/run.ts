@@ -4,9 +4,13 @@ import { jsonSchemaOf } from '../../api/json-schemas.js';
 import { CONFIG_PATHS } from '../../config/repository.js';
 import { messageOf, UsageError } from '../../domain/errors.js';
 import { LocalRefs } from '../../git/local-refs.js';
-import type { InitOptions } from '../commands/init.js';
 import { type Context, EXIT } from '../context.js';
 import { TEMPLATE } from './template.js';
+
+export interface InitOptions {
+  repo?: string;
+  schema?: boolean;
+}
 
 const [CONFIG_PATH] = CONFIG_PATHS;
 const FOLDER = posix.dirname(CONFIG_PATH);

@@ -8,7 +8,7 @@ import { listWithNotes } from '../../domain/groups.js';
 import { nameTarget, parseAddress } from '../../hosts/address.js';
 import { codeQualityOf } from '../../hosts/gitlab/code-quality.js';
 import { createEngine } from '../../review/create-engine.js';
-import type { ReviewOptions } from '../commands/review.js';
+import type { ReviewOptions } from './options.js';
 import { type Context, GATE_EXIT, logTo } from '../context.js';
 import { printReview } from './output.js';
 import { withProgress } from './progress.js';

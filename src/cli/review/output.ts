@@ -4,7 +4,7 @@ import { markdownOf } from '../../render/summary.js';
 import { textOf } from '../../render/terminal.js';
 import { traceText } from '../../render/trace.js';
 import type { Reviewed } from '../../review/in-process.js';
-import type { ReviewOptions } from '../commands/review.js';
+import type { ReviewOptions } from './options.js';
 import type { Context } from '../context.js';
 
 export function printReview(

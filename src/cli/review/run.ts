@@ -3,7 +3,7 @@ import { reviewLocalChange } from '../../api/local-review.js';
 import { readEngineSettings } from '../../config/engine-settings.js';
 import { Variables, withDotenv } from '../../config/variables.js';
 import { createEngine } from '../../review/create-engine.js';
-import type { ReviewOptions } from '../commands/review.js';
+import type { ReviewOptions } from './options.js';
 import { type Context, GATE_EXIT, logTo } from '../context.js';
 import { printReview } from './output.js';
 import { withProgress } from './progress.js';
