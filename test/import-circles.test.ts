@@ -30,7 +30,6 @@ test('no files of src/ import each other in a circle', () => {
   const graph = new Map(
     readdirSync(SRC, { recursive: true, encoding: 'utf8' })
       .filter((path) => path.endsWith('.ts'))
-      .filter((path) => !/^(?:service|ci|feedback|hosts|store)\//.test(path)) // EXEMPT: being redesigned.
       .map((path) => [path, listImports(path, readFileSync(new URL(path, SRC), 'utf8'))]),
   );
 

@@ -34,12 +34,25 @@ test('a folder imports only those that the manual lists above it', () => {
 
 test.each([
   [/^(?:bullmq|ioredis)$/, ['service', 'store']],
-  [/^(?:@octokit|@gitbeaker|probot)/, ['hosts', 'service']],
+  [/^(?:@octokit|@gitbeaker|probot)/, ['hosts']],
   [/^openai/, ['agent']],
 ])('%s is used only in %j', (library, folders) => {
   const users = IMPORTS.filter(({ name }) => library.test(name)).map(({ folder }) => folder);
 
   expect([...new Set(users)].sort()).toEqual(folders);
+});
+
+test('the service and a pull request know no host, and a host is named only by its own folder and the registry', () => {
+  const targets = IMPORTS.map(({ path, name }) => ({ path, target: posix.join(posix.dirname(path), name) }));
+  const intoHosts = targets.filter(({ target }) => target.startsWith('hosts/'));
+  const adapterIn = (path: string): string | undefined => /^hosts\/(\w+)\//.exec(path)?.[1];
+
+  expect(intoHosts.filter(({ path }) => /^(?:service|pull|store)\//.test(path))).toEqual([]);
+  expect(
+    intoHosts.filter(
+      ({ path, target }) => path.startsWith('hosts/') && path !== 'hosts/registry.ts' && adapterIn(target) && adapterIn(target) !== adapterIn(path),
+    ),
+  ).toEqual([]);
 });
 
 test('the domain does no I/O', () => {

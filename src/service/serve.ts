@@ -18,7 +18,7 @@ import { Queues } from './queues.js';
 import type { ServiceSettings } from './settings.js';
 import { causeOf } from '../analysis/secrets/cause.js';
 import { Metrics } from './telemetry/metrics.js';
-import { createTracer } from './telemetry/tracer.js';
+import { NO_TRACER } from './telemetry/tracer.js';
 import { listWebRoutines, listWorkerRoutines } from './upkeep/routines.js';
 import { type Routine, repeatRoutines } from './upkeep/schedule.js';
 import { startWorkers } from './workers.js';
@@ -76,7 +76,8 @@ async function start({ settings, hosts, env, log, routes }: ServeOptions, onStop
   const front = await open('fail');
   await ensureFormat(front.store.redis);
   reportOutages(front.store.redis, log);
-  const tracer = await createTracer(settings.tracing);
+  // OpenTelemetry is not loaded unless there is somewhere to send spans.
+  const tracer = settings.tracing ? new (await import('./telemetry/otlp-tracer.js')).OtlpTracer(settings.tracing) : NO_TRACER;
   onStop(() => tracer.close());
   const service: Service = { ...front, settings, tracer, log, metrics: new Metrics(front.queues) };
   if (role !== 'web') await startWorking({ ...service, ...(await open('wait')) }, env, onStop);

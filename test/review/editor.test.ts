@@ -121,7 +121,7 @@ describe('the editor', () => {
     const editor: Script = ({ text }) => {
       const ids = [...text.matchAll(/^## (\w{8}):/gm)].map(([, id]) => id);
       return {
-        json: { problems: [{ ids: ids.sort(), reason: 'Fine.', placement: 'note', severity: 'info' }] },
+        json: { problems: [{ ids: ids, reason: 'Fine.', placement: 'note', severity: 'info' }] },
       };
     };
     const { findings } = await rig.review(leaky, {

@@ -33,11 +33,9 @@ export const editFindings: Pass = async (findings, context) => {
   const keyFor = ({ id, description, severity }: Finding): string =>
     digest([version, id, description, severity]);
   const overviewKey = digest([version, change.files.map(changeDigest), assignment.intent.title]);
-  // A plan that an earlier release left on the blackboard has no such setting.
-  const { overview: isOverviewOn = true } = config;
   const [stored, storedOverview] = await Promise.all([
     run.store?.loadDecisions(findings.map(keyFor)),
-    isOverviewOn ? run.store?.loadOverview(overviewKey) : '',
+    config.overview ? run.store?.loadOverview(overviewKey) : '',
   ]);
   const { docket, settled } = openDocket(findings, stored ?? [], context);
   const wantsOverview = storedOverview === undefined;
@@ -52,7 +50,7 @@ export const editFindings: Pass = async (findings, context) => {
     ...[...fresh.decisions].map(([finding, decision]) => run.store?.saveDecision(keyFor(finding), decision)),
     fresh.overview !== undefined && run.store?.saveOverview(overviewKey, fresh.overview),
   ]);
-  const overview = storedOverview || fresh.overview || (isOverviewOn && earlier.overview);
+  const overview = storedOverview || fresh.overview || (config.overview && earlier.overview);
   if (overview) context.setOverview(overview);
 
   return applyDecisions(

@@ -1,5 +1,4 @@
 import type { TraceEvent } from '../../domain/trace.js';
-import type { TracingSettings } from '../settings.js';
 
 export type SpanFields = Record<string, string | number | undefined>;
 
@@ -16,12 +15,8 @@ export interface Tracer {
   close(): Promise<void>;
 }
 
-/** OpenTelemetry is not loaded unless there is somewhere to send spans. */
-export async function createTracer(settings: TracingSettings | undefined): Promise<Tracer> {
-  if (settings) return new (await import('./otlp-tracer.js')).OtlpTracer(settings);
-  return {
-    span: (_name, _parent, _fields, work) => work(undefined),
-    record: () => undefined,
-    close: () => Promise.resolve(),
-  };
-}
+export const NO_TRACER: Tracer = {
+  span: (_name, _parent, _fields, work) => work(undefined),
+  record: () => undefined,
+  close: () => Promise.resolve(),
+};
