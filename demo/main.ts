@@ -73,7 +73,7 @@ async function demonstrate({ dashboard, dotenv }: Options): Promise<void> {
   console.log(
     model
       ? `Reviewing a pull request with your model, ${model.DIFFJURY_MODEL}.`
-      : "No model is configured, so the reviewers' answers are scripted. The service and its analyzers are real.",
+      : "No model is configured, so the models' answers are scripted. The service and its analyzers are real.",
   );
   const stop = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => stop.abort());

@@ -1,4 +1,4 @@
-import type { Script } from '../test/stand-ins/model/index.js';
+import type { ModelCall, Reply, Script } from '../test/stand-ins/model/index.js';
 
 // The pull request that the demo reviews, and what a scripted model says of it.
 
@@ -18,6 +18,10 @@ export async function listOrders(req, res) {
   'src/checkout.js': `import { total } from './cart.js';
 
 export const amountDue = (cart) => Math.round(total(cart.items) * 100);
+`,
+  'test/cart.test.js': `import { total } from '../src/cart.js';
+
+test('one item costs its price', () => expect(total([{ price: 5, quantity: 1 }])).toBe(5));
 `,
 };
 
@@ -72,6 +76,30 @@ const FINDINGS = [
   },
   {
     file_path: 'src/cart.js',
+    line_start: 4,
+    category: 'test',
+    severity: 'major',
+    rule: 'broken-test',
+    title: 'An existing test now fails',
+    description: '`one item costs its price` expects 5, and gets 0.',
+    suggestion: 'Count every item.',
+    confidence: 0.9,
+    quote: 'return sum;',
+  },
+  {
+    file_path: 'src/orders.js',
+    line_start: 9,
+    category: 'test',
+    severity: 'info',
+    rule: 'untested-behaviour',
+    title: 'The new field has no test',
+    description: 'No test checks that each order comes with its own `items`.',
+    suggestion: 'Assert on the response for two orders.',
+    confidence: 0.8,
+    quote: 'res.json(orders);',
+  },
+  {
+    file_path: 'src/cart.js',
     line_start: 2,
     category: 'style',
     severity: 'minor',
@@ -84,8 +112,44 @@ const FINDINGS = [
   },
 ];
 
-export const SCRIPT: Script = ({ role, text, toolResults, mayCallTools }) => {
+const OVERVIEW = 'Orders are now filtered by status and come with their items. Cart totals count quantities.';
+
+/** The editor's problems, each with the rules of its findings, the cause first. */
+const PROBLEMS = [
+  {
+    rules: ['sql-injection'],
+    severity: 'critical',
+    placement: 'comment',
+    reason: "Anyone can read others' orders.",
+  },
+  {
+    rules: ['off-by-one', 'broken-test'],
+    severity: 'major',
+    placement: 'comment',
+    reason: 'Starting at 0 mends the test too.',
+  },
+  { rules: ['n-plus-one'], severity: 'major', placement: 'comment', reason: 'It slows every request.' },
+  {
+    rules: ['untested-behaviour'],
+    severity: 'info',
+    placement: 'note',
+    reason: 'The change can be merged without this test.',
+  },
+];
+
+function edit({ text }: ModelCall): Reply {
+  const findings = [...text.matchAll(/^## (\w+): .*\n\w+\/([\w-]+);/gm)];
+  const problems = PROBLEMS.map(({ rules, ...decision }) => ({
+    ids: rules.flatMap((wanted) => findings.filter(([, , rule]) => rule === wanted).map(([, id]) => id)),
+    ...decision,
+  }));
+  return { json: { overview: OVERVIEW, problems } };
+}
+
+export const SCRIPT: Script = (call) => {
+  const { role, text, toolResults, mayCallTools } = call;
   const delayMs = 300 + 40 * role.length;
+  if (role === 'editor') return { ...edit(call), delayMs };
   if (role === 'verifier')
     return { json: { verdict: 'confirmed', reason: 'Scripted.', quote: null }, delayMs };
   if (role === 'correctness' && mayCallTools && toolResults.length === 0)
