@@ -3,12 +3,18 @@ import '../test/stand-ins/loopback-only.js';
 import { percent, table } from '../src/cli/layout.js';
 import { amount } from '../src/cli/eval/phrases.js';
 import { DEFAULT_MODELS } from '../src/config/engine-settings.js';
-import { sum } from '../src/domain/collections.js';
+import { groupBy, sum } from '../src/domain/collections.js';
 import { UsageError } from '../src/domain/errors.js';
 import { plural } from '../src/domain/text.js';
 import { median } from '../src/eval/statistics.js';
 import { openSuite, type Suite } from '../src/eval/suite.js';
-import { ANSWER_TOKENS, LINES_READ, REASONING_TOKENS, TOOL_CALL_TOKENS } from './cost/investigator.js';
+import {
+  ANSWER_TOKENS,
+  DECISION_TOKENS,
+  OVERVIEW_TOKENS,
+  REASONING_TOKENS,
+  TOOL_CALL_TOKENS,
+} from './cost/investigator.js';
 import { type Bill, type PricedReview, priceReviews } from './cost/measure.js';
 
 const USUAL_ROUNDS = ['0', '1', '3'];
@@ -19,8 +25,10 @@ const NOTES = `
 Calls, tokens and cost are medians over the reviews; "cached" is the share of all their input that the cache served.
 An instant cache serves a prefix as soon as any call has sent it. A lagging one waits until that call is answered.
 Prices are those of ${DEFAULT_MODELS.large} and ${DEFAULT_MODELS.small}, with the surcharge on cache writes. Input is counted with o200k_base.
-Assumed: every reviewer and verifier takes that many tool rounds, each a read of ${LINES_READ} lines and a search.
-A call reasons for ${REASONING_TOKENS} tokens, then writes ${TOOL_CALL_TOKENS} of tool calls or ${ANSWER_TOKENS} of answer. One finding a shard is verified.`;
+Assumed: every reviewer and verifier takes that many tool rounds, if it may, each a read of a whole file and a search.
+A call reasons for ${REASONING_TOKENS} tokens, then writes ${TOOL_CALL_TOKENS} of tool calls or ${ANSWER_TOKENS} of answer.
+Each reviewer's job has one finding. The editor writes ${OVERVIEW_TOKENS} tokens, and ${DECISION_TOKENS} for each finding.
+It doubts the correctness reviewer's, so that one is verified.`;
 
 function totalOf({ calls }: PricedReview, cache: (typeof CACHES)[number], key: keyof Bill): number {
   return sum(calls.map((call) => call[cache][key]));
@@ -46,7 +54,8 @@ async function measure(suite: Suite, rounds: number): Promise<string[][]> {
     // A review that never ran would lower every median.
     if (status === 'failed') throw new UsageError(`The review of ${id} failed. ${error ?? ''}`);
     const usd = totalOf(review, 'lagging', 'usd').toFixed(3);
-    console.error(`${id}, ${plural(rounds, 'round')}: ${status}, ${plural(calls.length, 'call')}, $${usd}`);
+    const roles = [...groupBy(calls, ({ role }) => role)].map(([role, { length }]) => `${role} ${length}`);
+    console.error(`${id}, ${plural(rounds, 'round')}: ${status}, $${usd}; calls: ${roles.join(', ')}`);
     reviews.push(review);
   }
   return rowsOf(reviews, rounds);

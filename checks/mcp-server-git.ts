@@ -8,6 +8,7 @@ import { openLocalChange } from '../src/git/local.js';
 import { reviewWith } from '../test/agent/mcp/review-with.js';
 import { ModelStandIn } from '../test/stand-ins/model/index.js';
 import { isolatedGitEnv, TestRepository } from '../test/stand-ins/repository.js';
+import { CHANGES_NOTHING } from '../test/support/editor.js';
 
 const [command = 'mcp-server-git', ...args] = process.argv.slice(2);
 const servers = {
@@ -42,17 +43,17 @@ const stateOfRepository = (): Promise<string[]> =>
 const before = await stateOfRepository();
 
 const write = { repo_path: repository.dir, message: 'Planted', branch_name: 'planted', files: ['pay.js'] };
-const model = await ModelStandIn.start(({ role, toolResults }) =>
-  role !== 'correctness' || toolResults.length > 0
-    ? { findings: [] }
-    : {
-        toolCalls: [
-          { name: 'git__git_log', arguments: { max_count: 5 } },
-          { name: 'git__git_show', arguments: { revision: capped } },
-          ...WRITES.map((tool) => ({ name: `git__${tool}`, arguments: write })),
-        ],
-      },
-);
+const model = await ModelStandIn.start(({ role, toolResults }) => {
+  if (role === 'editor') return CHANGES_NOTHING;
+  if (role !== 'correctness' || toolResults.length > 0) return { findings: [] };
+  return {
+    toolCalls: [
+      { name: 'git__git_log', arguments: { max_count: 5 } },
+      { name: 'git__git_show', arguments: { revision: capped } },
+      ...WRITES.map((tool) => ({ name: `git__${tool}`, arguments: write })),
+    ],
+  };
+});
 const change = await openLocalChange({ repo: repository.dir, base: 'main' }, isolatedGitEnv());
 try {
   const review = await reviewWith(servers, change.comparison, {

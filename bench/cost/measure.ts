@@ -13,7 +13,14 @@ import { type Input, PrefixCache, prefixesOf } from './prefix-cache.js';
 
 /** Long enough that calls which start together are all in flight before the first is answered. */
 const ANSWER_MS = 1000;
-const EVERY_PART = { model: true, analyzers: true, verifier: true, tools: true, specialists: true };
+const EVERY_PART = {
+  model: true,
+  analyzers: true,
+  editor: true,
+  verifier: true,
+  tools: true,
+  specialists: true,
+};
 
 export interface Bill extends Input {
   output: number;

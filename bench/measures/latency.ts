@@ -3,18 +3,20 @@ import { codebase, demandReviewed, openChange, UNCAPPED, withDeployment } from '
 import type { Row } from './row.js';
 
 const MODEL_MS = 10_000;
+/** The reviewers, and then the editor. A minor finding needs no verifier. */
+const CALLS_IN_A_ROW = 2;
 
-/** Each is the first review of a new process and a new repository. A minor finding needs no verifier, so the path is one call. */
+/** Each is the first review of a new process and a new repository. */
 export async function latency(): Promise<Row[]> {
   const measure = (files: number): string =>
-    `Webhook to summary over the model's ${MODEL_MS / 1000} s, ${files} files`;
+    `Webhook to summary beyond ${CALLS_IN_A_ROW} model calls of ${MODEL_MS / 1000} s, ${files} files`;
   return [
-    { measure: measure(10), value: await ratioFor(10), unit: '×', most: 1.15 },
-    { measure: measure(100), value: await ratioFor(100), unit: '×', most: 1.5 },
+    { measure: measure(10), value: await measureOverhead(10), unit: ' s', most: 1.5 },
+    { measure: measure(100), value: await measureOverhead(100), unit: ' s', most: 5 },
   ];
 }
 
-function ratioFor(files: number): Promise<number> {
+function measureOverhead(files: number): Promise<number> {
   return withDeployment(
     (call) => ({ ...findsPlanted(call), delayMs: MODEL_MS }),
     { operator: UNCAPPED },
@@ -25,7 +27,7 @@ function ratioFor(files: number): Promise<number> {
       await app.send(pull.event('opened'));
       demandReviewed([pull]);
       const posted = app.github.requests.find(({ operationId }) => operationId === 'issues/create-comment');
-      return ((posted?.time ?? NaN) - sentAt) / MODEL_MS;
+      return ((posted?.time ?? NaN) - sentAt - CALLS_IN_A_ROW * MODEL_MS) / 1000;
     },
   );
 }

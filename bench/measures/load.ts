@@ -19,7 +19,7 @@ const A_MINUTE = 120;
 /** With a private Redis, which is then one of the children. */
 const OPTIONS = { settings: { REDIS_URL: undefined } };
 
-/** Each has a major finding, so that it is verified and gets an inline comment. */
+/** Each has a major finding, which is edited and gets an inline comment. */
 async function openPulls(app: Deployment, count: number): Promise<StandInPull[]> {
   const repositories = await pLimit(2).map(Array(INSTALLATIONS), () =>
     app.newRepository(codebase(4 * FILES)),

@@ -16,7 +16,17 @@ export function push(): Promise<Row[]> {
     await pull.push({ [pathOf(7)]: fileText(7, 2) });
     await app.send(pull.event('synchronize'));
     demandReviewed([pull]);
+    const pushed = tokensSince();
+    await pull.repository.commitToDefault({ [pathOf(FILES + 7)]: fileText(FILES + 7, 2) });
+    const rebased = await pull.rebase();
+    await app.send(pull.event('synchronize'));
+    demandReviewed([pull]);
+    if (!pull.summaries()[0]?.body.includes(rebased.slice(0, 7)))
+      throw new Error('The rebase was not reviewed.');
     const measure = `Tokens of a one-file push, over the first review of ${FILES} files`;
-    return [{ measure, value: (100 * tokensSince()) / first, unit: '%', most: 10 }];
+    return [
+      { measure, value: (100 * pushed) / first, unit: '%', most: 10 },
+      { measure: 'Model calls for a rebase', value: app.model.calls.length, unit: '', most: 0 },
+    ];
   });
 }
