@@ -10,6 +10,9 @@ fail_on: ${DEFAULT_CONFIG.fail_on}
 # Less severe findings are withheld.
 min_severity: ${DEFAULT_CONFIG.min_severity}
 
+# Whether the summary says what the change does.
+overview: ${DEFAULT_CONFIG.overview}
+
 # Paths that are not reviewed, as in .gitignore. Lock files, and generated and vendored code, never are.
 #ignore: ['fixtures/**']
 
