@@ -50,7 +50,11 @@ test('the service and a pull request know no host, and a host is named only by i
   expect(intoHosts.filter(({ path }) => /^(?:service|pull|store)\//.test(path))).toEqual([]);
   expect(
     intoHosts.filter(
-      ({ path, target }) => path.startsWith('hosts/') && path !== 'hosts/registry.ts' && adapterIn(target) && adapterIn(target) !== adapterIn(path),
+      ({ path, target }) =>
+        path.startsWith('hosts/') &&
+        path !== 'hosts/registry.ts' &&
+        adapterIn(target) &&
+        adapterIn(target) !== adapterIn(path),
     ),
   ).toEqual([]);
 });

@@ -77,7 +77,9 @@ async function start({ settings, hosts, env, log, routes }: ServeOptions, onStop
   await ensureFormat(front.store.redis);
   reportOutages(front.store.redis, log);
   // OpenTelemetry is not loaded unless there is somewhere to send spans.
-  const tracer = settings.tracing ? new (await import('./telemetry/otlp-tracer.js')).OtlpTracer(settings.tracing) : NO_TRACER;
+  const tracer = settings.tracing
+    ? new (await import('./telemetry/otlp-tracer.js')).OtlpTracer(settings.tracing)
+    : NO_TRACER;
   onStop(() => tracer.close());
   const service: Service = { ...front, settings, tracer, log, metrics: new Metrics(front.queues) };
   if (role !== 'web') await startWorking({ ...service, ...(await open('wait')) }, env, onStop);
