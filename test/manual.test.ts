@@ -12,8 +12,8 @@ import { parseYaml } from '../src/config/yaml-file.js';
 import { parseCases } from '../src/eval/cases.js';
 import { USAGE } from '../src/pull/commands/parse.js';
 import { RETENTION_DAYS } from '../src/store/retention.js';
-import { ACTION } from './ci/action-runner.js';
-import { ROOT } from './ci/shell.js';
+import { ACTION } from './one-shot/action-runner.js';
+import { ROOT } from './one-shot/shell.js';
 
 const read = (path: string): string => readFileSync(join(ROOT, path), 'utf8');
 const PAGES = [

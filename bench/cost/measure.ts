@@ -4,7 +4,7 @@ import { logTo } from '../../src/cli/context.js';
 import { DEFAULT_MODELS } from '../../src/config/engine-settings.js';
 import { DEFAULT_OPERATOR_CONFIG } from '../../src/config/operator.js';
 import type { Result } from '../../src/eval/result.js';
-import { openRig } from '../../src/eval/rig.js';
+import { openRig } from '../../src/eval/setup.js';
 import { runCase } from '../../src/eval/run-case.js';
 import type { Suite } from '../../src/eval/suite.js';
 import { ModelStandIn, type Script } from '../../test/stand-ins/model/index.js';

@@ -4,7 +4,7 @@ import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
 import type { Service } from '../service/context.js';
-import { causeOf } from '../analysis/secrets/cause.js';
+import { causeOf } from '../analysis/secrets/masked-errors.js';
 import { boardRoutes } from './board.js';
 import { messagePage } from './layout.js';
 import { feedbackRoutes } from './pages/feedback.js';

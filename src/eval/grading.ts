@@ -16,7 +16,7 @@ import { askGrader, GRADER } from './grader.js';
 import { blindFindings, explainGap, type GradedCase, type Grading, type Problem } from './grades.js';
 import { runInParallel } from './in-parallel.js';
 import type { Result } from './result.js';
-import { explainNoModel } from './rig.js';
+import { explainNoModel } from './setup.js';
 import { digestOf, type Rig } from './run-case.js';
 import type { Suite } from './suite.js';
 

@@ -16,7 +16,7 @@ import { listen } from './http.js';
 import { OpenReviews } from './open-reviews.js';
 import { Queues } from './queues.js';
 import type { ServiceSettings } from './settings.js';
-import { causeOf } from '../analysis/secrets/cause.js';
+import { causeOf } from '../analysis/secrets/masked-errors.js';
 import { Metrics } from './telemetry/metrics.js';
 import { NO_TRACER } from './telemetry/tracer.js';
 import { listWebRoutines, listWorkerRoutines } from './upkeep/routines.js';

@@ -1,4 +1,4 @@
-import { causeOf } from '../analysis/secrets/cause.js';
+import { causeOf } from '../analysis/secrets/masked-errors.js';
 import type { HostEvent, Webhook } from '../pull/ports/events.js';
 import type { Service } from './context.js';
 

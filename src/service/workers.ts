@@ -10,7 +10,7 @@ import { runPrepareJob } from './jobs/prepare.js';
 import { runPublishJob } from './jobs/publish.js';
 import { runTaskJob } from './jobs/task.js';
 import { backoffMs, type JobData, type Jobs, QUEUE_NAMES, type QueueName } from './queues.js';
-import { causeOf } from '../analysis/secrets/cause.js';
+import { causeOf } from '../analysis/secrets/masked-errors.js';
 
 /** A dead worker's jobs are taken over within the sum of these. */
 const LOCK_MS = 15_000;

@@ -7,7 +7,7 @@ import { runCli } from '../../src/cli/program.js';
 import type { Figures } from '../../src/pull/learning/feedback-figures.js';
 import { KEYS, scopeOf } from '../../src/store/keys.js';
 import { Store } from '../../src/store/store.js';
-import { type Finished, runHere } from '../ci/shell.js';
+import { type Finished, runHere } from '../one-shot/shell.js';
 import type { StandInPull } from '../stand-ins/github/index.js';
 import { startTestRedis, type TestRedis } from '../support/redis.js';
 import { liveIn } from './lived-in.js';

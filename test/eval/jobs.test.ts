@@ -3,7 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { modelSettings } from '../api/shop.js';
-import { ROOT } from '../ci/shell.js';
+import { ROOT } from '../one-shot/shell.js';
 import { isolatedGitEnv } from '../stand-ins/repository.js';
 import { LabelledShop } from './labelled-shop.js';
 

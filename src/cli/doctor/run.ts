@@ -1,9 +1,9 @@
 import { withDotenv } from '../../config/variables.js';
 import { plural } from '../../domain/text.js';
-import { configExamination, examinationsFor } from '../../doctor/examinations.js';
+import { configExamination, examinationsFor } from '../../doctor/checkups.js';
 import { fail } from '../../domain/diagnosis.js';
 import { visible } from '../../render/markdown.js';
-import { causeOf } from '../../analysis/secrets/cause.js';
+import { causeOf } from '../../analysis/secrets/masked-errors.js';
 import { type Context, DEFAULT_DOTENV, EXIT, logTo } from '../context.js';
 
 export interface DoctorOptions {

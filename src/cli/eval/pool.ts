@@ -4,7 +4,7 @@ import { UsageError } from '../../domain/errors.js';
 import { reversed } from '../../eval/cases.js';
 import type { Grading } from '../../eval/grades.js';
 import { gradeResults } from '../../eval/grading.js';
-import { explainNoModel } from '../../eval/rig.js';
+import { explainNoModel } from '../../eval/setup.js';
 import { digestOf } from '../../eval/run-case.js';
 import { findSharedResults, type NamedRun } from '../../eval/scoreboard.js';
 import { openSuite, type Suite } from '../../eval/suite.js';

@@ -8,7 +8,7 @@ import { checkComparable, compare } from '../../eval/compare.js';
 import { evaluate } from '../../eval/evaluation.js';
 import { gradeResults } from '../../eval/grading.js';
 import type { Result } from '../../eval/result.js';
-import { explainNoModel, type OpenRig, openRig } from '../../eval/rig.js';
+import { explainNoModel, type OpenRig, openRig } from '../../eval/setup.js';
 import { digestOf } from '../../eval/run-case.js';
 import { type Evaluation, jsonOf, loadFinished, loadToResume, saveText } from '../../eval/saved.js';
 import { attributeGrades, buildScoreboard } from '../../eval/scoreboard.js';

@@ -1,7 +1,7 @@
 import { qualifyName } from '../../domain/repository.js';
 import { casesFrom } from '../../eval/from-feedback.js';
 import { type Dossier, figuresOf } from '../../pull/learning/feedback-figures.js';
-import { FIGURE_HEADINGS, FIGURE_LEGEND, figureCells, figureTables } from '../../render/figures.js';
+import { FIGURE_HEADINGS, FIGURE_LEGEND, figureCells, figureTables } from '../../pull/learning/feedback-table.js';
 import { scopeOf } from '../../store/keys.js';
 import type { KnownRepository } from '../../store/repositories.js';
 import { DAY_SECONDS } from '../../store/retention.js';

@@ -1,7 +1,7 @@
 import { Hono } from 'hono';
 import { html } from 'hono/html';
 import { figuresOf } from '../../pull/learning/feedback-figures.js';
-import { FIGURE_HEADINGS, FIGURE_LEGEND, figureCells, figureTables } from '../../render/figures.js';
+import { FIGURE_HEADINGS, FIGURE_LEGEND, figureCells, figureTables } from '../../pull/learning/feedback-table.js';
 import type { Service } from '../../service/context.js';
 import { page } from '../layout.js';
 import { periodLinks, table } from '../parts.js';

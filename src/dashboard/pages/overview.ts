@@ -5,7 +5,7 @@ import { groupBy, sum } from '../../domain/collections.js';
 import { some } from '../../domain/text.js';
 import { type Installation, qualifyName } from '../../domain/repository.js';
 import { type Dossier, overallFigure } from '../../pull/learning/feedback-figures.js';
-import { rateText } from '../../render/figures.js';
+import { rateText } from '../../pull/learning/feedback-table.js';
 import { durationText } from '../../render/phrases.js';
 import type { Service } from '../../service/context.js';
 import type { ReviewRow } from '../../store/history.js';

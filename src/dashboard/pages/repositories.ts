@@ -3,7 +3,7 @@ import { html } from 'hono/html';
 import { sum } from '../../domain/collections.js';
 import { qualifyName } from '../../domain/repository.js';
 import { overallFigure } from '../../pull/learning/feedback-figures.js';
-import { rateText } from '../../render/figures.js';
+import { rateText } from '../../pull/learning/feedback-table.js';
 import { durationText, shortSha } from '../../render/phrases.js';
 import type { Service } from '../../service/context.js';
 import { scopeOf } from '../../store/keys.js';

@@ -37,10 +37,11 @@ export function readGitHubUrls(variables: Variables): ServerUrls {
 }
 
 function readCredentials(variables: Variables): AppCredentials {
+  const { apiUrl } = readGitHubUrls(variables);
   variables.required('APP_ID', "Copy the App ID from the App's settings page on GitHub.");
   const appId = variables.parsed('APP_ID', z.coerce.number().int().positive(), "the App's numeric id");
   return {
-    apiUrl: readGitHubUrls(variables).apiUrl,
+    apiUrl,
     appId: appId ?? 0,
     privateKey: readPrivateKey(variables),
     webhookSecret: variables.required('WEBHOOK_SECRET', "Use the secret on the App's settings page."),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { causeOf } from '../../analysis/secrets/cause.js';
+import { causeOf } from '../../analysis/secrets/masked-errors.js';
 import { type Diagnosis, fail, ok, warn } from '../../domain/diagnosis.js';
 import { hasStatus } from '../../domain/errors.js';
 import { plural } from '../../domain/text.js';

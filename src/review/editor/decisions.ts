@@ -3,7 +3,7 @@ import { unique } from '../../domain/collections.js';
 import type { EditorDecision } from '../../domain/editing.js';
 import { type Finding, isAtLeast } from '../../domain/finding.js';
 import type { Problem } from './answer-format.js';
-import type { Docket, Known } from './docket.js';
+import type { Docket, Known } from './task.js';
 
 const LEFT_OUT = 'the editor left it out, so it stands as it was';
 

@@ -5,12 +5,12 @@ import { type FileChange, hunksOf } from '../../domain/file-change.js';
 import type { Finding } from '../../domain/finding.js';
 import { LIMITS } from '../../domain/limits.js';
 import { clip, oneLine } from '../../domain/text.js';
-import { describePlace, showAround } from '../briefing/finding-prompt.js';
-import { dismissalsText } from '../briefing/lessons.js';
-import { indexRemovedCode } from '../briefing/moved-code.js';
-import { joinSections, roomFor, section, sharedContext } from '../briefing/shared-context.js';
+import { describePlace, showAround } from '../prompt-parts/finding-prompt.js';
+import { dismissalsText } from '../prompt-parts/lessons.js';
+import { indexRemovedCode } from '../prompt-parts/moved-code.js';
+import { joinSections, roomFor, section, sharedContext } from '../prompt-parts/shared-context.js';
 import type { Workspace } from '../workspace.js';
-import type { Docket, Known } from './docket.js';
+import type { Docket, Known } from './task.js';
 
 export interface EditorBrief extends Docket {
   /** The files to show besides those that hold the findings. */

@@ -9,7 +9,7 @@ import { decision as decided } from '../../domain/trace.js';
 import { editorFormat } from '../editor/answer-format.js';
 import { applyDecisions } from '../editor/apply.js';
 import { leaveUnedited, readDecisions } from '../editor/decisions.js';
-import { type Docket, openDocket } from '../editor/docket.js';
+import { type Docket, openDocket } from '../editor/task.js';
 import { buildEditorPrompt } from '../editor/prompt.js';
 import type { RecordedJob } from '../job.js';
 import { changeDigest } from '../result-keys.js';

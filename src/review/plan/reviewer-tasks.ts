@@ -4,12 +4,12 @@ import { groupBy, sum } from '../../domain/collections.js';
 import type { FileChange } from '../../domain/file-change.js';
 import { LIMITS } from '../../domain/limits.js';
 import { plural } from '../../domain/text.js';
-import { reviewerPrompt } from '../briefing/reviewer-prompt.js';
-import { SURROUNDINGS_SHARE } from '../briefing/surroundings.js';
+import { reviewerPrompt } from '../prompt-parts/reviewer-prompt.js';
+import { SURROUNDINGS_SHARE } from '../prompt-parts/surroundings.js';
 import { resultKeys } from '../result-keys.js';
 import type { Plan, ReviewerTask } from '../tasks.js';
 import type { Workspace } from '../workspace.js';
-import { affordPrompt, Allowance } from './allowance.js';
+import { affordPrompt, Allowance } from './budget.js';
 import { type FileSlice, type Split, splitChange } from './parts.js';
 import type { Seat } from './seats.js';
 

@@ -1,4 +1,4 @@
-import { causeOf } from '../../analysis/secrets/cause.js';
+import { causeOf } from '../../analysis/secrets/masked-errors.js';
 import { hasStatus, RetryLater, ReviewFailure } from '../../domain/errors.js';
 import { handleNewComments } from '../../pull/commands/handle-comment.js';
 import type { PullRequest } from '../../pull/ports/host.js';

@@ -1,4 +1,4 @@
-import { causeOf } from '../../analysis/secrets/cause.js';
+import { causeOf } from '../../analysis/secrets/masked-errors.js';
 import { hasStatus, Refused } from '../../domain/errors.js';
 import { publish } from '../../pull/publish/publish.js';
 import type { JobContext } from '../context.js';

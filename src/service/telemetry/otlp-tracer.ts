@@ -12,7 +12,7 @@ import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trac
 import { isCall, type TraceEvent } from '../../domain/trace.js';
 import { VERSION } from '../../version.js';
 import type { TracingSettings } from '../settings.js';
-import { causeOf } from '../../analysis/secrets/cause.js';
+import { causeOf } from '../../analysis/secrets/masked-errors.js';
 import type { SpanFields, Tracer } from './tracer.js';
 
 export class OtlpTracer implements Tracer {

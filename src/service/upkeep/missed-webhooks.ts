@@ -1,4 +1,4 @@
-import { causeOf } from '../../analysis/secrets/cause.js';
+import { causeOf } from '../../analysis/secrets/masked-errors.js';
 import type { Redelivery } from '../../pull/ports/host.js';
 import { scopeOf } from '../../store/keys.js';
 import { findCatchUpStart } from '../../store/repositories.js';

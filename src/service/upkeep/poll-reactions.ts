@@ -1,4 +1,4 @@
-import { causeOf } from '../../analysis/secrets/cause.js';
+import { causeOf } from '../../analysis/secrets/masked-errors.js';
 import { groupBy } from '../../domain/collections.js';
 import { RetryLater } from '../../domain/errors.js';
 import type { Installation } from '../../domain/repository.js';

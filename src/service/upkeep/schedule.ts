@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Service } from '../context.js';
-import { causeOf } from '../../analysis/secrets/cause.js';
+import { causeOf } from '../../analysis/secrets/masked-errors.js';
 
 export interface Routine {
   name: string;

@@ -3,7 +3,7 @@ import type { Program } from '../code/program.js';
 import type { Fault } from '../tables/faults.js';
 import type { Exposure } from '../tables/sources.js';
 import { MAX_STEPS } from './budget.js';
-import { feedersOf, type Value } from './feeders.js';
+import { feedersOf, type Value } from './inflows.js';
 import { Guards } from './guards.js';
 import { isAgainst, type Protection } from './protection.js';
 
