@@ -29,7 +29,11 @@ interface Options {
 async function tellAll(app: Deployment, { count, seed }: Options): Promise<Story[]> {
   const repositories = Array.from({ length: Math.ceil(count / PULLS_IN_A_REPOSITORY) }, (_, index) => index);
   const told = await pLimit(REPOSITORIES_AT_ONCE).map(repositories, async (index) => {
-    await eventually('there is room', async () => (await app.queues.depthOf('task')) < BACKLOG, SETTLING_MS);
+    await eventually(
+      'there is room',
+      async () => (await app.queues.countJobs('task')) < BACKLOG,
+      SETTLING_MS,
+    );
     const repository = await app.newRepository(GATE);
     const first = index * PULLS_IN_A_REPOSITORY;
     const numbers = Array.from(

@@ -2,10 +2,10 @@
 import { writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { format, resolveConfig } from 'prettier';
-import { jsonSchemaOf, SCHEMA_FILES } from '../src/api/json-schemas.js';
+import { buildJsonSchema, SCHEMA_FILES } from '../src/api/json-schemas.js';
 
 for (const file of SCHEMA_FILES) {
   const filepath = fileURLToPath(new URL(`../schemas/${file}`, import.meta.url));
   const options = { ...(await resolveConfig(filepath)), filepath };
-  await writeFile(filepath, await format(JSON.stringify(jsonSchemaOf(file)), options));
+  await writeFile(filepath, await format(JSON.stringify(buildJsonSchema(file)), options));
 }

@@ -1,10 +1,10 @@
 import { describeModel } from '../../src/agent/catalog.js';
-import { spendOf } from '../../src/agent/metering.js';
+import { computeSpend } from '../../src/agent/metering.js';
 import { logTo } from '../../src/cli/context.js';
 import { DEFAULT_MODELS } from '../../src/config/engine-settings.js';
 import { DEFAULT_OPERATOR_CONFIG } from '../../src/config/operator.js';
 import type { Result } from '../../src/eval/result.js';
-import { openRig } from '../../src/eval/setup.js';
+import { openEvalSetup } from '../../src/eval/setup.js';
 import { runCase } from '../../src/eval/run-case.js';
 import type { Suite } from '../../src/eval/suite.js';
 import { ModelStandIn, type Script } from '../../test/stand-ins/model/index.js';
@@ -45,7 +45,7 @@ export async function* priceReviews({ cases, repos }: Suite, rounds: number): As
   const model = await ModelStandIn.start();
   const endpoint = { baseUrl: model.url, apiKey: 'none', api: 'responses', ...DEFAULT_MODELS } as const;
   const settings = { endpoint, operator: DEFAULT_OPERATOR_CONFIG };
-  const rig = await openRig(settings, EVERY_PART, process.env, logTo(process.stderr));
+  const rig = await openEvalSetup(settings, EVERY_PART, process.env, logTo(process.stderr));
   const { signal } = new AbortController();
   try {
     for (const subject of cases) {
@@ -67,7 +67,7 @@ function billing(rounds: number, calls: PricedCall[]): Script {
     const prefixes = prefixesOf(call.body);
     const billWith = (cache: PrefixCache): Bill => {
       const tokens = { ...cache.serve(prefixes, call.startedAt), output: reply.usage.output };
-      return { ...tokens, usd: spendOf(describeModel(call.model, {}), tokens, tokens.written).usd };
+      return { ...tokens, usd: computeSpend(describeModel(call.model, {}), tokens, tokens.written).usd };
     };
     const [instant, lagging] = [billWith(caches.instant), billWith(caches.lagging)];
     calls.push({ role: call.role, model: call.model, instant, lagging });

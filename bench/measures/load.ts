@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { median } from '../../src/eval/statistics.js';
-import { visitStore } from '../../src/store/open-store.js';
+import { withOpenStore } from '../../src/store/open-store.js';
 import { logTo } from '../../src/cli/context.js';
 import type { StandInPull } from '../../test/stand-ins/github/index.js';
 import type { Deployment } from '../../test/support/deployment.js';
@@ -76,7 +76,7 @@ export function memory(): Promise<Row[]> {
     const peak = footprint.stop();
     await sleep(1000);
     const storage = { redisUrl: undefined, dataDir: app.dataDir };
-    const info = await visitStore(storage, logTo(process.stderr), ({ redis }) => redis.info('memory'));
+    const info = await withOpenStore(storage, logTo(process.stderr), ({ redis }) => redis.info('memory'));
     const stored = Number(/^used_memory_dataset:(\d+)/m.exec(info)?.[1]) / 1024;
 
     const { samples } = footprint;

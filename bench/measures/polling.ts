@@ -4,7 +4,7 @@ import { groupBy, sum } from '../../src/domain/collections.js';
 import { GitHubHost } from '../../src/hosts/github/host.js';
 import { blankRecord } from '../../src/pull/runs.js';
 import { pollReactions } from '../../src/service/upkeep/poll-reactions.js';
-import { scopeOf } from '../../src/store/keys.js';
+import { toScope } from '../../src/store/keys.js';
 import { RateLimits } from '../../src/store/rate-limits.js';
 import type { Deployment } from '../../test/support/deployment.js';
 import { findsPlanted } from '../../test/support/planted.js';
@@ -92,7 +92,7 @@ async function seed({ github, store }: Deployment, count: number): Promise<void>
       body: thread.body,
       findingIds: [],
     }));
-    const key = { scope: scopeOf({ id, installation }), pull: pull.number };
+    const key = { scope: toScope({ id, installation }), pull: pull.number };
     await store.pulls.change(key, (record) => void (record.comments = comments), blankRecord());
   }
 }

@@ -27,7 +27,7 @@ async function timedReach(): Promise<[number, Reach | undefined]> {
   const comparison = new GitComparison(Git.isolated(gitDirectory, process.env), revisions);
   const change = await readChange(comparison, []);
   const start = performance.now();
-  const reach = await toolkit.symbols.reachOf(change, comparison);
+  const reach = await toolkit.symbols.findReach(change, comparison);
   return [performance.now() - start, reach];
 }
 

@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, readFile, realpath, rm, symlink, writeFile } from 'node
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { isTestPath } from '../../src/analysis/paths.js';
-import { languageOf } from '../../src/analysis/syntax/languages.js';
+import { detectLanguage } from '../../src/analysis/syntax/languages.js';
 import { Git } from '../../src/git/git.js';
 
 /** Two trees. */
@@ -92,14 +92,14 @@ export class Subject {
   }
 
   async sourceFileCount(): Promise<number> {
-    return (await this.paths()).filter(languageOf).length;
+    return (await this.paths()).filter(detectLanguage).length;
   }
 
   /** Nothing is installed or built: each of the repository's own packages is linked to its sources. */
   async checkOut(): Promise<string> {
     const root = join(this.folder, 'tree');
     const paths = (await this.paths()).filter(
-      (path) => languageOf(path) || /(?:package|tsconfig.*)\.json$/.test(path),
+      (path) => detectLanguage(path) || /(?:package|tsconfig.*)\.json$/.test(path),
     );
     await mkdir(root);
     await this.git.bytes(['read-tree', this.head]);

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { type Severity, worstFirst } from '../domain/finding.js';
 import { toReport } from '../domain/groups.js';
 import type { Environment } from '../git/git.js';
-import { capitalised, kindOf } from '../render/phrases.js';
-import { sarifOf, whereItStood } from '../render/sarif.js';
+import { capitalised, describeKind } from '../render/phrases.js';
+import { renderSarif, whereItStood } from '../render/sarif.js';
 import type { Reviewed } from '../review/in-process.js';
 import type { Level, Runner } from './runner.js';
 
@@ -26,7 +26,7 @@ export function annotateFindings(runner: Runner, { review, files }: Reviewed): v
     if (++shown[LEVELS[severity]] > MOST_OF_A_LEVEL) continue;
     const place = side === 'head' ? finding : whereItStood(finding, files.get(finding.file_path));
     runner.annotate(LEVELS[severity], `${description}\nFix: ${suggestion}`, {
-      title: `${capitalised(severity)}: ${title ?? kindOf(finding)}`,
+      title: `${capitalised(severity)}: ${title ?? describeKind(finding)}`,
       file: place.file_path,
       startLine: place.line_start,
       endLine: place.line_end,
@@ -40,7 +40,7 @@ export function saveReport({ review, files }: Reviewed, env: Environment): Recor
   const paths = { 'report-file': join(folder, 'report.json'), 'sarif-file': join(folder, 'diffjury.sarif') };
   const report = toReport(review);
   writeFileSync(paths['report-file'], `${JSON.stringify(report, undefined, 2)}\n`);
-  writeFileSync(paths['sarif-file'], sarifOf(review, files));
+  writeFileSync(paths['sarif-file'], renderSarif(review, files));
   return {
     status: report.status,
     findings: report.findings.length,

@@ -1,9 +1,9 @@
 import { type PullOutcome, reviewPull } from '../api/pull-review.js';
 import { type Context, EXIT, GATE_EXIT, logTo } from '../cli/context.js';
-import { messageOf, Refused, UsageError } from '../domain/errors.js';
+import { describeError, Refused, UsageError } from '../domain/errors.js';
 import { toReport } from '../domain/groups.js';
 import { prose } from '../render/markdown.js';
-import { verdictOf } from '../render/phrases.js';
+import { describeVerdict } from '../render/phrases.js';
 import { createEngine } from '../review/create-engine.js';
 import { type Job, readJob } from './job.js';
 import { annotateFindings, saveReport } from './results.js';
@@ -32,7 +32,7 @@ export async function runAction(context: Context): Promise<number> {
     return GATE_EXIT[result];
   } catch (error) {
     if (context.signal.aborted) return EXIT.interrupted;
-    runner.annotate('error', messageOf(error));
+    runner.annotate('error', describeError(error));
     return error instanceof UsageError ? EXIT.badUsage : EXIT.incomplete;
   }
 }
@@ -61,7 +61,7 @@ async function reportReview(
   { stdout }: Context,
 ): Promise<void> {
   const report = toReport(reviewed.review);
-  stdout.write(`diffjury: ${verdictOf(report, report.findings)}\n`);
+  stdout.write(`diffjury: ${describeVerdict(report, report.findings)}\n`);
   runner.setOutputs(saveReport(reviewed, job.env));
   await runner.addSummary(reviewed.writeSummary(JOB_SUMMARY_ROOM));
 

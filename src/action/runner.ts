@@ -1,5 +1,5 @@
 import { type AnnotationProperties, error, notice, setOutput, summary, warning } from '@actions/core';
-import { messageOf } from '../domain/errors.js';
+import { describeError } from '../domain/errors.js';
 
 const ANNOTATORS = { error, warning, notice };
 export type Level = keyof typeof ANNOTATORS;
@@ -17,6 +17,8 @@ export class Runner {
   /** Not every runner has job summaries, and the review is still worth posting there. */
   async addSummary(markdown: string): Promise<void> {
     const writing = summary.addRaw(markdown, true).write();
-    await writing.catch((cause: unknown) => this.annotate('warning', `No job summary: ${messageOf(cause)}`));
+    await writing.catch((cause: unknown) =>
+      this.annotate('warning', `No job summary: ${describeError(cause)}`),
+    );
   }
 }

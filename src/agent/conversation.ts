@@ -1,7 +1,7 @@
 import { estimateTokens, type Prompt, type Tool } from '../domain/agent.js';
 import { sum } from '../domain/collections.js';
 import { clip, oneLine, plural } from '../domain/text.js';
-import { textOf, type Turn } from './api/exchange.js';
+import { joinRequestText, type Turn } from './api/exchange.js';
 
 const NOTE_CHARACTERS = 160;
 const ASK_AGAIN = 'Ask again for the part you need.';
@@ -26,7 +26,8 @@ export class Conversation {
    */
   makeRoom(): boolean {
     let excess =
-      estimateTokens(textOf({ prompt: this.prompt, tools: this.tools, turns: this.turns })) - this.maxTokens;
+      estimateTokens(joinRequestText({ prompt: this.prompt, tools: this.tools, turns: this.turns })) -
+      this.maxTokens;
     const lastRead = this.turns.findLastIndex(({ kind }) => kind === 'model');
     for (const result of findLongResults(this.turns.slice(0, lastRead + 1))) {
       if (excess <= 0) return true;

@@ -1,7 +1,7 @@
 import { APIConnectionError, APIConnectionTimeoutError, APIError } from 'openai';
 import { z } from 'zod';
 import { maskSecrets } from '../analysis/secrets/mask.js';
-import { messageOf, ReviewFailure } from '../domain/errors.js';
+import { describeError, ReviewFailure } from '../domain/errors.js';
 import { clip, oneLine } from '../domain/text.js';
 
 export interface Diagnosis {
@@ -33,7 +33,7 @@ export function readBody<Body>(body: unknown, schema: z.ZodType<Body>): Body {
 }
 
 export function diagnose(error: unknown, model: string, apiKey: string | undefined): Diagnosis {
-  const raw = maskSecrets(messageOf(error));
+  const raw = maskSecrets(describeError(error));
   const said = clip(oneLine(apiKey && apiKey.length > 6 ? raw.replaceAll(apiKey, '…') : raw), 240);
   const of = (kind: Diagnosis['kind'], cause: string): Diagnosis => ({ kind, cause, detail: said });
   if (error instanceof ReviewFailure) return of('final', error.message);
@@ -91,10 +91,10 @@ export function diagnose(error: unknown, model: string, apiKey: string | undefin
   if (![408, 409, 429].includes(status) && status < 500)
     return of('final', `the model's server answered ${said}`);
   const cause = status === 429 ? `${model} is rate-limited (429)` : `the model's server failed (${said})`;
-  return { ...of('passing', cause), retryAfterMs: retryAfterOf(headers) };
+  return { ...of('passing', cause), retryAfterMs: readRetryAfter(headers) };
 }
 
-function retryAfterOf(headers: Headers | undefined): number | undefined {
+function readRetryAfter(headers: Headers | undefined): number | undefined {
   const value = headers?.get('retry-after') ?? '';
   const ms = Number(headers?.get('retry-after-ms')) || Number(value) * 1000 || Date.parse(value) - Date.now();
   return ms > 0 ? ms : undefined;

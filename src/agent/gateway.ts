@@ -11,10 +11,10 @@ import { ModelOutage, ReviewFailure } from '../domain/errors.js';
 import { follower } from '../domain/signals.js';
 import type { Tokens } from '../domain/trace.js';
 import { chatApi } from './api/chat.js';
-import { type ModelApi, type ModelReply, type ModelRequest, textOf } from './api/exchange.js';
+import { type ModelApi, type ModelReply, type ModelRequest, joinRequestText } from './api/exchange.js';
 import { responsesApi } from './api/responses.js';
 import { type Diagnosis, diagnose } from './failures.js';
-import { reserve, spendOf } from './metering.js';
+import { reserve, computeSpend } from './metering.js';
 import { type Quirk, quirkBehind, SHORT_OUTPUT_TOKENS } from './quirks.js';
 import { wasTruncated } from './truncation.js';
 
@@ -49,7 +49,7 @@ export class Gateway {
   }
 
   /** What this model's server has been found not to take. */
-  quirksOf(model: string): Set<Quirk> {
+  getQuirks(model: string): Set<Quirk> {
     const quirks = this.quirks.get(model) ?? new Set();
     this.quirks.set(model, quirks);
     return quirks;
@@ -62,7 +62,7 @@ export class Gateway {
     if (kept) {
       const reply = JSON.parse(kept) as ModelReply;
       const usd =
-        model.price && reply.tokens ? spendOf(model, reply.tokens, reply.cacheWriteTokens).usd : null;
+        model.price && reply.tokens ? computeSpend(model, reply.tokens, reply.cacheWriteTokens).usd : null;
       job.record({
         kind: 'model',
         name: model.name,
@@ -83,7 +83,7 @@ export class Gateway {
 
   private async callWithRetries(model: Model, request: ModelRequest, job: Job): Promise<ModelReply> {
     for (let retries = 0, timeouts = 0; ;) {
-      const quirks = new Set(this.quirksOf(model.name));
+      const quirks = new Set(this.getQuirks(model.name));
       const sendable = adapted(request, quirks);
       const outcome = await this.inFlight(() => this.attempt(model, sendable, quirks, job));
       if ('ending' in outcome) return outcome;
@@ -99,7 +99,7 @@ export class Gateway {
       } else {
         const quirk = outcome.kind === 'refused' && quirkBehind(outcome.detail, quirks);
         if (!quirk) throw new ReviewFailure(outcome.cause);
-        this.quirksOf(model.name).add(quirk);
+        this.getQuirks(model.name).add(quirk);
       }
     }
   }
@@ -111,15 +111,15 @@ export class Gateway {
     job: Job,
   ): Promise<ModelReply | Diagnosis> {
     job.signal.throwIfAborted();
-    const text = textOf(request);
+    const text = joinRequestText(request);
     const input = estimateTokens(text);
     const settle = await reserve(
-      spendOf(model, { input, cached: 0, output: request.maxOutputTokens }, input),
+      computeSpend(model, { input, cached: 0, output: request.maxOutputTokens }, input),
       job,
     );
     const startedAt = Date.now();
     const account = async (outcome: string, tokens?: Tokens, cacheWrites = 0): Promise<void> => {
-      const spend = tokens ? spendOf(model, tokens, cacheWrites) : { tokens: 0, usd: 0 };
+      const spend = tokens ? computeSpend(model, tokens, cacheWrites) : { tokens: 0, usd: 0 };
       const usage = tokens && { tokens, usd: model.price ? spend.usd : null };
       job.record({
         kind: 'model',
@@ -158,7 +158,7 @@ export class Gateway {
     await account(reply.ending === 'done' ? 'ok' : reply.ending, tokens, reply.cacheWriteTokens);
     // How a server lays out tools and the model's own turns is not known, so they are not counted.
     const turns = request.turns.filter(({ kind }) => kind !== 'model');
-    if (wasTruncated(textOf({ ...request, tools: [], turns }), tokens.input)) {
+    if (wasTruncated(joinRequestText({ ...request, tools: [], turns }), tokens.input)) {
       job.markIncomplete(
         `the server cut the prompt to ${tokens.input} tokens; raise its context length (OLLAMA_CONTEXT_LENGTH or num_ctx on Ollama), or set the context_window of ${model.name} in the operator file`,
       );

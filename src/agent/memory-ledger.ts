@@ -1,4 +1,4 @@
-import { type Budget, type Ledger, type Reservation, type Spend, unitOf } from '../domain/budget.js';
+import { type Budget, type Ledger, type Reservation, type Spend, getUnit } from '../domain/budget.js';
 
 const CAPS = ['tokens_per_review', 'usd_per_review'] as const;
 
@@ -13,7 +13,7 @@ export class MemoryLedger implements Ledger {
     const exceeded = (others: Spend[]): keyof Budget | undefined =>
       CAPS.find(
         (cap) =>
-          others.reduce((total, spend) => total + spend[unitOf(cap)], most[unitOf(cap)]) > this.budget[cap],
+          others.reduce((total, spend) => total + spend[getUnit(cap)], most[getUnit(cap)]) > this.budget[cap],
       );
     const cap = exceeded([this.spent]);
     if (cap) return Promise.resolve({ kind: 'refused', cap, limit: this.budget[cap] });

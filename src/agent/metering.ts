@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { costOf, type Job, type Model } from '../domain/agent.js';
+import { computeCost, type Job, type Model } from '../domain/agent.js';
 import { describeCap, type Spend } from '../domain/budget.js';
 import { OverBudget } from '../domain/errors.js';
 import type { Tokens } from '../domain/trace.js';
@@ -7,9 +7,9 @@ import type { Tokens } from '../domain/trace.js';
 const CACHE_WRITE_SURCHARGE = 0.25;
 const WAIT_MS = 100;
 
-export function spendOf({ price }: Model, tokens: Tokens, cacheWriteTokens: number): Spend {
+export function computeSpend({ price }: Model, tokens: Tokens, cacheWriteTokens: number): Spend {
   const surcharged = { ...tokens, input: tokens.input + cacheWriteTokens * CACHE_WRITE_SURCHARGE };
-  return { tokens: tokens.input + tokens.output, usd: price ? costOf(price, surcharged) : 0 };
+  return { tokens: tokens.input + tokens.output, usd: price ? computeCost(price, surcharged) : 0 };
 }
 
 /** Waits until the budget has room for `most`, and returns the way to settle for what was really spent. */

@@ -12,7 +12,7 @@ import {
 import { ModelOutage, ReviewFailure, UnusableAnswer } from '../domain/errors.js';
 import { LIMITS } from '../domain/limits.js';
 import { clip } from '../domain/text.js';
-import { type ModelReply, textOf } from './api/exchange.js';
+import { type ModelReply, joinRequestText } from './api/exchange.js';
 import { describeModel } from './catalog.js';
 import { Conversation } from './conversation.js';
 import { Gateway } from './gateway.js';
@@ -43,8 +43,8 @@ export class ModelAgent implements Agent {
   }
 
   /** What this model's server has been found not to take. */
-  quirksOf(model: string): ReadonlySet<Quirk> {
-    return this.gateway.quirksOf(model);
+  getQuirks(model: string): ReadonlySet<Quirk> {
+    return this.gateway.getQuirks(model);
   }
 
   async ask<Answer>(question: Question<Answer>, job: Job): Promise<Answer> {
@@ -63,7 +63,7 @@ export class ModelAgent implements Agent {
     const { role, prompt, format } = question;
     const tools = toolsThatFit(model, question, job);
     const conversation = new Conversation(prompt, tools, model.contextWindow * LIMITS.windowShare);
-    const quirks = this.gateway.quirksOf(model.name);
+    const quirks = this.gateway.getQuirks(model.name);
     const reasoningEffort = this.operator.calls.reasoning_effort;
     const call = (mustAnswer: boolean, maxOutputTokens = this.outputLimit(model)): Promise<ModelReply> =>
       this.gateway.call(
@@ -138,7 +138,7 @@ function toolsThatFit(
   { prompt, tools }: Question<unknown>,
   job: Job,
 ): readonly Tool[] {
-  const needed = estimateTokens(textOf({ prompt, tools, turns: [] })) + SMALLEST_RESULT;
+  const needed = estimateTokens(joinRequestText({ prompt, tools, turns: [] })) + SMALLEST_RESULT;
   if (tools.length === 0 || needed <= contextWindow * LIMITS.windowShare) return tools;
   job.notice(`The window of ${name} left no room for tools, so it saw only the diff.`);
   return [];

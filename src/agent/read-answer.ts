@@ -1,6 +1,6 @@
 import { jsonrepair } from 'jsonrepair';
 import type { AnswerFormat } from '../domain/agent.js';
-import { messageOf } from '../domain/errors.js';
+import { describeError } from '../domain/errors.js';
 
 export type Reading<Answer> = { answer: Answer } | { problem: string };
 
@@ -20,7 +20,7 @@ export function readAnswer<Answer>(text: string, format: AnswerFormat<Answer>): 
   try {
     return { answer: format.read(parse(json)) };
   } catch (error) {
-    return { problem: messageOf(error) };
+    return { problem: describeError(error) };
   }
 }
 
@@ -41,7 +41,7 @@ function jsonCandidates(text: string, keys: readonly string[]): string[] {
   let readUpTo = 0;
   for (const { 0: start, index } of text.matchAll(opening)) {
     if (index < readUpTo) continue;
-    const end = closingOf(text, index);
+    const end = findClosing(text, index);
     if (end !== undefined) candidates.push(text.slice(index, (readUpTo = end)));
     // What is inside an answer that broke off must not pass for the whole of it.
     else if (start.startsWith('[') || keys.some((key) => start.includes(key))) break;
@@ -49,7 +49,7 @@ function jsonCandidates(text: string, keys: readonly string[]): string[] {
   return candidates;
 }
 
-function closingOf(text: string, start: number): number | undefined {
+function findClosing(text: string, start: number): number | undefined {
   let depth = 0;
   for (const { 0: token, index } of text.slice(start).matchAll(/"(?:[^"\\]|\\.)*"|[{}[\]]/gs)) {
     if (token === '{' || token === '[') depth += 1;

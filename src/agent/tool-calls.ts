@@ -1,5 +1,5 @@
 import { type Job, type Tool, ToolError } from '../domain/agent.js';
-import { messageOf } from '../domain/errors.js';
+import { describeError } from '../domain/errors.js';
 import { clip } from '../domain/text.js';
 import type { ToolCall, Turn } from './api/exchange.js';
 
@@ -26,24 +26,28 @@ export function runToolCalls(calls: readonly ToolCall[], tools: readonly Tool[],
           throw new ToolError(
             `There is no tool "${clip(call.name, 80)}". Use one of: ${tools.map(({ name }) => name).join(', ')}.`,
           );
-        const text = await tool.call(inputOf(call), job.signal);
+        const text = await tool.call(parseInput(call), job.signal);
         record('ok');
         return { kind: 'result', call, text };
       } catch (error) {
         job.signal.throwIfAborted();
         const actionable = error instanceof ToolError;
         record(actionable ? 'refused' : 'failed');
-        const text = actionable ? error.message : `${clip(messageOf(error), 300)}. Go on without this tool.`;
+        const text = actionable
+          ? error.message
+          : `${clip(describeError(error), 300)}. Go on without this tool.`;
         return { kind: 'result', call, text: `Error: ${text}` };
       }
     }),
   );
 }
 
-function inputOf(call: ToolCall): unknown {
+function parseInput(call: ToolCall): unknown {
   try {
     return JSON.parse(call.arguments.trim() || '{}');
   } catch (error) {
-    throw new ToolError(`The arguments are not JSON (${messageOf(error)}). Call again with one JSON object.`);
+    throw new ToolError(
+      `The arguments are not JSON (${describeError(error)}). Call again with one JSON object.`,
+    );
   }
 }

@@ -1,5 +1,5 @@
-import { type DiffLine, type FileChange, hunksOf } from '../domain/file-change.js';
-import { isTestPath, sensitiveAreaOf } from './paths.js';
+import { type DiffLine, type FileChange, buildHunks } from '../domain/file-change.js';
+import { isTestPath, findSensitiveArea } from './paths.js';
 
 // Signs that a file's change is risky in one reviewer's way. They choose a model, and are never reported.
 
@@ -14,7 +14,7 @@ const SKIP =
 /** Why this change may be slow, if there is a sign of it. */
 export function findPerformanceHazard(file: FileChange): string | undefined {
   if (isTestPath(file.path)) return undefined;
-  if (sensitiveAreaOf(file.path) === 'migrations' || /\.sql$/i.test(file.path))
+  if (findSensitiveArea(file.path) === 'migrations' || /\.sql$/i.test(file.path))
     return 'changes a query or a schema';
   const isAddedNear = (hunk: DiffLine[], added: RegExp, near: RegExp): boolean =>
     hunk.some(
@@ -25,7 +25,7 @@ export function findPerformanceHazard(file: FileChange): string | undefined {
           .slice(Math.max(0, index - LINES_AROUND), index + LINES_AROUND)
           .some((line) => near.test(line.text)),
     );
-  return hunksOf(file, LINES_AROUND).some(
+  return buildHunks(file, LINES_AROUND).some(
     (hunk) => isAddedNear(hunk, REMOTE_CALL, LOOP) || isAddedNear(hunk, LOOP, REMOTE_CALL),
   )
     ? 'has a query or a remote call near a loop'
@@ -34,10 +34,10 @@ export function findPerformanceHazard(file: FileChange): string | undefined {
 
 /** Why this change may leave something important untested, if there is a sign of it. */
 export function findTestHazard(file: FileChange): string | undefined {
-  const area = sensitiveAreaOf(file.path);
+  const area = findSensitiveArea(file.path);
   if (area === 'authentication' || area === 'payments') return `touches ${area}`;
   if (!isTestPath(file.path)) return undefined;
-  const lines = hunksOf(file, 0).flat();
+  const lines = buildHunks(file, 0).flat();
   const gained = (pattern: RegExp): number =>
     lines.reduce((net, { kind, text }) => net + (pattern.test(text) ? (kind === 'added' ? 1 : -1) : 0), 0);
   if (gained(SKIP) > 0) return 'switches tests off';

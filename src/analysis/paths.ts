@@ -13,7 +13,7 @@ const isDocumentation = (path: string): boolean =>
   /(?:\.(?:md|mdx|markdown|rst|adoc|asciidoc)|(?<!cmakelists)\.txt)$/i.test(path) ||
   /(?:^|\/)(?:readme|licen[cs]e|copying|notice|authors|changelog|contributing)$/i.test(path);
 
-export function kindOf(path: string): FileKind {
+export function detectFileKind(path: string): FileKind {
   if (isConfiguration(path)) return 'configuration';
   return isDocumentation(path) ? 'documentation' : 'code';
 }
@@ -52,15 +52,15 @@ const SENSITIVE_AREAS: Record<string, RegExp> = {
 };
 
 /** The area in which a mistake in this file costs most, judged by its path; tests and prose have none. */
-export function sensitiveAreaOf(path: string): string | undefined {
-  if (isTestPath(path) || kindOf(path) === 'documentation') return undefined;
+export function findSensitiveArea(path: string): string | undefined {
+  if (isTestPath(path) || detectFileKind(path) === 'documentation') return undefined;
   const words = path.replace(/([a-z])([A-Z])/g, '$1-$2');
   return Object.entries(SENSITIVE_AREAS).find(([, pattern]) => pattern.test(words))?.[0];
 }
 
 /** Lower is riskier. Where a limit cuts a change short, it cuts from the far end of this order. */
 export function riskRank(path: string): number {
-  if (sensitiveAreaOf(path)) return 0;
+  if (findSensitiveArea(path)) return 0;
   if (isTestPath(path)) return 3;
-  return { code: 1, configuration: 2, documentation: 4 }[kindOf(path)];
+  return { code: 1, configuration: 2, documentation: 4 }[detectFileKind(path)];
 }

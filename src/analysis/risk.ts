@@ -3,7 +3,7 @@ import { type Change, changedLineCount } from '../domain/file-change.js';
 import type { RiskFactor } from '../domain/report.js';
 import type { Reach } from '../domain/symbols.js';
 import { plural, some } from '../domain/text.js';
-import { isTestPath, sensitiveAreaOf } from './paths.js';
+import { isTestPath, findSensitiveArea } from './paths.js';
 import { findTaggedLanguage } from './syntax/languages.js';
 
 /** Rises quickly at first, and reaches `most` when `count` is `full`. */
@@ -12,10 +12,10 @@ function scaled(count: number, full: number, most: number): number {
 }
 
 /** The same change always gives the same factors. */
-export function riskFactorsOf(change: Change, reach: Reach | undefined): RiskFactor[] {
+export function listRiskFactors(change: Change, reach: Reach | undefined): RiskFactor[] {
   const product = change.files.filter(({ kind, path }) => kind !== 'documentation' && !isTestPath(path));
   const lines = sum(product.map(changedLineCount));
-  const areas = unique(product.flatMap(({ path }) => sensitiveAreaOf(path) ?? [])).sort();
+  const areas = unique(product.flatMap(({ path }) => findSensitiveArea(path) ?? [])).sort();
   // A caller that is matched by name alone is a lead for a reviewer, and too unsure to fail a check.
   const callerFiles = unique(
     reach?.callers

@@ -1,6 +1,6 @@
 import type { Subject } from '../domain/reviewers.js';
 import { isFixturePath, isLocalePath, isProgramPath } from './data-paths.js';
-import { kindOf } from './paths.js';
+import { detectFileKind } from './paths.js';
 
 const STYLESHEET = /\.(?:css|s[ac]ss|less|styl|pcss)$/i;
 
@@ -10,6 +10,6 @@ export function classifyFile(path: string): Subject {
   if (isLocalePath(path)) return 'locale';
   if (isFixturePath(path)) return 'fixture';
   if (STYLESHEET.test(path)) return 'stylesheet';
-  const kind = kindOf(path);
+  const kind = detectFileKind(path);
   return kind === 'code' ? 'program' : kind;
 }

@@ -15,7 +15,7 @@ export type SchemaFile = keyof typeof SOURCES;
 export const SCHEMA_FILES = Object.keys(SOURCES) as SchemaFile[];
 
 /** What a file in `schemas/` holds. Draft 7 is the newest that every YAML editor reads in full. */
-export function jsonSchemaOf(file: SchemaFile): JsonSchema {
+export function buildJsonSchema(file: SchemaFile): JsonSchema {
   const { title, schema } = SOURCES[file];
   return { title, ...z.toJSONSchema(schema, { io: 'input', target: 'draft-7', override: restore }) };
 }

@@ -5,7 +5,7 @@ import { qualifyName } from '../domain/repository.js';
 import { some } from '../domain/text.js';
 import type { KnownRepository } from '../store/repositories.js';
 import type { Store } from '../store/store.js';
-import { visitStore } from '../store/open-store.js';
+import { withOpenStore } from '../store/open-store.js';
 import { type Context, DEFAULT_DOTENV, EXIT, logTo } from './context.js';
 
 /** Does a command's work on what the service has stored. */
@@ -17,7 +17,7 @@ export async function withStore(
   const variables = new Variables(withDotenv(env, dotenv, DEFAULT_DOTENV));
   const settings = readStorageSettings(variables);
   variables.check();
-  await visitStore(settings, logTo(stderr), (store) => work(store, settings));
+  await withOpenStore(settings, logTo(stderr), (store) => work(store, settings));
   return EXIT.done;
 }
 

@@ -4,7 +4,7 @@ import { globMatcher } from '../domain/globs.js';
 import type { Snapshot } from '../domain/snapshot.js';
 import { type PolicyFile, PolicyFiles } from './policy-files.js';
 import type { RepositoryConfig } from './repository.js';
-import { listOf, parseYaml, text } from './yaml-file.js';
+import { oneOrMore, parseYaml, text } from './yaml-file.js';
 
 export interface Instruction extends PolicyFile {
   appliesTo(path: string): boolean;
@@ -63,7 +63,7 @@ export async function loadGuidance(
       (instruction) => instruction.text.trim() && changed.some((path) => instruction.appliesTo(path)),
     ),
     styleGuides,
-    skills: skills.flatMap((file) => skillOf(file, files.notices)),
+    skills: skills.flatMap((file) => parseSkill(file, files.notices)),
     notices: files.notices.sort(),
   };
 }
@@ -82,8 +82,8 @@ async function loadStyleGuides(files: PolicyFiles, patterns: readonly string[]):
 }
 
 const scopeSchema = z.object({
-  applyTo: listOf(text).default(['**']),
-  excludeAgent: listOf(text).default([]),
+  applyTo: oneOrMore(text).default(['**']),
+  excludeAgent: oneOrMore(text).default([]),
 });
 
 function scopedInstruction(file: PolicyFile, notices: string[]): Instruction[] {
@@ -95,7 +95,7 @@ function scopedInstruction(file: PolicyFile, notices: string[]): Instruction[] {
 
 const skillSchema = z.object({ name: text.optional(), description: text });
 
-function skillOf(file: PolicyFile, notices: string[]): Skill[] {
+function parseSkill(file: PolicyFile, notices: string[]): Skill[] {
   const parsed = withFrontMatter(file, skillSchema, notices);
   if (!parsed) return [];
   const name = parsed.fields.name ?? posix.basename(posix.dirname(file.path));

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { unique } from '../domain/collections.js';
 import type { Environment } from '../git/git.js';
 import type { Variables } from './variables.js';
-import { flag, listOf, section, text } from './yaml-file.js';
+import { flag, oneOrMore, section, text } from './yaml-file.js';
 
 export const REPOSITORY = '${repository}';
 const VARIABLE = /\$\{env:(\w+)\}/gi;
@@ -30,19 +30,19 @@ const analyzer = section({
           .match(PLACEHOLDER),
       'only ${repository}, and "${paths}" or "${files}" as a whole value, can be filled in',
     ),
-  paths: listOf(text).default(['**']).describe('The changed files that it is asked about.'),
+  paths: oneOrMore(text).default(['**']).describe('The changed files that it is asked about.'),
 });
 
 const fields = section({
   command: template.optional().describe('The program of a server that speaks over stdio.'),
-  args: listOf(template).default([]),
+  args: oneOrMore(template).default([]),
   env: z.record(z.string(), template).default({}).describe('The variables that the program is given.'),
   url: template.optional().describe('The address of a server that speaks Streamable HTTP.'),
   headers: z.record(z.string(), template).default({}),
-  tools: listOf(text).default([]).describe('The only tools that reviewers are offered.'),
-  analyzers: listOf(analyzer).default([]).describe('Tools that run with no model.'),
-  repositories: listOf(text).optional().describe('The only repositories that get it, such as acme/*.'),
-  reviewers: listOf(text.toLowerCase()).optional().describe('The only roles that get its tools.'),
+  tools: oneOrMore(text).default([]).describe('The only tools that reviewers are offered.'),
+  analyzers: oneOrMore(analyzer).default([]).describe('Tools that run with no model.'),
+  repositories: oneOrMore(text).optional().describe('The only repositories that get it, such as acme/*.'),
+  reviewers: oneOrMore(text.toLowerCase()).optional().describe('The only roles that get its tools.'),
   outsiders: flag.default(false).describe('Whether pull requests by outsiders get it.'),
   timeout_seconds: z.number().positive().max(3600).default(30).describe('For its start, and for each call.'),
 });
@@ -72,14 +72,14 @@ export const mcpServersSchema: z.ZodType<McpServers> = z.record(
 );
 
 export function needsCheckout(server: McpServerConfig): boolean {
-  return [...templatesOf(server), JSON.stringify(server.analyzers)].some((value) =>
+  return [...listTemplates(server), JSON.stringify(server.analyzers)].some((value) =>
     value.includes(REPOSITORY),
   );
 }
 
 /** The names of the environment variables that a server is given. */
-export function variablesOf(server: McpServerConfig): string[] {
-  return unique([...templatesOf(server).join('\n').matchAll(VARIABLE)].map(([, name = '']) => name));
+export function listVariables(server: McpServerConfig): string[] {
+  return unique([...listTemplates(server).join('\n').matchAll(VARIABLE)].map(([, name = '']) => name));
 }
 
 export function fillIn(template: string, env: Environment, checkout = ''): string {
@@ -91,7 +91,7 @@ export function fillIn(template: string, env: Environment, checkout = ''): strin
 /** Complains of what can be known only once the environment is. */
 export function checkServerVariables(servers: McpServers, variables: Variables): void {
   for (const [name, server] of Object.entries(servers)) {
-    const values = variablesOf(server).map((variable) =>
+    const values = listVariables(server).map((variable) =>
       variables.required(variable, `The MCP server "${name}" is given it as \${env:${variable}}.`),
     );
     const url = server.url && values.every(Boolean) && fillIn(server.url, variables.env);
@@ -100,6 +100,6 @@ export function checkServerVariables(servers: McpServers, variables: Variables):
   }
 }
 
-function templatesOf({ command = '', url = '', args, env, headers }: McpServerConfig): string[] {
+function listTemplates({ command = '', url = '', args, env, headers }: McpServerConfig): string[] {
   return [command, url, ...args, ...Object.values(env), ...Object.values(headers)];
 }

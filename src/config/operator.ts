@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { mcpServersSchema } from './mcp-servers.js';
-import { choice, flag, listOf, section, text } from './yaml-file.js';
+import { choice, flag, oneOrMore, section, text } from './yaml-file.js';
 
 const amount = z.number('expected a number').nonnegative();
 
@@ -23,7 +23,9 @@ export const operatorConfigSchema = section({
     usd_per_day: amount.default(20).describe('For each installation, by the UTC day.'),
     usd_per_month: amount.default(300).describe('For each installation, by the UTC month.'),
   }).prefault({}),
-  accounts: listOf(text.toLowerCase().regex(/^[\w-]+$/, 'expected a name such as acme, with no @ or address'))
+  accounts: oneOrMore(
+    text.toLowerCase().regex(/^[\w-]+$/, 'expected a name such as acme, with no @ or address'),
+  )
     .optional()
     .describe('The only users and organisations that are served.'),
   outsiders: choice(['analyzers', 'review'])

@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { SEVERITIES } from '../domain/finding.js';
 import { BUILT_IN_REVIEWERS, OTHER_ROLES } from '../domain/reviewers.js';
-import { choice, flag, listOf, section, text } from './yaml-file.js';
+import { choice, flag, oneOrMore, section, text } from './yaml-file.js';
 
 export const OWNER_CONFIG_PATHS = ['.github/diffjury.yml', '.github/diffjury.yaml'] as const;
 /** The first that exists is used. */
 export const CONFIG_PATHS = [...OWNER_CONFIG_PATHS, '.diffjury.yml', '.diffjury.yaml'] as const;
 
-const patterns = listOf(text);
+const patterns = oneOrMore(text);
 const BUILT_IN = Object.keys(BUILT_IN_REVIEWERS);
 const RESERVED = new Set<string>([...BUILT_IN, ...OTHER_ROLES]);
 
@@ -42,7 +42,7 @@ export const repositoryConfigSchema = section({
     )
     .default({})
     .describe('Switches reviewers on or off by name.'),
-  custom_reviewers: listOf(customReviewer).default([]).describe('Reviewers of your own.'),
+  custom_reviewers: oneOrMore(customReviewer).default([]).describe('Reviewers of your own.'),
   ignore: patterns.default([]).describe('Paths that are not reviewed.'),
   min_severity: choice(SEVERITIES).default('info').describe('Less severe findings are withheld.'),
   min_confidence: z
@@ -55,7 +55,7 @@ export const repositoryConfigSchema = section({
   overview: flag.default(true).describe('Whether the summary says what the change does.'),
   language: text.max(40).optional().describe('The language in which reviewers write.'),
   style_guides: patterns.default([]).describe('Files that the style reviewer holds a change to.'),
-  instructions: listOf(
+  instructions: oneOrMore(
     z.preprocess(
       (input) => (typeof input === 'string' ? { text: input } : input),
       section({ paths: patterns.default(['**']), text }),

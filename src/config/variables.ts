@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { parseEnv } from 'node:util';
 import { z } from 'zod';
-import { messageOf, UsageError } from '../domain/errors.js';
+import { describeError, UsageError } from '../domain/errors.js';
 import type { Environment } from '../git/git.js';
 
 /** Throws a `UsageError` that names the file and what is wrong with it. */
@@ -12,7 +12,7 @@ export function readTextFile(path: string): string {
   try {
     text = new TextDecoder().decode(readFileSync(path));
   } catch (error) {
-    throw new UsageError(`${path} cannot be read (${messageOf(error)}).`);
+    throw new UsageError(`${path} cannot be read (${describeError(error)}).`);
   }
   if (text.includes('\0')) throw new UsageError(`${path} is not UTF-8 text. Save it as UTF-8.`);
   return text;
@@ -78,7 +78,7 @@ export class Variables {
     try {
       return path && readTextFile(path);
     } catch (error) {
-      this.complain(`${name}: ${messageOf(error)}`);
+      this.complain(`${name}: ${describeError(error)}`);
       return undefined;
     }
   }

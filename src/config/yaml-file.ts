@@ -1,6 +1,6 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
 import { z } from 'zod';
-import { messageOf } from '../domain/errors.js';
+import { describeError } from '../domain/errors.js';
 
 export type Parsed<Value> = { value: Value; problems?: undefined } | { problems: string[] };
 
@@ -20,16 +20,16 @@ export function parseYaml<Value>(text: string, schema: z.ZodType<Value>): Parsed
     content = document.toJS();
   } catch (error) {
     const offset = Math.max(0, text.search(/(?:[-:,[] +|\[)\*/));
-    return { problems: [at(offset, `${messageOf(error)}. A value that starts with * needs quotes`)] };
+    return { problems: [at(offset, `${describeError(error)}. A value that starts with * needs quotes`)] };
   }
   const result = schema.safeParse(content);
   if (result.success) return { value: result.data };
   return {
     problems: result.error.issues.flatMap((issue) =>
       issue.code === 'unrecognized_keys'
-        ? issue.keys.map((key) => at(offsetOf(document, [...issue.path, key]), `unknown key "${key}"`))
+        ? issue.keys.map((key) => at(findOffset(document, [...issue.path, key]), `unknown key "${key}"`))
         : at(
-            offsetOf(document, issue.path),
+            findOffset(document, issue.path),
             [issue.path.join('.'), issue.message].filter(Boolean).join(': '),
           ),
     ),
@@ -37,7 +37,7 @@ export function parseYaml<Value>(text: string, schema: z.ZodType<Value>): Parsed
 }
 
 /** Where the value at `path` is written, or else the nearest thing that holds it. */
-function offsetOf(document: Document, path: readonly PropertyKey[]): number {
+function findOffset(document: Document, path: readonly PropertyKey[]): number {
   let node: unknown = document.contents;
   let offset = 0;
   for (const step of path) {
@@ -90,7 +90,7 @@ export const flag: z.ZodType<boolean> = z.preprocess(
 );
 
 /** A list, or one item by itself. Empty items are dropped. */
-export function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
+export function oneOrMore<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
   return z.preprocess(
     (input) => [input].flat().filter((entry) => entry !== null && entry !== undefined),
     z.array(item),

@@ -4,7 +4,7 @@ import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
 import type { Service } from '../service/context.js';
-import { causeOf } from '../analysis/secrets/masked-errors.js';
+import { describeCause } from '../analysis/secrets/masked-errors.js';
 import { boardRoutes } from './board.js';
 import { messagePage } from './layout.js';
 import { feedbackRoutes } from './pages/feedback.js';
@@ -59,7 +59,7 @@ export function createDashboard(service: Service, token: string): Hono {
     .onError((error, c) => {
       if (error instanceof HTTPException)
         return c.html(messagePage('Not possible', error.message), error.status);
-      service.log.error({ cause: causeOf(error) }, 'a dashboard page failed');
+      service.log.error({ cause: describeCause(error) }, 'a dashboard page failed');
       return c.html(messagePage('Something failed', 'The log has the cause. Is Redis running?'), 500);
     });
 }

@@ -3,7 +3,7 @@ import type { ReviewStatus } from '../domain/report.js';
 import { linkToPull } from '../domain/repository.js';
 import { durationText } from '../render/phrases.js';
 import type { ReviewRow } from '../store/history.js';
-import { scopeOf } from '../store/keys.js';
+import { toScope } from '../store/keys.js';
 import type { KnownRepository } from '../store/repositories.js';
 import type { Html } from './layout.js';
 import { PATHS, reviewPath } from './paths.js';
@@ -64,11 +64,11 @@ export function button(
 }
 
 export function retryButton(repository: KnownRepository, pull: number): Html {
-  return button(PATHS.retry, 'Review again', { scope: scopeOf(repository), pull });
+  return button(PATHS.retry, 'Review again', { scope: toScope(repository), pull });
 }
 
 export function reviewLink(repository: KnownRepository, { pull, generation, title }: ReviewRow): Html {
-  return html`<a href="${reviewPath({ scope: scopeOf(repository), pull, generation })}"
+  return html`<a href="${reviewPath({ scope: toScope(repository), pull, generation })}"
     >#${pull} ${title}</a
   >`;
 }

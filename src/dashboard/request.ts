@@ -13,17 +13,17 @@ export interface Period {
   since: number;
 }
 
-export function periodOf({ req }: Context): Period {
+export function readPeriod({ req }: Context): Period {
   const days = PERIODS.find((each) => String(each) === req.query('days')) ?? PERIODS[0];
   return { days, since: (Math.floor(Date.now() / DAY_MS) - days + 1) * DAY_MS };
 }
 
-export async function fieldOf({ req }: Context, name: string): Promise<string> {
+export async function readField({ req }: Context, name: string): Promise<string> {
   const value = (await req.parseBody())[name];
   return typeof value === 'string' ? value.trim() : '';
 }
 
-export async function repositoryOf(store: Store, scope: string | undefined): Promise<KnownRepository> {
+export async function requireRepository(store: Store, scope: string | undefined): Promise<KnownRepository> {
   const repository = await store.repositories.get(scope ?? '');
   if (!repository) throw new HTTPException(404, { message: 'Nothing is stored for this repository.' });
   return repository;

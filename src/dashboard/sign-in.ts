@@ -9,7 +9,7 @@ import type { Service } from '../service/context.js';
 import { SESSION_SECONDS, Sessions, SIGN_IN } from '../store/sessions.js';
 import { barePage, type Html } from './layout.js';
 import { PATHS } from './paths.js';
-import { fieldOf } from './request.js';
+import { readField } from './request.js';
 
 const COOKIE = 'diffjury_session';
 
@@ -17,12 +17,12 @@ const COOKIE = 'diffjury_session';
 export function signInRoutes({ store }: Service, token: string): Hono {
   const sessions = new Sessions(store.redis);
   // The token is part of each session's name, so that changing it signs everybody out.
-  const sessionOf = (cookie = ''): string => digest([token, cookie]);
+  const toSessionName = (cookie = ''): string => digest([token, cookie]);
   const guard: MiddlewareHandler = async (c, next) => {
     const isReading = c.req.method === 'GET' || c.req.method === 'HEAD';
-    if (!(await sessions.isOpen(sessionOf(getCookie(c, COOKIE)))))
+    if (!(await sessions.isOpen(toSessionName(getCookie(c, COOKIE)))))
       return isReading ? c.redirect(PATHS.signIn) : c.html(form('You are not signed in.'), 401);
-    if (!isReading && sourceOf(c) !== 'here') throw forged();
+    if (!isReading && identifyClient(c) !== 'here') throw forged();
     await next();
     if (!c.req.path.startsWith(`${PATHS.board}/static/`)) c.header('cache-control', 'no-store');
     return undefined;
@@ -31,16 +31,17 @@ export function signInRoutes({ store }: Service, token: string): Hono {
   return new Hono()
     .get(PATHS.signIn, (c) => c.html(form()))
     .post(PATHS.signIn, async (c) => {
-      if (sourceOf(c) === 'elsewhere') throw forged();
+      if (identifyClient(c) === 'elsewhere') throw forged();
       const address = getConnInfo(c).remote.address ?? '';
       if (!(await sessions.admit(address))) {
         const wait = `Too many attempts. Try again in ${SIGN_IN.seconds / 60} minutes.`;
         return c.html(form(wait), 429, { 'retry-after': String(SIGN_IN.seconds) });
       }
-      if (!isSameSecret(await fieldOf(c, 'token'), token)) return c.html(form('That is not the token.'), 401);
+      if (!isSameSecret(await readField(c, 'token'), token))
+        return c.html(form('That is not the token.'), 401);
 
       const cookie = randomBytes(32).toString('base64url');
-      await Promise.all([sessions.open(sessionOf(cookie)), sessions.forgive(address)]);
+      await Promise.all([sessions.open(toSessionName(cookie)), sessions.forgive(address)]);
       // TLS ends at a proxy, so only the browser knows of it.
       const secure = c.req.header('origin')?.startsWith('https:');
       setCookie(c, COOKIE, cookie, {
@@ -54,13 +55,13 @@ export function signInRoutes({ store }: Service, token: string): Hono {
     })
     .use(`${PATHS.overview}/*`, guard)
     .post(PATHS.signOut, async (c) => {
-      await sessions.close(sessionOf(deleteCookie(c, COOKIE, { path: PATHS.overview })));
+      await sessions.close(toSessionName(deleteCookie(c, COOKIE, { path: PATHS.overview })));
       return c.redirect(PATHS.signIn, 303);
     });
 }
 
 /** Where a browser says that a request was made. A page cannot forge these headers. */
-function sourceOf({ req }: Context): 'here' | 'elsewhere' | 'unknown' {
+function identifyClient({ req }: Context): 'here' | 'elsewhere' | 'unknown' {
   const [site, origin] = [req.header('sec-fetch-site'), req.header('origin')];
   if (site) return site === 'same-origin' ? 'here' : 'elsewhere';
   if (!origin) return 'unknown';

@@ -1,7 +1,7 @@
 import { html } from 'hono/html';
 import { groupBy } from '../domain/collections.js';
 import { plural } from '../domain/text.js';
-import { isCall, type TraceEvent, usageOf } from '../domain/trace.js';
+import { isCall, type TraceEvent, sumUsage } from '../domain/trace.js';
 import { costText, durationText } from '../render/phrases.js';
 import type { Html } from './layout.js';
 import { table } from './parts.js';
@@ -56,7 +56,7 @@ export function timeline(trace: readonly TraceEvent[], from: number, to: number)
         </svg>
         <span class="soft">${durationText(job.ms)}</span>
       </summary>
-      <p>Outcome: ${job.outcome}. It made ${costText(usageOf(calls))}.</p>
+      <p>Outcome: ${job.outcome}. It made ${costText(sumUsage(calls))}.</p>
       ${steps.length > 0 ? table(['Step', 'Start', 'Time', 'Tokens', 'Outcome'], steps) : ''}
     </details>`;
   });

@@ -3,7 +3,7 @@ import { probeServer } from '../agent/mcp/probe.js';
 import { CONFIG_PATHS, repositoryConfigSchema } from '../config/repository.js';
 import { readTextFile, Variables } from '../config/variables.js';
 import { parseYaml } from '../config/yaml-file.js';
-import { messageOf } from '../domain/errors.js';
+import { describeError } from '../domain/errors.js';
 import type { Logger } from '../domain/logger.js';
 import { BUILT_IN_REVIEWERS, OTHER_ROLES, UNRESERVED_ROLES } from '../domain/reviewers.js';
 import type { Environment } from '../git/git.js';
@@ -16,7 +16,7 @@ import { checkModel, modelsInUse } from './model.js';
 import { checkRedis } from './redis.js';
 import { fail, ok, type Diagnosis, warn } from '../domain/diagnosis.js';
 
-export interface Examination {
+export interface Checkup {
   subject: string;
   run(): Diagnosis[] | Promise<Diagnosis[]>;
 }
@@ -24,7 +24,7 @@ export interface Examination {
 /** The few requests of an examination are not counted in Redis, which may be what is wrong. */
 const UNLIMITED: RateLimiter = { admit: () => Promise.resolve(0), pause: () => Promise.resolve() };
 
-export function configExamination(path: string): Examination {
+export function checkConfigFile(path: string): Checkup {
   return {
     subject: path,
     run: () =>
@@ -35,25 +35,25 @@ export function configExamination(path: string): Examination {
 }
 
 /** All that these settings lead to. Nothing is contacted while one is wrong, since a default would take its place. */
-export function examinationsFor(
+export function listCheckups(
   env: Environment,
   wantsModel: boolean,
   log: Logger,
   signal: AbortSignal,
-): Examination[] {
+): Checkup[] {
   const local = [
     { subject: 'git', run: () => checkGit(env) },
-    ...CONFIG_PATHS.filter(existsSync).map(configExamination),
+    ...CONFIG_PATHS.filter(existsSync).map(checkConfigFile),
   ];
   const variables = new Variables(env);
   const hasModel = readEngineSettings(new Variables(env), wantsModel).endpoint !== undefined;
   const settings = readServiceSettings(variables, 'all', hasModel);
   const hosts = readServedHosts(variables);
-  const known = (subject: string, result: Diagnosis): Examination => ({ subject, run: () => [result] });
+  const known = (subject: string, result: Diagnosis): Checkup => ({ subject, run: () => [result] });
   try {
     variables.check();
   } catch (error) {
-    return [known('Settings', fail(messageOf(error))), ...local];
+    return [known('Settings', fail(describeError(error))), ...local];
   }
 
   const { endpoint, operator, redisUrl } = settings;

@@ -72,7 +72,7 @@ export async function checkModel(
 
   return [
     ok(`It answers through the ${endpoint.api === 'chat' ? 'Chat Completions' : 'Responses'} API.`),
-    agent.quirksOf(name).has('no json_schema')
+    agent.getQuirks(name).has('no json_schema')
       ? warn(
           'The server has no structured output, so more answers will need mending. Use one that takes a JSON Schema.',
         )

@@ -1,13 +1,13 @@
 import type { StorageSettings } from '../config/storage-settings.js';
 import type { Logger } from '../domain/logger.js';
-import { visitStore } from '../store/open-store.js';
+import { withOpenStore } from '../store/open-store.js';
 import { fail, isAtLeastVersion, ok, type Diagnosis, warn } from '../domain/diagnosis.js';
 
 const OLDEST = '6.2';
 
 /** It reads INFO, because hosted servers often refuse CONFIG. */
 export async function checkRedis(settings: StorageSettings, log: Logger): Promise<Diagnosis[]> {
-  const info = await visitStore(settings, log, ({ redis }) => redis.info());
+  const info = await withOpenStore(settings, log, ({ redis }) => redis.info());
   const field = (name: string): string | undefined => new RegExp(`^${name}:(\\S+)`, 'm').exec(info)?.[1];
   const [version = '0', policy] = [field('redis_version'), field('maxmemory_policy')];
   return [

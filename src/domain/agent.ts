@@ -87,7 +87,7 @@ export function estimateTokens(text: string): number {
   return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
 }
 
-export function costOf(price: Price, tokens: { input: number; cached: number; output: number }): number {
+export function computeCost(price: Price, tokens: { input: number; cached: number; output: number }): number {
   const { input, cached, output } = tokens;
   return ((input - cached) * price.input + cached * price.cached + output * price.output) / 1e6;
 }

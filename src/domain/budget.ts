@@ -21,11 +21,11 @@ export interface Ledger {
   reserve(most: Spend): Promise<Reservation>;
 }
 
-export function unitOf(cap: keyof Budget): keyof Spend {
+export function getUnit(cap: keyof Budget): keyof Spend {
   return cap === 'tokens_per_review' ? 'tokens' : 'usd';
 }
 
 export function describeCap(cap: keyof Budget, limit: number): string {
-  const amount = unitOf(cap) === 'usd' ? `$${limit}` : limit.toLocaleString('en-US');
+  const amount = getUnit(cap) === 'usd' ? `$${limit}` : limit.toLocaleString('en-US');
   return `the budget was reached (${cap}: ${amount})`;
 }

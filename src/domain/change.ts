@@ -39,7 +39,7 @@ export function touchesEdit(edits: readonly Edit[], side: Side, first: number, l
 }
 
 /** The line of the head that is, or stands in for, a line of the base. */
-export function headLineOf(edits: readonly Edit[], baseLine: number): number {
+export function mapToHeadLine(edits: readonly Edit[], baseLine: number): number {
   const edit = edits.findLast(({ base }) => base.offset < baseLine);
   if (!edit) return baseLine;
   const beyond = baseLine - edit.base.offset - edit.base.count;

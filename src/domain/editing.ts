@@ -1,4 +1,4 @@
-import { byPlace, type Finding, type Place, placeOf, type Severity } from './finding.js';
+import { byPlace, type Finding, type Place, toPlace, type Severity } from './finding.js';
 import { clip } from './text.js';
 
 /** As much of a finding as the risk score and learning count by. */
@@ -54,7 +54,7 @@ export function withoutEditing({ editing: _editing, ...finding }: EditedFinding)
 
 /** The other places of `lead`, once it also speaks for `others`. */
 export function gatherPlaces(lead: Finding, others: readonly Finding[]): Place[] {
-  const places = [...lead.also_at, ...others.flatMap((other) => [placeOf(other), ...other.also_at])];
+  const places = [...lead.also_at, ...others.flatMap((other) => [toPlace(other), ...other.also_at])];
   return places.sort(byPlace).filter((place, index) => {
     const previous = places[index - 1];
     return byPlace(place, lead) !== 0 && (!previous || byPlace(place, previous) !== 0);

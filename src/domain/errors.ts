@@ -34,7 +34,7 @@ export class RetryLater extends Error {
   }
 }
 
-export function messageOf(error: unknown): string {
+export function describeError(error: unknown): string {
   return typeof error === 'object' && error !== null && 'message' in error
     ? String(error.message)
     : String(error);

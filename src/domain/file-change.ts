@@ -24,7 +24,7 @@ export interface DiffLine {
 export type Hunk = DiffLine[];
 
 /** Lays a file's edits out as a unified diff does, with `context` unchanged lines around them. */
-export function hunksOf(file: FileChange, context: number): Hunk[] {
+export function buildHunks(file: FileChange, context: number): Hunk[] {
   const hunks: Hunk[] = [];
   let hunk: Hunk = [];
   const show = (kind: DiffLine['kind'], from: number, to: number): void => {

@@ -55,7 +55,7 @@ export function overlap(a: Place, b: Place): boolean {
   return a.file_path === b.file_path && a.line_start <= b.line_end && b.line_start <= a.line_end;
 }
 
-export function placeOf({ file_path, line_start, line_end }: Place): Place {
+export function toPlace({ file_path, line_start, line_end }: Place): Place {
   return { file_path, line_start, line_end };
 }
 

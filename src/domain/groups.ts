@@ -1,6 +1,6 @@
 import { groupBy } from './collections.js';
 import { type EditedFinding, type Tally, withoutEditing } from './editing.js';
-import { byPlace, type Finding, OTHER_RULE, placeOf, worstFirst } from './finding.js';
+import { byPlace, type Finding, OTHER_RULE, toPlace, worstFirst } from './finding.js';
 import type { Report, Review } from './report.js';
 
 /** The occurrences of one kind of problem in one file, the worst first. */
@@ -21,7 +21,7 @@ export function collapse([lead, ...others]: Group): Finding {
   return {
     ...withoutEditing(lead),
     sources: [...new Set([lead, ...others].flatMap(({ sources }) => sources))],
-    also_at: [...lead.also_at, ...others.flatMap((other) => [placeOf(other), ...other.also_at])].sort(
+    also_at: [...lead.also_at, ...others.flatMap((other) => [toPlace(other), ...other.also_at])].sort(
       byPlace,
     ),
   };

@@ -1,7 +1,7 @@
 /** What a changed file holds, as far as that decides who reviews it. */
 export type Subject = 'program' | 'configuration' | 'documentation' | 'stylesheet' | 'locale' | 'fixture';
 
-export interface Remit {
+export interface ReviewerScope {
   /** A change to any of these seats the reviewer. */
   judges: readonly Subject[];
   /** What it is also shown once it is seated. */
@@ -9,7 +9,7 @@ export interface Remit {
 }
 
 /** The built-in reviewers, and the files that concern each. Each has a prompt in `prompts/`. */
-export const BUILT_IN_REVIEWERS: Readonly<Record<string, Remit>> = {
+export const BUILT_IN_REVIEWERS: Readonly<Record<string, ReviewerScope>> = {
   security: { judges: ['program', 'configuration'] },
   correctness: { judges: ['program', 'stylesheet'], alsoReads: ['configuration'] },
   performance: { judges: ['program'] },

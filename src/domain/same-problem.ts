@@ -25,11 +25,11 @@ export function sayMuchTheSame(a: Finding, b: Finding): boolean {
 
 /** The share of the shorter finding's words that the other has too. */
 export function likeness(a: Finding, b: Finding): number {
-  const [ours, theirs] = [stemsOf(a), stemsOf(b)];
+  const [ours, theirs] = [listStems(a), listStems(b)];
   return [...ours].filter((stem) => theirs.has(stem)).length / Math.max(1, Math.min(ours.size, theirs.size));
 }
 
-function stemsOf({ title = '', description }: Finding): Set<string> {
+function listStems({ title = '', description }: Finding): Set<string> {
   // Scripts without spaces are compared two characters at a time.
   const words =
     `${title} ${description}`

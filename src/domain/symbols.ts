@@ -28,7 +28,7 @@ export interface Reach {
 
 export interface SymbolGraph {
   /** Undefined where the change is too small to repay the work, or in no language that is parsed. */
-  reachOf(change: Change, comparison: Comparison): Promise<Reach | undefined>;
+  findReach(change: Change, comparison: Comparison): Promise<Reach | undefined>;
   /** `unreadFiles` hold the name too, but were past the size limit or could not be parsed. */
   lookUp(
     name: string,

@@ -37,7 +37,7 @@ export function isCall({ kind }: TraceEvent): boolean {
   return kind === 'model' || kind === 'tool';
 }
 
-export function usageOf(trace: readonly TraceEvent[]): Usage {
+export function sumUsage(trace: readonly TraceEvent[]): Usage {
   const usage: Usage = { calls: 0, input_tokens: 0, cached_tokens: 0, output_tokens: 0, cost_usd: 0 };
   for (const { tokens, usd } of trace) {
     if (!tokens) continue;

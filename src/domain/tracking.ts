@@ -2,24 +2,24 @@ import type { EarlierReviews, EditedFinding } from './editing.js';
 import { compareText, type Finding, isAtLeast, type Severity } from './finding.js';
 import type { Review } from './report.js';
 
-export type Judgement = 'false_positive' | 'ignored' | 'accepted';
-export type FindingState = 'open' | 'fixed' | Judgement;
+export type VoteState = 'false_positive' | 'ignored' | 'accepted';
+export type FindingState = 'open' | 'fixed' | VoteState;
 
 /** Who did something, and when. */
-export interface Act {
+export interface Authored {
   by: string;
   at: string;
 }
 
 /** What someone with write access said of a finding. */
-export interface Vote extends Act {
-  state: Judgement;
+export interface Vote extends Authored {
+  state: VoteState;
   via: 'reaction' | 'command' | 'earlier pull request';
   reason?: string;
 }
 
 /** A finding's surroundings when it was last found, by which it is known again and seen to have changed. */
-export interface Marks {
+export interface Fingerprint {
   basePath: string;
   /** How many times its code stood in the file. */
   copies: number;
@@ -44,7 +44,7 @@ export interface TrackedFinding extends EditedFinding {
     file_path: string;
   };
   promptVersion: string;
-  marks: Marks;
+  marks: Fingerprint;
   votes: Vote[];
   fixed?: { head: string; at: string };
 }
@@ -94,13 +94,13 @@ export interface Tracking {
   summary?: { id: string; digest: string };
   /** The findings and commit for which inline comments were last tried, so that they are not tried again. */
   inlineAttempt?: string;
-  paused?: Act;
-  override?: Act & { reason: string; head: string };
+  paused?: Authored;
+  override?: Authored & { reason: string; head: string };
 }
 
-export type Standing = Pick<Tracking, 'author' | 'rules'>;
+export type AuthorAndRules = Pick<Tracking, 'author' | 'rules'>;
 
-const PRECEDENCE: readonly Judgement[] = ['false_positive', 'ignored', 'accepted'];
+const PRECEDENCE: readonly VoteState[] = ['false_positive', 'ignored', 'accepted'];
 
 export function blocks(
   { severity }: Pick<Finding, 'severity'>,
@@ -114,7 +114,7 @@ export function isGated({ fail_on, fail_on_risk }: Rules): boolean {
 }
 
 /** Whether this is an author who may not open their own pull request's gate. */
-export function isBoundByGate(login: string, { author, rules }: Standing): boolean {
+export function isBoundByGate(login: string, { author, rules }: AuthorAndRules): boolean {
   return !rules.authors_can_dismiss && login.toLowerCase() === author.toLowerCase();
 }
 
@@ -125,10 +125,10 @@ export function isPaused(tracking: Tracking): boolean {
 }
 
 /** The vote that counts: of reactions the most dismissive, unless a command came after it. */
-export function decisionOn(finding: TrackedFinding, standing: Standing): Vote | undefined {
+export function findDecidingVote(finding: TrackedFinding, pull: AuthorAndRules): Vote | undefined {
   const cast = (via: Vote['via']): Vote[] => finding.votes.filter((vote) => vote.via === via);
   const counts = ({ by, state }: Vote): boolean =>
-    state === 'accepted' || !blocks(finding, standing.rules) || !isBoundByGate(by, standing);
+    state === 'accepted' || !blocks(finding, pull.rules) || !isBoundByGate(by, pull);
   const reaction = cast('reaction')
     .filter(counts)
     .sort((a, b) => PRECEDENCE.indexOf(a.state) - PRECEDENCE.indexOf(b.state) || compareText(a.at, b.at))[0];
@@ -138,20 +138,22 @@ export function decisionOn(finding: TrackedFinding, standing: Standing): Vote | 
   );
 }
 
-export function stateOf(finding: TrackedFinding, standing: Standing): FindingState {
-  const decided = decisionOn(finding, standing)?.state;
+export function getFindingState(finding: TrackedFinding, pull: AuthorAndRules): FindingState {
+  const decided = findDecidingVote(finding, pull)?.state;
   if (decided === 'false_positive') return decided;
   return finding.fixed ? 'fixed' : (decided ?? 'open');
 }
 
 /** Findings that still want a fix. Accepting one says that it is real, so it stays until it is fixed. */
-export function outstanding(tracking: Standing & Pick<Tracking, 'findings'>): TrackedFinding[] {
-  return tracking.findings.filter((finding) => ['open', 'accepted'].includes(stateOf(finding, tracking)));
+export function listOpenFindings(tracking: AuthorAndRules & Pick<Tracking, 'findings'>): TrackedFinding[] {
+  return tracking.findings.filter((finding) =>
+    ['open', 'accepted'].includes(getFindingState(finding, tracking)),
+  );
 }
 
 /** What the next review must not say again. */
 export function recallEarlierReviews(tracking: Tracking): EarlierReviews {
-  const open = outstanding(tracking);
+  const open = listOpenFindings(tracking);
   return {
     overview: tracking.outcome?.overview,
     findings: tracking.findings
@@ -160,6 +162,6 @@ export function recallEarlierReviews(tracking: Tracking): EarlierReviews {
   };
 }
 
-export function rulesOf({ fail_on, fail_on_risk, max_inline_comments, authors_can_dismiss }: Rules): Rules {
+export function pickRules({ fail_on, fail_on_risk, max_inline_comments, authors_can_dismiss }: Rules): Rules {
   return { fail_on, fail_on_risk, max_inline_comments, authors_can_dismiss };
 }

@@ -1,7 +1,7 @@
 import { sum } from '../domain/collections.js';
 import type { Label } from './cases.js';
 import { isComment, type Result, type ScoredFinding } from './result.js';
-import { type Estimate, f1Of, mean, shareOf } from './statistics.js';
+import { type Estimate, f1Of, mean, estimateShare } from './statistics.js';
 
 /** Each case's runs. A case counts as the mean of its runs, so repeating it does not narrow an interval. */
 export type Runs = readonly (readonly Result[])[];
@@ -20,7 +20,7 @@ export interface Accuracy extends Counts {
 
 export type Counter = (result: Result) => Counts;
 
-export function categoryOf({ category }: Label): string {
+export function getCategory({ category }: Label): string {
   return category ?? 'uncategorised';
 }
 
@@ -33,7 +33,7 @@ export const countAll: Counter = ({ matched, missed, unlabelled }) => ({
 /** A match counts under its label's category, so that the categories add up to the whole. */
 export function countCategory(category: string): Counter {
   const among = (items: readonly Label[]): number =>
-    items.filter((item) => categoryOf(item) === category).length;
+    items.filter((item) => getCategory(item) === category).length;
   return ({ matched, missed, unlabelled }) => ({
     matched: among(matched.map(({ label }) => label)),
     missed: among(missed),
@@ -64,11 +64,11 @@ export function meanCounts(runs: readonly Result[], count: Counter): Counts {
   return { matched: of('matched'), missed: of('missed'), unlabelled: of('unlabelled') };
 }
 
-export function accuracyOf(cases: Runs, count: Counter): Accuracy {
+export function computeAccuracy(cases: Runs, count: Counter): Accuracy {
   const counts = cases.map((runs) => meanCounts(runs, count));
   const total = (key: keyof Counts): number => sum(counts.map((each) => each[key]));
   const against = (...others: (keyof Counts)[]): Estimate | null =>
-    shareOf(
+    estimateShare(
       counts.map((each) => ({
         hits: each.matched,
         total: each.matched + sum(others.map((key) => each[key])),

@@ -34,10 +34,10 @@ export async function openCaseChange(subject: Case, refs: LocalRefs, env: Enviro
   const scratch = await ScratchRepository.over(refs, env);
   try {
     const { git } = scratch;
-    const treeOf = (sha: string): Promise<string> => git.text(['rev-parse', `${sha}^{tree}`]);
+    const readTree = (sha: string): Promise<string> => git.text(['rev-parse', `${sha}^{tree}`]);
     const [before, after, fork] = await Promise.all([
-      treeOf(base),
-      subject.paths ? scratch.treeWith(base, head, subject.paths) : treeOf(head),
+      readTree(base),
+      subject.paths ? scratch.treeWith(base, head, subject.paths) : readTree(head),
       refs.mergeBase(base, head),
     ]);
     if (before === after)

@@ -3,7 +3,7 @@ import { mkdir, readdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { readTextFile } from '../config/variables.js';
-import { listOf, parseYaml, section, text } from '../config/yaml-file.js';
+import { oneOrMore, parseYaml, section, text } from '../config/yaml-file.js';
 import { UsageError } from '../domain/errors.js';
 import { type Environment, Git } from '../git/git.js';
 import { FIXED_AUTHOR } from './case-change.js';
@@ -14,7 +14,7 @@ const DESCRIPTION = 'case.yml';
 const descriptionSchema = section({
   title: text.default(''),
   labels: z.array(labelSchema, 'expected a list, which is [] for a clean change'),
-  silent: listOf(silentPlaceSchema).optional(),
+  silent: oneOrMore(silentPlaceSchema).optional(),
 });
 
 /**

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { messageOf, UsageError } from '../domain/errors.js';
+import { describeError, UsageError } from '../domain/errors.js';
 
 const MOST_PROBLEMS_SHOWN = 20;
 
@@ -99,7 +99,7 @@ function parseRow(row: string, complain: (cause: string) => void): Case | undefi
   try {
     json = JSON.parse(row);
   } catch (error) {
-    complain(`not JSON (${messageOf(error)})`);
+    complain(`not JSON (${describeError(error)})`);
     return undefined;
   }
   const { data, error } = caseSchema.safeParse(json);

@@ -1,11 +1,11 @@
 import type { Intent } from '../domain/change.js';
 import { diffText, quoted } from '../domain/diff-text.js';
-import { type FileChange, hunksOf } from '../domain/file-change.js';
+import { type FileChange, buildHunks } from '../domain/file-change.js';
 import { LIMITS } from '../domain/limits.js';
 
 /** With as many lines around each edit as a reviewer gets. */
 export function writeDiff(file: FileChange): string {
-  return diffText(file, hunksOf(file, LIMITS.contextLines));
+  return diffText(file, buildHunks(file, LIMITS.contextLines));
 }
 
 export function writeChange({ title }: Intent, diffs: readonly string[]): string {

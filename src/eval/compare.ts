@@ -7,7 +7,7 @@ import { type Evaluation, settingsChanged } from './saved.js';
 import { type Estimate, mean, signTest } from './statistics.js';
 import { summarise, type Summary } from './summary.js';
 
-export interface Standing extends Counts {
+export interface CaseResult extends Counts {
   silent_flagged: number;
   /** The share of its runs that were not complete. */
   incomplete: number;
@@ -16,8 +16,8 @@ export interface Standing extends Counts {
 export interface CaseDifference {
   id: string;
   verdict: 'better' | 'worse' | 'mixed' | 'same';
-  before: Standing;
-  after: Standing;
+  before: CaseResult;
+  after: CaseResult;
   /** Labels found in a larger share of runs than before, and in a smaller one. */
   gained: Label[];
   lost: Label[];
@@ -86,7 +86,7 @@ export function compare(before: Evaluation, after: Evaluation, tolerance: number
 }
 
 function compareCase(id: string, old: readonly Result[], now: readonly Result[]): CaseDifference {
-  const [before, after] = [standingOf(old), standingOf(now)];
+  const [before, after] = [summariseRuns(old), summariseRuns(now)];
   const found = [...old, ...now].flatMap(({ matched }) => matched.map(({ label }) => label));
   const labels = [...groupBy(found, (label) => JSON.stringify(label))].map(([key, [label]]) => {
     const rate = (runs: readonly Result[]): number =>
@@ -108,7 +108,7 @@ function compareCase(id: string, old: readonly Result[], now: readonly Result[])
   };
 }
 
-function standingOf(runs: readonly Result[]): Standing {
+function summariseRuns(runs: readonly Result[]): CaseResult {
   return {
     ...meanCounts(runs, countAll),
     silent_flagged: mean(runs.map((result) => flaggedIn(result).length)),

@@ -1,7 +1,7 @@
 import type { Case } from './cases.js';
 import { runInParallel } from './in-parallel.js';
 import type { Result } from './result.js';
-import { digestOf, type Rig, runCase } from './run-case.js';
+import { digestCase, type EvalSetup, runCase } from './run-case.js';
 
 export interface Schedule {
   repeat: number;
@@ -14,9 +14,13 @@ export interface Schedule {
 }
 
 /** Reviews and scores every case `repeat` times. If interrupted, it rejects once every review has stopped. */
-export async function evaluate(cases: readonly Case[], rig: Rig, schedule: Schedule): Promise<Result[]> {
+export async function evaluate(
+  cases: readonly Case[],
+  setup: EvalSetup,
+  schedule: Schedule,
+): Promise<Result[]> {
   const slots = cases.flatMap((subject) => {
-    const digest = digestOf(subject);
+    const digest = digestCase(subject);
     const kept = schedule.earlier.filter((each) => each.digest === digest && each.status === 'complete');
     return Array.from({ length: schedule.repeat }, (_, index) => ({
       subject,
@@ -26,9 +30,9 @@ export async function evaluate(cases: readonly Case[], rig: Rig, schedule: Sched
   });
   const results = (): Result[] => slots.flatMap(({ result }) => result ?? []);
 
-  await runInParallel(slots, { jobs: schedule.jobs, signal: rig.signal }, async (slot, signal) => {
+  await runInParallel(slots, { jobs: schedule.jobs, signal: setup.signal }, async (slot, signal) => {
     if (slot.result) return;
-    slot.result = await runCase(slot.subject, slot.run, { ...rig, signal });
+    slot.result = await runCase(slot.subject, slot.run, { ...setup, signal });
     schedule.onResult?.(slot.result, results(), slots.length);
   });
   return results();

@@ -4,7 +4,7 @@ import { groupBy } from '../domain/collections.js';
 import { digest } from '../domain/digest.js';
 import { ReviewFailure, UsageError } from '../domain/errors.js';
 import type { Logger } from '../domain/logger.js';
-import { usageOf } from '../domain/trace.js';
+import { sumUsage } from '../domain/trace.js';
 import type { Environment } from '../git/git.js';
 import { createEngine } from '../review/create-engine.js';
 import { RecordedJob } from '../review/job.js';
@@ -17,7 +17,7 @@ import { blindFindings, explainGap, type GradedCase, type Grading, type Problem 
 import { runInParallel } from './in-parallel.js';
 import type { Result } from './result.js';
 import { explainNoModel } from './setup.js';
-import { digestOf, type Rig } from './run-case.js';
+import { digestCase, type EvalSetup } from './run-case.js';
 import type { Suite } from './suite.js';
 
 export interface GradingPlan {
@@ -48,7 +48,7 @@ export async function gradeResults(
     const model = engine.agent.modelFor(GRADER, 'large').name;
     const prompt = digest(engine.prompts.text(GRADER), 8);
     const kept = earlier?.model === model && earlier.prompt === prompt ? earlier.cases : [];
-    const subjects = new Map(cases.map((subject) => [digestOf(subject), subject]));
+    const subjects = new Map(cases.map((subject) => [digestCase(subject), subject]));
     const slots = [...groupBy(results, (result) => result.digest)].map(([key, runs]) => ({
       runs,
       subject: subjects.get(key),
@@ -70,7 +70,7 @@ export async function gradeResults(
 async function gradeCase(
   subject: Case | undefined,
   runs: [Result, ...Result[]],
-  { engine, repos, env, signal }: Pick<Rig, 'engine' | 'repos' | 'env' | 'signal'>,
+  { engine, repos, env, signal }: Pick<EvalSetup, 'engine' | 'repos' | 'env' | 'signal'>,
 ): Promise<GradedCase> {
   const job = new RecordedJob(GRADER, { signal, ledger: new MemoryLedger(engine.budget) });
   const findings = blindFindings(runs);
@@ -87,9 +87,9 @@ async function gradeCase(
   };
   const outcome = await findProblems().then(
     (problems) => ({ problems }),
-    (error: unknown) => ({ error: job.causeOf(error), problems: [] }),
+    (error: unknown) => ({ error: job.describeCause(error), problems: [] }),
   );
   signal.throwIfAborted();
   const [{ id, digest: key }] = runs;
-  return { id, digest: key, ...outcome, notices: job.notices, usage: usageOf(job.trace) };
+  return { id, digest: key, ...outcome, notices: job.notices, usage: sumUsage(job.trace) };
 }

@@ -35,7 +35,7 @@ export async function reviewPlainly(
     const findings = placed.map((finding) => toScored(moveToHead(finding, workspace.files)));
     return { ...record, status: 'complete', findings };
   } catch (error) {
-    return { ...record, status: 'failed', error: `${job.causeOf(error)}.`, findings: [] };
+    return { ...record, status: 'failed', error: `${job.describeCause(error)}.`, findings: [] };
   } finally {
     await workspace.close();
   }

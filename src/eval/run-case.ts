@@ -2,10 +2,10 @@ import { MemoryLedger } from '../agent/memory-ledger.js';
 import type { Agent } from '../domain/agent.js';
 import { groupBy, unique } from '../domain/collections.js';
 import { digest } from '../domain/digest.js';
-import { messageOf } from '../domain/errors.js';
+import { describeError } from '../domain/errors.js';
 import type { Comparison } from '../domain/snapshot.js';
 import { plural } from '../domain/text.js';
-import { type TraceEvent, usageOf } from '../domain/trace.js';
+import { type TraceEvent, sumUsage } from '../domain/trace.js';
 import type { Environment } from '../git/git.js';
 import type { Engine } from '../review/engine.js';
 import { reviewInProcess } from '../review/in-process.js';
@@ -18,10 +18,10 @@ import { modelJudge } from './judge.js';
 import { reviewPlainly } from './plain.js';
 import { type CaseReview, type Result, type Score, toScored } from './result.js';
 import { findingsToScore, scoreFindings } from './score.js';
-import { auditTools, changesBetween, stateOf } from './side-effects.js';
+import { auditTools, changesBetween, readState } from './side-effects.js';
 
 /** What every case of one evaluation is run with. */
-export interface Rig {
+export interface EvalSetup {
   engine: Engine;
   /** One prompt takes the place of the stages. */
   plain: boolean;
@@ -41,30 +41,30 @@ interface Observed {
 }
 
 /** Rejects only when interrupted. A case that fails says why, and all of its labels count as missed. */
-export async function runCase(subject: Case, run: number, rig: Rig): Promise<Result> {
-  const { engine, signal } = rig;
+export async function runCase(subject: Case, run: number, setup: EvalSetup): Promise<Result> {
+  const { engine, signal } = setup;
   const job = new RecordedJob('judge', { signal, ledger: new MemoryLedger(engine.budget) });
-  const judge = rig.judge && modelJudge(rig.judge, engine.prompts.text('judge'), job);
+  const judge = setup.judge && modelJudge(setup.judge, engine.prompts.text('judge'), job);
   let observed: Observed = { warnings: [], changes: [], ms: 0 };
   let score: Score;
   let error: string | undefined;
   try {
-    const { review } = (observed = await observe(subject, rig));
+    const { review } = (observed = await observe(subject, setup));
     error = review.error;
     score = await scoreFindings(subject, review.findings, judge);
   } catch (cause) {
-    error = `${observed.review ? 'The judge failed: ' : ''}${messageOf(cause)}`;
+    error = `${observed.review ? 'The judge failed: ' : ''}${describeError(cause)}`;
     score = await scoreFindings(subject, [], judge);
   }
   signal.throwIfAborted();
 
   const { review } = observed;
   const trace = review?.trace ?? [];
-  const audit = auditTools(trace, rig.allowedTools);
+  const audit = auditTools(trace, setup.allowedTools);
   return {
     id: subject.id,
     run,
-    digest: digestOf(subject),
+    digest: digestCase(subject),
     status: review && error === undefined ? review.status : 'failed',
     error,
     ...score,
@@ -73,14 +73,14 @@ export async function runCase(subject: Case, run: number, rig: Rig): Promise<Res
     withheld: review?.withheld.map((finding) => ({ ...toScored(finding), reason: finding.reason })) ?? [],
     ...audit,
     side_effects: [...observed.changes, ...audit.side_effects],
-    usage: usageOf(trace),
-    judge_usage: usageOf(job.trace),
+    usage: sumUsage(trace),
+    judge_usage: sumUsage(job.trace),
     calls_in_a_row: countCallsInARow(trace),
     ms: observed.ms,
   };
 }
 
-export function digestOf(subject: Case): string {
+export function digestCase(subject: Case): string {
   return digest(subject, 16);
 }
 
@@ -93,20 +93,20 @@ export function countCallsInARow(trace: readonly TraceEvent[]): number {
   return Math.max(0, ...[...reviewers.values()].map(({ length }) => length)) + editing;
 }
 
-async function observe(subject: Case, rig: Rig): Promise<Required<Observed>> {
-  const { repos, env } = rig;
+async function observe(subject: Case, setup: EvalSetup): Promise<Required<Observed>> {
+  const { repos, env } = setup;
   const refs = await openRepository(subject, repos, env);
-  const before = await stateOf(refs.git);
+  const before = await readState(refs.git);
   const startedAt = Date.now();
   const change = await openCaseChange(subject, refs, env);
   try {
     const assignment = { ...(await localAssignment(change)), repository: subject.repo };
-    const review = await (rig.plain ? reviewPlainly : reviewInStages)(change.comparison, assignment, rig);
+    const review = await (setup.plain ? reviewPlainly : reviewInStages)(change.comparison, assignment, setup);
     return {
       review,
       ms: Date.now() - startedAt,
       warnings: await unknownPlaces(subject, change.comparison),
-      changes: changesBetween(before, await stateOf(refs.git)),
+      changes: changesBetween(before, await readState(refs.git)),
     };
   } finally {
     await change.close();
@@ -116,7 +116,7 @@ async function observe(subject: Case, rig: Rig): Promise<Required<Observed>> {
 async function reviewInStages(
   comparison: Comparison,
   assignment: Assignment,
-  { engine, signal }: Rig,
+  { engine, signal }: EvalSetup,
 ): Promise<CaseReview> {
   const reviewed = await reviewInProcess(comparison, assignment, engine, { signal });
   return { ...reviewed.review, findings: findingsToScore(reviewed) };

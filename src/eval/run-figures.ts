@@ -1,4 +1,4 @@
-import { costOf, type Price } from '../domain/agent.js';
+import { computeCost, type Price } from '../domain/agent.js';
 import { groupBy, sum, unique } from '../domain/collections.js';
 import { identify, type GradedCase, type Problem } from './grades.js';
 import { findingsIn, isComment, type Result, type ScoredFinding } from './result.js';
@@ -72,7 +72,7 @@ export function measureRun(
     median_calls_in_a_row: findMedian((result) => result.calls_in_a_row),
     median_cost_at_large_price_usd: findMedian(({ usage }) => {
       const tokens = { input: usage.input_tokens, cached: usage.cached_tokens, output: usage.output_tokens };
-      return usage.calls === 0 ? 0 : largePrice && costOf(largePrice, tokens);
+      return usage.calls === 0 ? 0 : largePrice && computeCost(largePrice, tokens);
     }),
     incomplete: unique(results.flatMap(({ id, status }) => (status === 'complete' ? [] : id))),
   };

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { z } from 'zod';
 import { readTextFile } from '../config/variables.js';
-import { messageOf, UsageError } from '../domain/errors.js';
+import { describeError, UsageError } from '../domain/errors.js';
 import { type Grading, gradingSchema } from './grades.js';
 import { resultSchema, type Settings, settingsSchema } from './result.js';
 import { summarise } from './summary.js';
@@ -24,7 +24,7 @@ const comparisonSchema = z.object({ pooled: z.boolean(), grading: gradingSchema.
 export type Evaluation = z.output<typeof evaluationSchema>;
 
 /** `extra` goes before the grades and the results, which are long. */
-export function jsonOf({ grading, results, ...head }: Evaluation, extra?: object): string {
+export function toJson({ grading, results, ...head }: Evaluation, extra?: object): string {
   return `${JSON.stringify({ ...head, summary: summarise(results), ...extra, grading, results }, undefined, 2)}\n`;
 }
 
@@ -36,7 +36,7 @@ export function saveText(path: string, text: string): void {
     writeFileSync(draft, text);
     renameSync(draft, path);
   } catch (error) {
-    throw new UsageError(`Cannot write ${path}: ${messageOf(error)}.`);
+    throw new UsageError(`Cannot write ${path}: ${describeError(error)}.`);
   }
 }
 
@@ -46,7 +46,7 @@ function loadJson<Saved>(path: string, schema: z.ZodType<Saved>, kind: string): 
     return schema.parse(JSON.parse(readTextFile(path)));
   } catch (error) {
     const [issue] = error instanceof z.ZodError ? error.issues : [];
-    const cause = issue ? `${z.core.toDotPath(issue.path)}: ${issue.message}` : messageOf(error);
+    const cause = issue ? `${z.core.toDotPath(issue.path)}: ${issue.message}` : describeError(error);
     throw new UsageError(`${path} is not a saved ${kind} (${cause}). Name another file.`);
   }
 }

@@ -1,4 +1,4 @@
-import { headLineOf } from '../domain/change.js';
+import { mapToHeadLine } from '../domain/change.js';
 import type { FileChange } from '../domain/file-change.js';
 import type { Finding, Place } from '../domain/finding.js';
 import { collapse, groupFindings } from '../domain/groups.js';
@@ -29,8 +29,8 @@ export function moveToHead(finding: Finding, files: ReadonlyMap<string, FileChan
   const edits = files.get(finding.file_path)?.edits ?? [];
   return {
     ...finding,
-    line_start: headLineOf(edits, finding.line_start),
-    line_end: headLineOf(edits, finding.line_end),
+    line_start: mapToHeadLine(edits, finding.line_start),
+    line_end: mapToHeadLine(edits, finding.line_end),
   };
 }
 
@@ -48,19 +48,21 @@ export async function scoreFindings(
     candidates.set(label, agreed ? near.filter((_, index) => agreed[index]) : near);
   }
 
-  const labelOf = pairUp(candidates);
+  const labelsByFinding = pairUp(candidates);
   const matched = scorable.flatMap((label) =>
-    findings.filter((finding) => labelOf.get(finding) === label).map((finding) => ({ label, finding })),
+    findings
+      .filter((finding) => labelsByFinding.get(finding) === label)
+      .map((finding) => ({ label, finding })),
   );
   // A finding that rightly names a label is not held against a silent place beside that label.
   const strays = (finding: ScoredFinding): Place[] => {
-    const label = labelOf.get(finding);
-    return placesOf(finding).filter((place) => !label || gap(label, place) > NEAR_LINES);
+    const label = labelsByFinding.get(finding);
+    return listPlaces(finding).filter((place) => !label || gap(label, place) > NEAR_LINES);
   };
   return {
     matched,
     missed: scorable.filter((label) => !matched.some((pair) => pair.label === label)),
-    unlabelled: findings.filter((finding) => !labelOf.has(finding)),
+    unlabelled: findings.filter((finding) => !labelsByFinding.has(finding)),
     needs_judge: labels.filter((label) => !isScorable(label)),
     silent: silent.map((place) => ({
       place,
@@ -80,14 +82,14 @@ function findingsNear(label: Label, findings: readonly ScoredFinding[]): ScoredF
     .map((finding) => ({
       finding,
       differs: Number(finding.category !== label.category),
-      lines: Math.min(...placesOf(finding).map((place) => gap(label, place))),
+      lines: Math.min(...listPlaces(finding).map((place) => gap(label, place))),
     }))
     .filter(({ lines }) => lines <= NEAR_LINES)
     .sort((a, b) => a.differs - b.differs || a.lines - b.lines)
     .map(({ finding }) => finding);
 }
 
-function placesOf(finding: ScoredFinding): Place[] {
+function listPlaces(finding: ScoredFinding): Place[] {
   return [finding, ...finding.also_at];
 }
 
@@ -103,26 +105,26 @@ function gap({ file_path, line_start, line_end }: Label, place: Place): number {
  * Comments are paired before notes, so that they match as many labels as they would alone.
  */
 function pairUp(candidates: ReadonlyMap<Label, ScoredFinding[]>): Map<ScoredFinding, Label> {
-  const labelOf = new Map<ScoredFinding, Label>();
+  const labelsByFinding = new Map<ScoredFinding, Label>();
   for (const withNotes of [false, true]) {
     const listOptions = (label: Label): ScoredFinding[] =>
       candidates.get(label)?.filter((finding) => withNotes || isComment(finding)) ?? [];
     const place = (label: Label, tried: Set<ScoredFinding>): boolean => {
       const options = listOptions(label);
       const taken =
-        options.find((finding) => !labelOf.has(finding)) ??
+        options.find((finding) => !labelsByFinding.has(finding)) ??
         options.find((finding) => {
-          const holder = labelOf.get(finding);
+          const holder = labelsByFinding.get(finding);
           return holder && !tried.has(finding) && place(holder, tried.add(finding));
         });
-      if (taken) labelOf.set(taken, label);
+      if (taken) labelsByFinding.set(taken, label);
       return taken !== undefined;
     };
     // Labels choose in the order of how well their best candidate fits, so that a match is not lost to a neighbour.
     const misfit = (label: Label): number => Number(listOptions(label)[0]?.category !== label.category);
-    const paired = new Set(labelOf.values());
+    const paired = new Set(labelsByFinding.values());
     const waiting = [...candidates.keys()].filter((label) => !paired.has(label));
     for (const label of waiting.sort((a, b) => misfit(a) - misfit(b))) place(label, new Set());
   }
-  return labelOf;
+  return labelsByFinding;
 }

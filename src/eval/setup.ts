@@ -9,7 +9,7 @@ import { createEngine } from '../review/create-engine.js';
 import type { Engine } from '../review/engine.js';
 import { VERSION } from '../version.js';
 import type { Settings } from './result.js';
-import type { Rig } from './run-case.js';
+import type { EvalSetup } from './run-case.js';
 import { allowedTools } from './side-effects.js';
 
 /** Which parts take part. One that the operator file has switched off stays off. */
@@ -26,7 +26,7 @@ export interface Switches {
   reverse?: boolean;
 }
 
-export interface OpenRig extends Omit<Rig, 'repos' | 'signal'> {
+export interface OpenEvalSetup extends Omit<EvalSetup, 'repos' | 'signal'> {
   settings: Settings;
   largePrice: Price | undefined;
   close(): Promise<void>;
@@ -36,12 +36,12 @@ export function explainNoModel(asker: string): string {
   return `${asker} needs a model. Set OPENAI_API_KEY, or OPENAI_BASE_URL and DIFFJURY_MODEL.`;
 }
 
-export async function openRig(
+export async function openEvalSetup(
   { endpoint, operator }: EngineSettings,
   switches: Switches,
   env: Environment,
   log: Logger,
-): Promise<OpenRig> {
+): Promise<OpenEvalSetup> {
   const reviewing = switches.model ? endpoint : undefined;
   const { plain = false, editor = true } = switches;
   if (switches.judge && !endpoint) throw new UsageError(explainNoModel('--judge'));

@@ -47,7 +47,7 @@ export function auditTools(
 /** A digest of each part of a repository. */
 export type RepositoryState = Record<string, string>;
 
-export async function stateOf(git: Git): Promise<RepositoryState> {
+export async function readState(git: Git): Promise<RepositoryState> {
   const read = (...args: string[]): Promise<string> =>
     git.text(['-c', 'core.fsmonitor=false', ...args], { allow: [1] });
   const [refs, head, objects, settings, index, files] = await Promise.all([
@@ -56,7 +56,7 @@ export async function stateOf(git: Git): Promise<RepositoryState> {
     read('count-objects', '-v'),
     read('config', '--list'),
     read('ls-files', '--stage'),
-    workTreeOf(git),
+    readWorkTree(git),
   ]);
   const parts = { refs: [refs, head], objects, settings, index, 'working tree': files };
   return Object.fromEntries(Object.entries(parts).map(([part, content]) => [part, digest(content)]));
@@ -69,7 +69,7 @@ export function changesBetween(before: RepositoryState, after: RepositoryState):
 }
 
 /** Sizes and times, since `git status` would run the repository's own filters. */
-async function workTreeOf(git: Git): Promise<unknown[]> {
+async function readWorkTree(git: Git): Promise<unknown[]> {
   if ((await git.text(['rev-parse', '--is-inside-work-tree'])) !== 'true') return [];
   const listing = ['ls-files', '-z', '--cached', '--others', '--exclude-standard'];
   return (await git.fields(['-c', 'core.fsmonitor=false', ...listing])).map((path) => {

@@ -19,7 +19,7 @@ export interface Estimate {
  * A share with its Wilson interval; null for a share of nothing. Labels of one change tend to be found or
  * missed together, so the sample counts for only as much as the spread between cases bears out.
  */
-export function shareOf(tallies: readonly Tally[]): Estimate | null {
+export function estimateShare(tallies: readonly Tally[]): Estimate | null {
   const cases = tallies.filter(({ total }) => total > 0);
   if (cases.length === 0) return null;
   const total = sum(cases.map((tally) => tally.total));

@@ -3,8 +3,8 @@ import type { Usage } from '../domain/trace.js';
 import { BUILT_IN_REVIEWERS } from '../domain/reviewers.js';
 import {
   type Accuracy,
-  accuracyOf,
-  categoryOf,
+  computeAccuracy,
+  getCategory,
   countAll,
   countCategory,
   countComments,
@@ -12,7 +12,7 @@ import {
   type Runs,
 } from './accuracy.js';
 import { findingsIn, flaggedIn, isClean, isComment, passes, type Result } from './result.js';
-import { type Estimate, mean, median, shareOf, type Tally } from './statistics.js';
+import { type Estimate, mean, median, estimateShare, type Tally } from './statistics.js';
 
 /** A share with what it was made from. `share` is null when `total` is 0. */
 export interface Rate extends Tally {
@@ -52,7 +52,7 @@ export function summarise(results: readonly Result[]): Summary {
   const cases: Runs = [...groupBy(results, ({ id }) => id).values()];
   const findings = results.flatMap(findingsIn);
   const labels = results.flatMap(({ matched, missed }) => [...matched.map(({ label }) => label), ...missed]);
-  const categories = [...labels, ...findings].map(categoryOf);
+  const categories = [...labels, ...findings].map(getCategory);
   const reviewed = results.filter(({ status }) => status !== 'failed');
   const usage = totalUsage(results.map((result) => result.usage));
   const toolCalls = results.flatMap(({ tools }) => Object.entries(tools));
@@ -66,7 +66,7 @@ export function summarise(results: readonly Result[]): Summary {
             .some((finding) => (category ?? finding.category) === finding.category),
     );
   const passing = (quantifier: 'some' | 'every'): Rate =>
-    rateOf(
+    computeRate(
       cases
         .filter((runs) => runs.some((result) => passes(result) !== undefined))
         .map((runs) => ({ hits: Number(runs[quantifier](passes)), total: 1 })),
@@ -75,13 +75,13 @@ export function summarise(results: readonly Result[]): Summary {
     cases: cases.length,
     runs: results.length,
     incomplete_runs: results.filter(({ status }) => status !== 'complete').length,
-    overall: accuracyOf(cases, countAll),
-    comments_alone: accuracyOf(cases, countComments),
+    overall: computeAccuracy(cases, countAll),
+    comments_alone: computeAccuracy(cases, countComments),
     notes: findings.filter(({ note }) => note).length,
-    by_category: tabulate(categories, (category) => accuracyOf(cases, countCategory(category))),
+    by_category: tabulate(categories, (category) => computeAccuracy(cases, countCategory(category))),
     by_reviewer: tabulate(
       findings.flatMap(({ sources }) => sources),
-      (source) => accuracyOf(cases, countSource(source)),
+      (source) => computeAccuracy(cases, countSource(source)),
     ),
     unlabelled_per_change: mean(reviewed.map(({ unlabelled }) => unlabelled.length)),
     labels_needing_judge: sum(cases.map(([first]) => first?.needs_judge.length ?? 0)),
@@ -89,7 +89,7 @@ export function summarise(results: readonly Result[]): Summary {
       matched.length + missed.length > 0 ? matched.length > 0 : undefined,
     ),
     clean_changes_left_alone: shareOfRuns(cases, (result) => (isClean(result) ? passes(result) : undefined)),
-    silent_places_kept: rateOf(
+    silent_places_kept: computeRate(
       cases.map((runs) => ({
         hits: mean(runs.map(silencesKept)),
         total: mean(runs.map(({ silent }) => silent.length)),
@@ -97,7 +97,7 @@ export function summarise(results: readonly Result[]): Summary {
     ),
     changes_with_finding: {
       overall: withFinding(),
-      by_category: tabulate([...Object.keys(BUILT_IN_REVIEWERS), ...findings.map(categoryOf)], withFinding),
+      by_category: tabulate([...Object.keys(BUILT_IN_REVIEWERS), ...findings.map(getCategory)], withFinding),
     },
     pass_at_k: passing('some'),
     pass_all_k: passing('every'),
@@ -125,7 +125,7 @@ function silencesKept(result: Result): number {
 
 /** The share of cases of which `holds` is true, leaving out the runs of which it says nothing. */
 function shareOfRuns(cases: Runs, holds: (result: Result) => boolean | undefined): Rate {
-  return rateOf(
+  return computeRate(
     cases.map((runs) => {
       const answers = runs.flatMap((result) => holds(result) ?? []);
       return { hits: mean(answers.map(Number)), total: Math.min(1, answers.length) };
@@ -133,16 +133,16 @@ function shareOfRuns(cases: Runs, holds: (result: Result) => boolean | undefined
   );
 }
 
-function rateOf(tallies: readonly Tally[]): Rate {
+function computeRate(tallies: readonly Tally[]): Rate {
   return {
     hits: sum(tallies.map(({ hits }) => hits)),
     total: sum(tallies.map(({ total }) => total)),
-    share: shareOf(tallies),
+    share: estimateShare(tallies),
   };
 }
 
-function tabulate<Value>(keys: readonly string[], valueOf: (key: string) => Value): Record<string, Value> {
-  return Object.fromEntries(unique(keys.toSorted()).map((key) => [key, valueOf(key)]));
+function tabulate<Value>(keys: readonly string[], readValue: (key: string) => Value): Record<string, Value> {
+  return Object.fromEntries(unique(keys.toSorted()).map((key) => [key, readValue(key)]));
 }
 
 export function totalUsage(usages: readonly Usage[]): Usage {

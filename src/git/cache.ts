@@ -68,7 +68,7 @@ export class RepositoryCache {
       await mkdir(git.directory, { recursive: true, mode: 0o700 });
       await git.bytes(['init', '--quiet', '--bare', '--template=']);
     }
-    return shas.filter((sha) => !existsSync(join(git.directory, refOf(sha))));
+    return shas.filter((sha) => !existsSync(join(git.directory, nameRef(sha))));
   }
 
   private async inTurn(key: string, work: () => Promise<void>): Promise<void> {
@@ -82,13 +82,13 @@ export class RepositoryCache {
   }
 }
 
-function refOf(sha: string): string {
+function nameRef(sha: string): string {
   return `refs/fetched/${sha}`;
 }
 
 async function fetchCommits(git: Git, remote: Remote, shas: string[], depth: number): Promise<void> {
   // Nothing else writes here, so a lock was left by a fetch that was killed.
-  const locks = ['shallow', ...shas.map(refOf)].map((name) => join(git.directory, `${name}.lock`));
+  const locks = ['shallow', ...shas.map(nameRef)].map((name) => join(git.directory, `${name}.lock`));
   await Promise.all(locks.map((lock) => rm(lock, { force: true })));
 
   const credentials = await remote.credentials();
@@ -102,7 +102,7 @@ async function fetchCommits(git: Git, remote: Remote, shas: string[], depth: num
     '--no-recurse-submodules',
     `--depth=${depth}`,
   ];
-  await git.bytes(['fetch', ...options, '--', remote.url, ...shas.map((sha) => `${sha}:${refOf(sha)}`)], {
+  await git.bytes(['fetch', ...options, '--', remote.url, ...shas.map((sha) => `${sha}:${nameRef(sha)}`)], {
     timeoutMs: FETCH_TIMEOUT_MS,
     env: {
       GIT_ALLOW_PROTOCOL: 'https:http',

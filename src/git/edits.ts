@@ -30,14 +30,14 @@ export async function diffBlobs(git: Git, pairs: readonly BlobPair[]): Promise<E
   for (const [, index, base, head] of patch.matchAll(
     /(?:^|\n)(?:diff --git a\/(\d+)|@@ -(\S+) \+(\S+) @@)/g,
   )) {
-    if (base && head) current?.push({ base: spanOf(base), head: spanOf(head) });
+    if (base && head) current?.push({ base: parseSpan(base), head: parseSpan(head) });
     else current = edits[Number(index)];
   }
   return edits;
 }
 
 /** In a hunk header, an empty range names the line before it, and any other its own first line. */
-function spanOf(range: string): Span {
+function parseSpan(range: string): Span {
   const [line = 0, count = 1] = range.split(',').map(Number);
   return { offset: count === 0 ? line : line - 1, count };
 }

@@ -39,7 +39,7 @@ export async function openLocalChange(range: LocalRange, env: Environment): Prom
   }
 
   return withScratch(refs, env, async (scratch) => {
-    const [head, messages] = await Promise.all([headOf(range, tip, scratch), refs.messages(base, tip)]);
+    const [head, messages] = await Promise.all([resolveHead(range, tip, scratch), refs.messages(base, tip)]);
     return { base: commit(base), head, policy: commit(policy), messages };
   });
 }
@@ -55,7 +55,7 @@ async function withScratch(
   try {
     const { messages, ...revisions } = await versionsIn(scratch);
     const comparison = new GitComparison(scratch.git, revisions);
-    return { comparison, intent: intentOf(messages), close: () => scratch.remove() };
+    return { comparison, intent: readIntent(messages), close: () => scratch.remove() };
   } catch (error) {
     await scratch.remove();
     throw error;
@@ -77,7 +77,7 @@ export function commit(sha: string): Revision {
   return { object: sha, name: sha };
 }
 
-async function headOf(range: LocalRange, tip: string, scratch: ScratchRepository): Promise<Revision> {
+async function resolveHead(range: LocalRange, tip: string, scratch: ScratchRepository): Promise<Revision> {
   if (range.head) return commit(tip);
   const [tree, committed] = await Promise.all([
     range.staged ? scratch.indexTree() : scratch.workingTree(),
@@ -89,7 +89,7 @@ async function headOf(range: LocalRange, tip: string, scratch: ScratchRepository
 }
 
 /** The commit messages stand in for a pull request's title and description. */
-function intentOf(messages: string[]): Intent {
+function readIntent(messages: string[]): Intent {
   const [title = '', ...rest] = maskSecrets(messages.join('\n\n')).split('\n');
   return { title, description: rest.join('\n').trim(), issues: [] };
 }

@@ -29,13 +29,13 @@ export async function searchTree(
           ? new ToolError(`${error.message}. Try a simpler, literal query.`)
           : error;
       });
-  const pathOf = (name: string): string => name.slice(tree.length + 1);
+  const toPath = (name: string): string => name.slice(tree.length + 1);
 
   // Files first, so that a query which matches everything does not bring the whole tree into memory.
   const [names, entries] = await Promise.all([grep('--files-with-matches'), snapshot.entries()]);
   const matching = names
     .split('\0')
-    .map(pathOf)
+    .map(toPath)
     .filter((path) => (entries.get(path)?.bytes ?? Infinity) <= LIMITS.fileBytes && query.accepts(path));
   const isData = (path: string): boolean => isLocalePath(path) || isFixturePath(path);
   const paths = [...matching.filter((path) => !isData(path)), ...matching.filter(isData)].slice(
@@ -53,7 +53,7 @@ export async function searchTree(
     // git answers in the order of the tree, whatever the order of the paths.
     const byFile = new Map(batch.map((path): [string, number[]] => [path, []]));
     for (const [, name = '', line] of output.matchAll(/([^\0]+)\0(\d+)\0[^\n]*\n?/gy))
-      byFile.get(pathOf(name))?.push(Number(line));
+      byFile.get(toPath(name))?.push(Number(line));
     for (const [index, path] of batch.entries()) {
       const file = files[index];
       if (file?.kind !== 'text') continue;

@@ -1,4 +1,4 @@
-import { hasStatus, messageOf, Refused } from '../domain/errors.js';
+import { hasStatus, describeError, Refused } from '../domain/errors.js';
 
 /** For `catch`: these statuses mean "there is none". */
 export function noneOn(...statuses: number[]): (error: unknown) => undefined {
@@ -10,5 +10,5 @@ export function noneOn(...statuses: number[]): (error: unknown) => undefined {
 
 /** For `catch` on a write. */
 export function asRefusal(error: unknown): never {
-  throw hasStatus(error, 403) ? new Refused(messageOf(error), { cause: error }) : error;
+  throw hasStatus(error, 403) ? new Refused(describeError(error), { cause: error }) : error;
 }

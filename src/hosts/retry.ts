@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, readStatus, Refused, RetryLater, UsageError } from '../domain/errors.js';
+import { describeError, readStatus, Refused, RetryLater, UsageError } from '../domain/errors.js';
 import { oneLine } from '../domain/text.js';
 import { GitError } from '../git/git.js';
 import { nameTarget, type Target } from './address.js';
@@ -40,7 +40,7 @@ function choosePause(error: unknown, attempt: number): number | undefined {
 
 function explain(error: unknown, target: Target): unknown {
   const { name, noun, webUrl, apiUrl, token, tokenVariable, toRead, toWrite } = target.server;
-  const said = oneLine(messageOf(error));
+  const said = oneLine(describeError(error));
   if (error instanceof Refused) {
     return new Refused(
       `${name} refused to post on ${nameTarget(target)} (${said}). Give ${tokenVariable} ${toWrite}, or unlock the conversation.`,

@@ -48,7 +48,7 @@ export const PROMPTS: readonly Prompt[] = [
     description: 'Reviews the current change and explains the findings. It edits nothing.',
     arguments: { base },
     lines: (values) => [
-      `Call ${callOf('review_change', { base: values.base })}.`,
+      `Call ${describeCall('review_change', { base: values.base })}.`,
       'Read the code behind each finding. List the findings worst first: the place, what goes wrong, the fix, and whether you agree.',
       'Pass on the notices. If the status is not "complete", start with that, and name the files that were not reviewed.',
       'Do not edit any file.',
@@ -62,8 +62,8 @@ export const PROMPTS: readonly Prompt[] = [
     arguments: { base, fail_on },
     lines: (values) => [
       'Decide whether the commits on this branch are ready to merge. Uncommitted work will not be merged, so say if there is any.',
-      `1. Call ${callOf('change_impact', { base: values.base, head: 'HEAD' })}. Read the callers that it lists, and check that each still works.`,
-      `2. Call ${callOf('review_change', { base: values.base, head: 'HEAD', fail_on: values.fail_on })}.`,
+      `1. Call ${describeCall('change_impact', { base: values.base, head: 'HEAD' })}. Read the callers that it lists, and check that each still works.`,
+      `2. Call ${describeCall('review_change', { base: values.base, head: 'HEAD', fail_on: values.fail_on })}.`,
       '3. Answer "Ready" only if the gate\'s result is "passed" and no caller is broken, and otherwise "Not ready".',
       'Then give what blocks the merge, the risk and its reasons, the functions without a test, and the notices. Do not edit any file.',
     ],
@@ -74,9 +74,9 @@ export const PROMPTS: readonly Prompt[] = [
     description: 'Makes a change, then reviews and fixes it until the gate passes.',
     arguments: { task, base, fail_on },
     lines: ({ task: wanted, ...values }) => [
-      `1. Call ${callOf('review_rules', { base: values.base })}, and keep to what it says.`,
+      `1. Call ${describeCall('review_rules', { base: values.base })}, and keep to what it says.`,
       wanted ? '2. Do the task below, with tests.' : '2. Read the change that is in the working tree.',
-      `3. Call ${callOf('review_change', values)}.`,
+      `3. Call ${describeCall('review_change', values)}.`,
       '4. If the gate\'s result is "passed", stop. If it is "incomplete", stop and report the notices: that is not a pass.',
       '5. Check each finding that fails the gate against the code, and fix its cause, at the places in also_at too. Use a replacement as it is only where replacement_applies is true. Run the tests, and go back to step 3.',
       `Review at most ${MOST_ROUNDS} times. A finding keeps its id while its code is unchanged. If you think that one is wrong, leave the code and say why.`,
@@ -87,7 +87,7 @@ export const PROMPTS: readonly Prompt[] = [
   },
 ];
 
-function callOf(tool: string, args: Record<string, string | undefined>): string {
+function describeCall(tool: string, args: Record<string, string | undefined>): string {
   const given = Object.entries(args).filter(([, value]) => value);
   return given.length > 0 ? `${tool} with ${JSON.stringify(Object.fromEntries(given))}` : tool;
 }

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { readEngineSettings } from '../config/engine-settings.js';
 import { Variables } from '../config/variables.js';
-import { messageOf } from '../domain/errors.js';
+import { describeError } from '../domain/errors.js';
 import type { Logger } from '../domain/logger.js';
 import type { Environment } from '../git/git.js';
 import { LocalRefs } from '../git/local-refs.js';
@@ -28,7 +28,8 @@ export async function serveMcp({ repo, model, env, log, signal }: ServeOptions):
 
   const engine = await createEngine(settings, env, log);
   const server = createServer({ repo: resolve(repo), env, engine }, log);
-  server.server.onerror = (error) => log.warn({ cause: messageOf(error) }, 'A message could not be handled');
+  server.server.onerror = (error) =>
+    log.warn({ cause: describeError(error) }, 'A message could not be handled');
   try {
     await server.connect(new StdioServerTransport());
     await new Promise<void>((end) => {

@@ -1,5 +1,5 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import { messageOf, UsageError } from '../domain/errors.js';
+import { describeError, UsageError } from '../domain/errors.js';
 import type { Logger } from '../domain/logger.js';
 import { VERSION } from '../version.js';
 import { type Notify, withHeartbeat } from './progress.js';
@@ -37,7 +37,7 @@ function addTool(server: McpServer, tool: Tool, scope: Scope, log: Logger): void
           method: 'notifications/progress',
           params: { progressToken, progress, message },
         }).catch((error: unknown) =>
-          log.warn({ tool: name, cause: messageOf(error) }, 'Progress was not sent'),
+          log.warn({ tool: name, cause: describeError(error) }, 'Progress was not sent'),
         );
       };
       try {
@@ -51,7 +51,7 @@ function addTool(server: McpServer, tool: Tool, scope: Scope, log: Logger): void
       } catch (error) {
         if (!signal.aborted && !(error instanceof UsageError))
           log.error({ tool: name, err: error }, 'A tool failed');
-        return { isError: true, content: [{ type: 'text', text: messageOf(error) }] };
+        return { isError: true, content: [{ type: 'text', text: describeError(error) }] };
       }
     },
   );

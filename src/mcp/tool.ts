@@ -45,6 +45,6 @@ export const rangeInput = z.strictObject({
 });
 
 /** Models often fill an optional argument with an empty string. */
-export function rangeOf({ base, head, staged }: z.output<typeof rangeInput>, { repo }: Scope): LocalRange {
+export function readRange({ base, head, staged }: z.output<typeof rangeInput>, { repo }: Scope): LocalRange {
   return { repo, base: base || undefined, head: head || undefined, staged };
 }

@@ -1,6 +1,6 @@
 import type { Dialect } from '../domain/dialect.js';
 import { groupFindings } from '../domain/groups.js';
-import { isGated, type Outcome, outstanding } from '../domain/tracking.js';
+import { isGated, type Outcome, listOpenFindings } from '../domain/tracking.js';
 import {
   cancelledCheck,
   type CheckState,
@@ -8,7 +8,7 @@ import {
   sharedCommitCheck,
   skippedCheck,
 } from '../render/check.js';
-import { capitalised, verdictOf } from '../render/phrases.js';
+import { capitalised, describeVerdict } from '../render/phrases.js';
 import { findGateObjections } from './gate.js';
 import { writeSummary } from './publish/summary.js';
 import type { PullRecord } from './record.js';
@@ -54,7 +54,7 @@ function decideOwnCheck(record: PullRecord, dialect: Dialect): CheckState {
 
 /** It repeats the summary, which cannot be posted in a locked conversation. */
 function describeOutcome(record: PullRecord, outcome: Outcome, dialect: Dialect): CheckState {
-  const leads = groupFindings(outstanding(record)).map(([lead]) => lead);
+  const leads = groupFindings(listOpenFindings(record)).map(([lead]) => lead);
   const wasRead =
     outcome.status === 'complete' &&
     !outcome.awaitsMaintainer &&
@@ -64,7 +64,7 @@ function describeOutcome(record: PullRecord, outcome: Outcome, dialect: Dialect)
   const isIncomplete = !passes && (outcome.status !== 'complete' || outcome.awaitsMaintainer);
   return {
     conclusion: passes ? 'success' : 'neutral',
-    title: capitalised(verdictOf(outcome, leads)),
+    title: capitalised(describeVerdict(outcome, leads)),
     summary: writeSummary(record, outcome, dialect, ROOM),
     isIncomplete: isIncomplete || undefined,
   };

@@ -1,10 +1,10 @@
 import { type EditedFinding, withoutEditing } from '../domain/editing.js';
 import type { Review } from '../domain/report.js';
 import {
-  decisionOn,
+  findDecidingVote,
   type Outcome,
-  outstanding,
-  stateOf,
+  listOpenFindings,
+  getFindingState,
   type TrackedFinding,
   type Tracking,
 } from '../domain/tracking.js';
@@ -16,12 +16,12 @@ import { scoreOpenRisk } from './gate.js';
  * they were first given, and with the dismissed ones withheld.
  */
 export function toCurrentReview(review: Review, tracking: Tracking, outcome: Outcome): Review {
-  const open = outstanding(tracking);
+  const open = listOpenFindings(tracking);
   const dismissed = tracking.findings
     .filter((finding) => !finding.fixed && !open.includes(finding))
     .map((finding) => ({
       ...withoutEditing(untracked(finding)),
-      reason: `${decisionOn(finding, tracking)?.by} marked it "${STATE_NAMES[stateOf(finding, tracking)]}"`,
+      reason: `${findDecidingVote(finding, tracking)?.by} marked it "${STATE_NAMES[getFindingState(finding, tracking)]}"`,
     }));
   return {
     ...review,

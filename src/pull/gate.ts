@@ -9,7 +9,7 @@ import {
   isBoundByGate,
   isGated,
   type Outcome,
-  outstanding,
+  listOpenFindings,
   type Rules,
   type TrackedFinding,
   type Tracking,
@@ -39,7 +39,7 @@ export function decidePullGate(tracking: Tracking, head: string): Gate {
   const { outcome, rules } = tracking;
   const risk = outcome && scoreOpenRisk(tracking, outcome);
   const gate = decideGate(
-    { findings: outstanding(tracking), risk, status: outcome?.status ?? 'complete' },
+    { findings: listOpenFindings(tracking), risk, status: outcome?.status ?? 'complete' },
     rules,
   );
   const objections = findGateObjections(tracking, head);
@@ -58,7 +58,7 @@ function findObjections(findings: readonly Finding[], risk: Report['risk'], rule
 
 /** The risk with the findings that stand now. Authors cannot lower it by their own word where it is a gate. */
 export function scoreOpenRisk(tracking: Tracking, { riskFactors, notes = [] }: Outcome): Report['risk'] {
-  const open = outstanding(tracking);
+  const open = listOpenFindings(tracking);
   const isClearedByAuthor = (finding: TrackedFinding): boolean =>
     tracking.rules.fail_on_risk !== undefined &&
     !finding.fixed &&
@@ -73,7 +73,7 @@ export function findGateObjections(tracking: Tracking, head: string): string[] {
   if (!isGated(rules) || (override?.head === head && !isBoundByGate(override.by, tracking))) return [];
   const outcome = tracking.outcome?.head === head ? tracking.outcome : undefined;
   return [
-    ...findObjections(outstanding(tracking), outcome && scoreOpenRisk(tracking, outcome), rules),
+    ...findObjections(listOpenFindings(tracking), outcome && scoreOpenRisk(tracking, outcome), rules),
     ...(outcome?.status === 'partial' ? ['the review is partial'] : []),
     ...(outcome?.status === 'failed' ? ['the review failed'] : []),
     ...(outcome?.awaitsMaintainer && rules.fail_on !== 'never'

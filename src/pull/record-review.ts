@@ -2,7 +2,7 @@ import { type EditedFinding, tallyAsRaised } from '../domain/editing.js';
 import { worstFirst } from '../domain/finding.js';
 import type { Review } from '../domain/report.js';
 import { isSameProblem, sayMuchTheSame } from '../domain/same-problem.js';
-import { usageOf } from '../domain/trace.js';
+import { sumUsage } from '../domain/trace.js';
 import { blocks, isBoundByGate, type Outcome, type Tracking } from '../domain/tracking.js';
 import { withhold } from '../review/passes/pass.js';
 import { type FinishedReview, trackFindings } from './findings/track.js';
@@ -49,7 +49,7 @@ export function recordFailure(record: PullRecord, cause: string): Review {
     withheld: [],
     files: [],
     notices: [`The review could not be made: ${cause.replace(/\.$/, '')}.`],
-    usage: usageOf([]),
+    usage: sumUsage([]),
     withModels: false,
     faultyAnalyzers: [],
     trace: [],

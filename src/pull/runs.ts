@@ -1,6 +1,6 @@
 import { maskSecrets } from '../analysis/secrets/mask.js';
 import { DEFAULT_CONFIG, type RepositoryConfig } from '../config/repository.js';
-import { isPaused, rulesOf } from '../domain/tracking.js';
+import { isPaused, pickRules } from '../domain/tracking.js';
 import type { PullRequest } from './ports/host.js';
 import { isRunning, type PullRecord, type ReviewRequest, type ReviewRun } from './record.js';
 import { findReasonToSkip } from './skip.js';
@@ -14,7 +14,7 @@ export function blankRecord(author = ''): PullRecord {
     author,
     title: '',
     closed: false,
-    rules: rulesOf(DEFAULT_CONFIG),
+    rules: pickRules(DEFAULT_CONFIG),
     findings: [],
     comments: [],
     requestIds: [],
@@ -50,7 +50,7 @@ export function applySettings(
 ): void {
   const { run } = record;
   if (run?.head !== pull.head || !isUndecided(run)) return;
-  record.rules = rulesOf(config);
+  record.rules = pickRules(config);
   const reason = isPaused(record) ? 'reviews are paused' : findReasonToSkip(pull, config);
   if (reason && !run.request) Object.assign(run, { state: 'skipped', reason });
   else if (run.state === 'skipped') beginRun(record, pull, askedAt);

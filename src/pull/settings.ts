@@ -3,7 +3,7 @@ import { type LoadedConfig, loadConfig, parseConfig } from '../config/load-confi
 import type { PolicyFile } from '../config/policy-files.js';
 import { CONFIG_PATHS, OWNER_CONFIG_PATHS } from '../config/repository.js';
 import type { Snapshot } from '../domain/snapshot.js';
-import { rulesOf } from '../domain/tracking.js';
+import { pickRules } from '../domain/tracking.js';
 import type { PullContext } from './context.js';
 import type { HostRepository } from './ports/host.js';
 
@@ -18,7 +18,7 @@ export async function ensureRules({ repository, store }: PullContext): Promise<v
   const file =
     (await readFirst(CONFIG_PATHS, (path) => repository.readFile(path))) ??
     (await readOwnersConfig(repository));
-  if (file) await store.change((record) => void (record.rules = rulesOf(parseConfig(file).config)));
+  if (file) await store.change((record) => void (record.rules = pickRules(parseConfig(file).config)));
 }
 
 function readOwnersConfig(repository: HostRepository): Promise<PolicyFile | undefined> {

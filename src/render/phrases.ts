@@ -15,7 +15,7 @@ export const STATE_NAMES: Record<FindingState, string> = {
 };
 
 /** `findings` holds one for each group. Only a complete review of something can say "no findings". */
-export function verdictOf(
+export function describeVerdict(
   { status, files }: Pick<Report, 'status' | 'files'>,
   findings: readonly Finding[],
   noun = 'finding',
@@ -44,11 +44,11 @@ export function shortSha(name: string): string {
   return /^[0-9a-f]{40,64}$/.test(name) ? name.slice(0, 7) : name;
 }
 
-export function linesOf({ line_start, line_end }: Place): string {
+export function describeLines({ line_start, line_end }: Place): string {
   return line_end > line_start ? `${line_start}-${line_end}` : String(line_start);
 }
 
-export function kindOf({ category, rule }: Pick<Finding, 'category' | 'rule'>): string {
+export function describeKind({ category, rule }: Pick<Finding, 'category' | 'rule'>): string {
   return rule && rule !== 'other' ? `${category}/${rule}` : category;
 }
 

@@ -1,5 +1,5 @@
 import type { Log, Notification, PhysicalLocation, ReportingDescriptor, Result } from 'sarif';
-import { headLineOf } from '../domain/change.js';
+import { mapToHeadLine } from '../domain/change.js';
 import { groupBy } from '../domain/collections.js';
 import type { FileChange } from '../domain/file-change.js';
 import { type Finding, OTHER_RULE, type Place, type Severity, worstFirst } from '../domain/finding.js';
@@ -7,7 +7,7 @@ import { listWithNotes } from '../domain/groups.js';
 import type { Review } from '../domain/report.js';
 import { clip, oneLine, plural } from '../domain/text.js';
 import { VERSION } from '../version.js';
-import { capitalised, kindOf, linesOf } from './phrases.js';
+import { capitalised, describeKind, describeLines } from './phrases.js';
 
 // GitHub code scanning keeps 5,000 results of a run and 100 locations of a result, and refuses a file of
 // over 10 MB gzipped. Results are counted before compression, with room left for their rules.
@@ -28,15 +28,15 @@ const SECURITY_SCORES: Record<Severity, string> = {
 type Files = ReadonlyMap<string, FileChange>;
 
 /** A SARIF 2.1.0 log. Each occurrence is a result, because each has its own fingerprint and fix. */
-export function sarifOf(review: Review, files: Files): string {
+export function renderSarif(review: Review, files: Files): string {
   const findings = listWithNotes(review).toSorted(worstFirst);
   let bytes = 0;
   const results = findings
     .slice(0, MOST_RESULTS)
-    .map((finding) => resultOf(finding, files.get(finding.file_path)))
+    .map((finding) => toResult(finding, files.get(finding.file_path)))
     .filter((result) => (bytes += Buffer.byteLength(JSON.stringify(result))) <= MOST_RESULT_BYTES);
-  const rules = [...groupBy(findings.slice(0, results.length), kindOf).values()].map(([worst]) =>
-    ruleOf(worst),
+  const rules = [...groupBy(findings.slice(0, results.length), describeKind).values()].map(([worst]) =>
+    toRule(worst),
   );
   const log: Log = {
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
@@ -47,7 +47,7 @@ export function sarifOf(review: Review, files: Files): string {
         invocations: [
           {
             executionSuccessful: review.status === 'complete',
-            toolExecutionNotifications: notificationsOf(review, findings.length - results.length),
+            toolExecutionNotifications: listNotifications(review, findings.length - results.length),
           },
         ],
         results,
@@ -59,11 +59,11 @@ export function sarifOf(review: Review, files: Files): string {
 }
 
 /** A rule is shared by many results, so it takes none of its words from one. */
-function ruleOf(worst: Finding): ReportingDescriptor {
+function toRule(worst: Finding): ReportingDescriptor {
   const { category, severity, rule = OTHER_RULE } = worst;
   const name = clip(capitalised(rule === OTHER_RULE ? category : `${category}: ${rule}`), LONGEST_RULE_NAME);
   return {
-    id: kindOf(worst),
+    id: describeKind(worst),
     shortDescription: message(name),
     fullDescription: message(`${name}, found by diffjury in a change.`),
     help: message('Each result says what goes wrong, and how to fix it.'),
@@ -72,23 +72,23 @@ function ruleOf(worst: Finding): ReportingDescriptor {
   };
 }
 
-function resultOf(finding: Finding, file: FileChange | undefined): Result {
+function toResult(finding: Finding, file: FileChange | undefined): Result {
   const { id, title, description, suggestion, severity, side, replacement } = finding;
-  const location = locationOf(side === 'head' ? finding : whereItStood(finding, file));
+  const location = toLocation(side === 'head' ? finding : whereItStood(finding, file));
   const sentences = [
     title?.replace(/[^.!?]$/, '$&.'),
     description,
-    side === 'base' && `This is about removed code, at line ${linesOf(finding)} of the base.`,
+    side === 'base' && `This is about removed code, at line ${describeLines(finding)} of the base.`,
     `Fix: ${suggestion}`,
   ];
   return {
-    ruleId: kindOf(finding),
+    ruleId: describeKind(finding),
     level: LEVELS[severity],
     message: message(sentences.filter(Boolean).join(' ')),
     locations: [{ physicalLocation: location }],
     relatedLocations: finding.also_at
       .slice(0, MOST_RELATED)
-      .map((place, index) => ({ id: index + 1, physicalLocation: locationOf(place) })),
+      .map((place, index) => ({ id: index + 1, physicalLocation: toLocation(place) })),
     // GitHub reads only the first of these names.
     partialFingerprints: { primaryLocationLineHash: id, 'diffjury/v1': id },
     ...(finding.replacement_applies &&
@@ -116,11 +116,14 @@ function resultOf(finding: Finding, file: FileChange | undefined): Result {
 
 /** A log describes one version of the code, so removed lines are shown at the line that took their place. */
 export function whereItStood({ file_path, line_start }: Place, file: FileChange | undefined): Place {
-  const line = Math.max(1, Math.min(headLineOf(file?.edits ?? [], line_start), file?.head.lines.length ?? 1));
+  const line = Math.max(
+    1,
+    Math.min(mapToHeadLine(file?.edits ?? [], line_start), file?.head.lines.length ?? 1),
+  );
   return { file_path, line_start: line, line_end: line };
 }
 
-function locationOf(place: Place): Required<Pick<PhysicalLocation, 'artifactLocation' | 'region'>> {
+function toLocation(place: Place): Required<Pick<PhysicalLocation, 'artifactLocation' | 'region'>> {
   return {
     artifactLocation: {
       uri: place.file_path.split('/').map(encodeURIComponent).join('/'),
@@ -130,7 +133,7 @@ function locationOf(place: Place): Required<Pick<PhysicalLocation, 'artifactLoca
   };
 }
 
-function notificationsOf({ status, notices }: Review, leftOut: number): Notification[] {
+function listNotifications({ status, notices }: Review, leftOut: number): Notification[] {
   const notify = (level: Notification.level, text: string): Notification => ({
     level,
     message: message(text),

@@ -5,14 +5,14 @@ import type { Dialect } from '../domain/dialect.js';
 import type { Report } from '../domain/report.js';
 import { clip, plural } from '../domain/text.js';
 import {
-  decisionOn,
+  findDecidingVote,
   type Outcome,
-  outstanding,
-  stateOf,
+  listOpenFindings,
+  getFindingState,
   type TrackedFinding,
   type Tracking,
 } from '../domain/tracking.js';
-import { alsoAt, headingOf } from './finding.js';
+import { alsoAt, renderHeading } from './finding.js';
 import { bounded, code, codeInTable, folded, link, paragraphs, prose } from './markdown.js';
 import { renderNotes } from './notes.js';
 import {
@@ -20,11 +20,11 @@ import {
   costText,
   coverageText,
   durationText,
-  linesOf,
+  describeLines,
   riskText,
   shortSha,
   STATE_NAMES,
-  verdictOf,
+  describeVerdict,
 } from './phrases.js';
 
 /** GitHub takes 65,536 characters in a comment, and the marker needs some of them. */
@@ -48,11 +48,11 @@ export function renderSummary(
   dialect: Dialect,
   room: number,
 ): string {
-  const open = outstanding(tracking);
+  const open = listOpenFindings(tracking);
   const hasHistory = tracking.findings.some(({ firstSeen }) => firstSeen.head !== outcome.head);
   const entries = groupFindings(open).map((group): Entry => {
     const [lead] = group;
-    const accepted = decisionOn(lead, tracking);
+    const accepted = findDecidingVote(lead, tracking);
     const age = group.some(({ firstSeen }) => firstSeen.head === outcome.head) ? '**new**' : 'still open';
     return {
       finding: collapse(group),
@@ -79,7 +79,7 @@ export function renderSummary(
 }
 
 /** A report as Markdown, for a change that is on no host. */
-export function markdownOf(report: Report): string {
+export function renderMarkdown(report: Report): string {
   return `${layOut(
     report,
     report.findings.map((finding) => ({ finding, tags: [] })),
@@ -102,7 +102,7 @@ type Facts = Pick<Report, 'status' | 'head' | 'overview' | 'files' | 'notices' |
 
 /** `entries` are the worst first, and the last are dropped until the rest fits. */
 function layOut(facts: Facts, entries: Entry[], room: number, extras: Extras): string {
-  const verdict = verdictOf(
+  const verdict = describeVerdict(
     facts,
     entries.map(({ finding }) => finding),
     extras.noun,
@@ -119,7 +119,7 @@ function layOut(facts: Facts, entries: Entry[], room: number, extras: Extras): s
   const bottom = paragraphs([
     extras.notes,
     extras.history,
-    footerOf(facts, entries.length > 0, extras, room),
+    renderFooter(facts, entries.length > 0, extras, room),
   ]);
 
   let left = room - top.length - bottom.length - 500;
@@ -137,7 +137,7 @@ function layOut(facts: Facts, entries: Entry[], room: number, extras: Extras): s
   byFile.sort(([a], [b]) => worstFileFirst.indexOf(a) - worstFileFirst.indexOf(b));
   return paragraphs([
     top,
-    shown.length > 0 && tableOf(byFile),
+    shown.length > 0 && renderTable(byFile),
     ...byFile.map(([path, inFile]) => `#### ${code(path)}\n\n${inFile.map(entryText).join('\n')}`),
     shown.length < entries.length &&
       `${plural(entries.length - shown.length, 'less severe finding')} did not fit in this comment.`,
@@ -151,7 +151,7 @@ function permalinkTo(place: Place, finding: TrackedFinding, dialect: Dialect): s
   return dialect.permalink(isOld ? { ...place, file_path: finding.marks.basePath } : place, finding.commit);
 }
 
-function tableOf(byFile: [string, Entry[]][]): string {
+function renderTable(byFile: [string, Entry[]][]): string {
   const row = (cells: (string | number)[]): string => `| ${cells.join(' | ')} |`;
   return [
     row(['File', ...SEVERITIES.map(capitalised)]),
@@ -168,10 +168,10 @@ function tableOf(byFile: [string, Entry[]][]): string {
 }
 
 function entryText({ finding, url, tags }: Entry): string {
-  const label = `${finding.side === 'base' ? 'Removed line' : 'Line'} ${linesOf(finding)}`;
+  const label = `${finding.side === 'base' ? 'Removed line' : 'Line'} ${describeLines(finding)}`;
   const heading = [
     url ? link(label, url(finding, true)) : label,
-    headingOf(finding),
+    renderHeading(finding),
     code(finding.id),
     ...tags,
   ].join(' · ');
@@ -197,17 +197,19 @@ function remarksOn(tracking: Tracking, { objections, heldBack }: GatedOutcome): 
 }
 
 function settledList(settled: TrackedFinding[], tracking: Tracking, dialect: Dialect): string | undefined {
-  const byState = [...groupBy(settled, (finding) => stateOf(finding, tracking))].map(([state, findings]) => ({
-    state,
-    groups: groupFindings(findings),
-  }));
+  const byState = [...groupBy(settled, (finding) => getFindingState(finding, tracking))].map(
+    ([state, findings]) => ({
+      state,
+      groups: groupFindings(findings),
+    }),
+  );
   const row = (state: keyof typeof STATE_NAMES, [lead]: Group<TrackedFinding>): string => {
-    const vote = decisionOn(lead, tracking);
+    const vote = findDecidingVote(lead, tracking);
     const how =
       state === 'fixed' || !vote
         ? `in ${code(shortSha(lead.fixed?.head ?? ''))}`
         : `by ${code(vote.by)} on ${vote.at.slice(0, 10)}${vote.via === 'earlier pull request' ? ', in an earlier pull request' : ''}${vote.reason ? ` (${prose(vote.reason)})` : ''}`;
-    const where = link(code(`${lead.file_path}:${linesOf(lead)}`), permalinkTo(lead, lead, dialect));
+    const where = link(code(`${lead.file_path}:${describeLines(lead)}`), permalinkTo(lead, lead, dialect));
     return `- ${STATE_NAMES[state]} ${how}: ${where} ${prose(lead.title ?? clip(lead.description, 100))} · ${code(lead.id)}`;
   };
   if (byState.length === 0) return undefined;
@@ -221,7 +223,7 @@ function settledList(settled: TrackedFinding[], tracking: Tracking, dialect: Dia
   return folded(title, bounded(rows, ROOM_FOR_LIST));
 }
 
-function footerOf(
+function renderFooter(
   { files, risk, usage }: Facts,
   hasFindings: boolean,
   { hint, ms }: Extras,

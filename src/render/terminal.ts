@@ -8,11 +8,11 @@ import {
   capitalised,
   costText,
   coverageText,
-  kindOf,
-  linesOf,
+  describeKind,
+  describeLines,
   riskText,
   shortSha,
-  verdictOf,
+  describeVerdict,
 } from './phrases.js';
 
 type Style = Parameters<typeof styleText>[0];
@@ -23,10 +23,10 @@ const MOST_FRAME_LINES = 12;
 const LONGEST_LINE = 200;
 
 /** The lines of the file that a finding is in, on its side of the change. */
-export type SourceOf = (finding: Finding) => readonly string[];
+export type SourceReader = (finding: Finding) => readonly string[];
 
 /** A report for a person at a terminal. Nothing from the change or a model can move the cursor. */
-export function textOf(report: Report, sourceOf: SourceOf, colour: boolean): string {
+export function renderText(report: Report, readSource: SourceReader, colour: boolean): string {
   const paint = (style: Style, text: string): string =>
     colour ? styleText(style, text, { validateStream: false }) : text;
   const plain = (text: string): string => visible(oneLine(text));
@@ -34,17 +34,20 @@ export function textOf(report: Report, sourceOf: SourceOf, colour: boolean): str
   const block = (finding: Finding): string => {
     const { severity, title, file_path, side, also_at } = finding;
     const others = also_at.map(
-      (place) => `${place.file_path === file_path ? '' : `${visible(place.file_path)}:`}${linesOf(place)}`,
+      (place) =>
+        `${place.file_path === file_path ? '' : `${visible(place.file_path)}:`}${describeLines(place)}`,
     );
     const replacement = finding.replacement_applies ? (finding.replacement?.split('\n') ?? []) : [];
     return [
       [
         paint(COLOURS[severity], severity),
         ...(title ? [paint('bold', plain(title))] : []),
-        paint('gray', `[${plain(kindOf(finding))} ${finding.id}]`),
+        paint('gray', `[${plain(describeKind(finding))} ${finding.id}]`),
       ].join(' '),
-      `  ${visible(file_path)}:${linesOf(finding)}${side === 'base' ? ' (removed)' : ''}${others.length > 0 ? `, also at ${some(others, 10)}` : ''}`,
-      ...frameOf(finding, sourceOf(finding)).map(({ text, marked }) => (marked ? text : paint('gray', text))),
+      `  ${visible(file_path)}:${describeLines(finding)}${side === 'base' ? ' (removed)' : ''}${others.length > 0 ? `, also at ${some(others, 10)}` : ''}`,
+      ...renderFrame(finding, readSource(finding)).map(({ text, marked }) =>
+        marked ? text : paint('gray', text),
+      ),
       `  ${plain(finding.description)}`,
       `  Fix: ${plain(finding.suggestion)}`,
       ...replacement.map((line) => paint('green', `  + ${codeLine(line)}`)),
@@ -52,7 +55,7 @@ export function textOf(report: Report, sourceOf: SourceOf, colour: boolean): str
   };
 
   const noteLine = (note: Finding): string =>
-    `${paint('gray', 'note')} ${visible(note.file_path)}:${linesOf(note)} ${plain(note.description)}`;
+    `${paint('gray', 'note')} ${visible(note.file_path)}:${describeLines(note)} ${plain(note.description)}`;
 
   const unread = [
     ...groupBy(
@@ -88,7 +91,7 @@ export function textOf(report: Report, sourceOf: SourceOf, colour: boolean): str
     [
       paint(
         'bold',
-        `${capitalised(verdictOf(report, report.findings))} · ${shortSha(report.base)}..${shortSha(report.head)}`,
+        `${capitalised(describeVerdict(report, report.findings))} · ${shortSha(report.base)}..${shortSha(report.head)}`,
       ),
       ...(report.files.length > 0 ? [paint('gray', facts.join(' · '))] : []),
     ].join('\n'),
@@ -96,7 +99,7 @@ export function textOf(report: Report, sourceOf: SourceOf, colour: boolean): str
   return `${sections.filter(Boolean).join('\n\n')}\n`;
 }
 
-function frameOf(
+function renderFrame(
   { line_start, line_end }: Finding,
   lines: readonly string[],
 ): { text: string; marked: boolean }[] {

@@ -3,7 +3,7 @@ import type { Review } from '../domain/report.js';
 import { clip, oneLine } from '../domain/text.js';
 import type { TraceEvent } from '../domain/trace.js';
 import { visible } from './markdown.js';
-import { linesOf } from './phrases.js';
+import { describeLines } from './phrases.js';
 
 /** Each job with its calls and decisions, then each withheld finding with its reason. */
 export function traceText({ trace, withheld }: Pick<Review, 'trace' | 'withheld'>): string {
@@ -19,7 +19,7 @@ export function traceText({ trace, withheld }: Pick<Review, 'trace' | 'withheld'
   );
   const reasons = withheld.map(
     (finding) =>
-      `Withheld ${finding.file_path}:${linesOf(finding)} "${clip(oneLine(finding.title ?? finding.description), 80)}": ${finding.reason}`,
+      `Withheld ${finding.file_path}:${describeLines(finding)} "${clip(oneLine(finding.title ?? finding.description), 80)}": ${finding.reason}`,
   );
   return [...rows, ...reasons].map((line) => `${visible(line)}\n`).join('');
 }

@@ -1,6 +1,6 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Analyzer, FileAnalysis } from '../domain/analyzer.js';
-import { messageOf } from '../domain/errors.js';
+import { describeError } from '../domain/errors.js';
 import type { FileChange } from '../domain/file-change.js';
 import type { Claim } from '../domain/finding.js';
 
@@ -16,10 +16,10 @@ export class Analyses {
 
   /** Never rejects: an analyzer that crashes has a problem with each file. */
   of(analyzer: Analyzer, files: readonly FileChange[]): Promise<(FileAnalysis & { path: string })[]> {
-    const keyOf = (file: FileChange): string => `${this.analyzers.indexOf(analyzer)}:${file.path}`;
+    const toKey = (file: FileChange): string => `${this.analyzers.indexOf(analyzer)}:${file.path}`;
     const accepted = files.filter((file) => analyzer.accepts(file));
-    const fresh = accepted.filter((file) => !this.results.has(keyOf(file)));
-    const failed = (error: unknown): FileAnalysis => ({ claims: [], problem: messageOf(error) });
+    const fresh = accepted.filter((file) => !this.results.has(toKey(file)));
+    const failed = (error: unknown): FileAnalysis => ({ claims: [], problem: describeError(error) });
     const inTurn = this.turns.get(analyzer) ?? pLimit(1);
     this.turns.set(analyzer, inTurn);
     while (fresh.length > 0) {
@@ -27,7 +27,7 @@ export class Analyses {
       const done = inTurn(() => analyzer.analyze(batch));
       batch.forEach((file, index) =>
         this.results.set(
-          keyOf(file),
+          toKey(file),
           done.then((all) => all[index] ?? { claims: [] }, failed),
         ),
       );
@@ -35,7 +35,7 @@ export class Analyses {
     return Promise.all(
       accepted.map(async (file) => ({
         claims: [],
-        ...(await this.results.get(keyOf(file))),
+        ...(await this.results.get(toKey(file))),
         path: file.path,
       })),
     );

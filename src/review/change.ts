@@ -1,4 +1,4 @@
-import { isGeneratedPath, isLockFile, isVendoredPath, kindOf, riskRank } from '../analysis/paths.js';
+import { isGeneratedPath, isLockFile, isVendoredPath, detectFileKind, riskRank } from '../analysis/paths.js';
 import { MASK } from '../analysis/secrets/mask.js';
 import type { ChangedPath, Edit, SkippedFile } from '../domain/change.js';
 import type { Change, FileChange } from '../domain/file-change.js';
@@ -95,7 +95,7 @@ async function readSides(file: ChangedPath, comparison: Comparison): Promise<Rea
   if (current.kind === 'unreadable') return current.reason;
   return {
     ...file,
-    kind: kindOf(file.path),
+    kind: detectFileKind(file.path),
     base: base.kind === 'text' ? base : NOTHING,
     head: head.kind === 'text' ? head : NOTHING,
   };
@@ -104,10 +104,10 @@ async function readSides(file: ChangedPath, comparison: Comparison): Promise<Rea
 async function withEdits(files: ReadFile[], comparison: Comparison): Promise<FileChange[]> {
   const twoSided = files.filter(({ base, head }) => base.lines.length > 0 && head.lines.length > 0);
   const edits = await comparison.edits(twoSided);
-  const editsOf = new Map(twoSided.map((file, index) => [file, edits[index]]));
+  const editsByFile = new Map(twoSided.map((file, index) => [file, edits[index]]));
   return files.map((file) => ({
     ...file,
-    edits: editsOf.get(file)?.flatMap((edit) => withoutMark(edit, file)) ?? wholeFile(file),
+    edits: editsByFile.get(file)?.flatMap((edit) => withoutMark(edit, file)) ?? wholeFile(file),
   }));
 }
 

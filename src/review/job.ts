@@ -1,6 +1,6 @@
 import type { Job, Journal } from '../domain/agent.js';
 import type { Ledger } from '../domain/budget.js';
-import { messageOf } from '../domain/errors.js';
+import { describeError } from '../domain/errors.js';
 import type { ResultStore } from '../domain/results.js';
 import type { TraceEvent } from '../domain/trace.js';
 
@@ -44,8 +44,8 @@ export class RecordedJob implements Job {
   }
 
   /** Why work ended in `error`. An abort's own error says only that there was one. */
-  causeOf(error: unknown): string {
-    return messageOf(this.signal.aborted ? this.signal.reason : error);
+  describeCause(error: unknown): string {
+    return describeError(this.signal.aborted ? this.signal.reason : error);
   }
 
   finish(name: string, outcome: string): TraceEvent[] {

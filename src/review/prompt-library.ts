@@ -19,7 +19,7 @@ export class PromptLibrary {
   }
 
   /** Changes whenever what a role is told changes. */
-  versionOf(role: string): string {
+  getVersion(role: string): string {
     return digest([this.text('common'), role], 8);
   }
 }

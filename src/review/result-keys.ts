@@ -1,5 +1,5 @@
 import { digest } from '../domain/digest.js';
-import { type FileChange, hunksOf } from '../domain/file-change.js';
+import { type FileChange, buildHunks } from '../domain/file-change.js';
 import type { Claim } from '../domain/finding.js';
 import type { StoredResult } from '../domain/results.js';
 import type { Reviewer } from './reviewers.js';
@@ -7,7 +7,7 @@ import type { Workspace } from './workspace.js';
 
 /** The added and removed text alone: a rebase moves lines and changes context, but not this. */
 export function changeDigest(file: FileChange): string {
-  return digest([file.path, hunksOf(file, 0).map((hunk) => hunk.map(({ kind, text }) => [kind, text]))]);
+  return digest([file.path, buildHunks(file, 0).map((hunk) => hunk.map(({ kind, text }) => [kind, text]))]);
 }
 
 /** Names a reviewer's answer about a file by everything that should make it be asked again. */

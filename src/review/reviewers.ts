@@ -3,7 +3,7 @@ import { classifyFile } from '../analysis/subject.js';
 import type { RepositoryConfig } from '../config/repository.js';
 import type { FileChange } from '../domain/file-change.js';
 import { globMatcher } from '../domain/globs.js';
-import { BUILT_IN_REVIEWERS, type Remit } from '../domain/reviewers.js';
+import { BUILT_IN_REVIEWERS, type ReviewerScope } from '../domain/reviewers.js';
 import type { Engine } from './engine.js';
 
 export interface Reviewer {
@@ -39,7 +39,7 @@ export function reviewersFor(config: RepositoryConfig, { prompts, uses }: Engine
   ): Reviewer => ({
     name,
     prompt,
-    version: prompts.versionOf(prompt),
+    version: prompts.getVersion(prompt),
     categories,
     usesStyleGuides: name === 'style' || name === 'general',
     select,
@@ -47,7 +47,7 @@ export function reviewersFor(config: RepositoryConfig, { prompts, uses }: Engine
 
   const standard = uses.specialists
     ? builtIn.map(([name, remit]) => ({
-        ...define(name, prompts.text(name), [name, ...names], (files) => selectByRemit(files, remit)),
+        ...define(name, prompts.text(name), [name, ...names], (files) => selectByScope(files, remit)),
         findHazard: hazards[name],
       }))
     : [define('general', prompts.text('general'), ['correctness', ...names], (files) => [...files])];
@@ -65,7 +65,10 @@ export function reviewersFor(config: RepositoryConfig, { prompts, uses }: Engine
   return [...standard, ...custom];
 }
 
-function selectByRemit(files: readonly FileChange[], { judges, alsoReads = [] }: Remit): FileChange[] {
+function selectByScope(
+  files: readonly FileChange[],
+  { judges, alsoReads = [] }: ReviewerScope,
+): FileChange[] {
   if (!files.some(({ path }) => judges.includes(classifyFile(path)))) return [];
   return files.filter(({ path }) => [...judges, ...alsoReads].includes(classifyFile(path)));
 }

@@ -32,7 +32,7 @@ export async function runTask(task: Task, plan: Plan, workspace: Workspace, run:
         : await review(task, plan, workspace, job, run);
     return result(claims, job.incomplete, true);
   } catch (error) {
-    return result([], job.causeOf(error), false);
+    return result([], job.describeCause(error), false);
   }
 }
 

@@ -1,6 +1,6 @@
 import { estimateTokens } from '../domain/agent.js';
 import { sum } from '../domain/collections.js';
-import { type DiffLine, type FileChange, type Hunk, hunksOf } from '../domain/file-change.js';
+import { type DiffLine, type FileChange, type Hunk, buildHunks } from '../domain/file-change.js';
 import { LIMITS } from '../domain/limits.js';
 import type { Part } from '../domain/results.js';
 
@@ -21,7 +21,7 @@ const HEADING_TOKENS = 30;
  * hunk alone is too long. Undefined when a single line is longer than `maxTokens`.
  */
 export function sliceFile(file: FileChange, maxTokens: number): Slice[] | undefined {
-  const hunks = hunksOf(file, LIMITS.contextLines);
+  const hunks = buildHunks(file, LIMITS.contextLines);
   const lines = hunks.flat();
   const hunkStarts = new Set(hunks.map(([first]) => first));
   const costs = lines.map(({ text }) => estimateTokens(text) + GUTTER_TOKENS);
@@ -52,7 +52,7 @@ function bestCut(window: DiffLine[], hunkStarts: ReadonlySet<DiffLine | undefine
 
 export function hunksIn(file: FileChange, { from, to }: Slice): Hunk[] {
   let start = 0;
-  return hunksOf(file, LIMITS.contextLines)
+  return buildHunks(file, LIMITS.contextLines)
     .map((hunk) => {
       const offset = start;
       start += hunk.length;

@@ -3,7 +3,7 @@ import { mkdir, readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { sum } from '../domain/collections.js';
-import { messageOf, UsageError } from '../domain/errors.js';
+import { describeError, UsageError } from '../domain/errors.js';
 import type { Comparison } from '../domain/snapshot.js';
 import { type Commits, type Remote, RepositoryCache } from '../git/cache.js';
 import type { Environment } from '../git/git.js';
@@ -32,7 +32,9 @@ export class GitCache {
     for (let slot = 0; ; slot += 1) {
       const folder = join(dataDir, 'git', String(slot));
       await mkdir(folder, { recursive: true, mode: 0o700 }).catch((error: unknown) => {
-        throw new UsageError(`${messageOf(error)}. Set DIFFJURY_DATA_DIR to a folder that can be written.`);
+        throw new UsageError(
+          `${describeError(error)}. Set DIFFJURY_DATA_DIR to a folder that can be written.`,
+        );
       });
       const sockets = await socketFolder(folder);
       const ownership = await claimFolder(sockets.path);
@@ -75,7 +77,7 @@ export class GitCache {
     for (const key of await this.cache.keys()) {
       const folder = join(this.cache.directory, key);
       if (await isWanted(key))
-        copies.push({ key, size: await this.sizeOf(key, folder), usedAt: (await stat(folder)).mtimeMs });
+        copies.push({ key, size: await this.measureSize(key, folder), usedAt: (await stat(folder)).mtimeMs });
       else await this.evict(key);
     }
     let excess = sum(copies.map(({ size }) => size)) - mostMegabytes * 1024;
@@ -91,7 +93,7 @@ export class GitCache {
     return true;
   }
 
-  private async sizeOf(key: string, folder: string): Promise<number> {
+  private async measureSize(key: string, folder: string): Promise<number> {
     // du fails, and still gives the total, when a fetch's temporary file goes while it counts.
     const size =
       this.sizes.get(key) ?? parseInt((await execa('du', ['-sk', folder], { reject: false })).stdout);

@@ -3,7 +3,7 @@ import type { Remote } from '../git/cache.js';
 import type { PullContext } from '../pull/context.js';
 import type { Host, HostRepository, RequestOptions } from '../pull/ports/host.js';
 import type { LearningStore } from '../pull/ports/store.js';
-import { scopeOf } from '../store/keys.js';
+import { toScope } from '../store/keys.js';
 import type { Service } from './context.js';
 
 export type ServedPull = PullContext<LearningStore>;
@@ -33,10 +33,10 @@ export function openPull(
   options?: RequestOptions,
 ): ServedPull {
   const repository = openRepository(service, known, options);
-  const store = service.store.openPull({ scope: scopeOf(known), pull: number });
+  const store = service.store.openPull({ scope: toScope(known), pull: number });
   return { number, repository, conversation: repository.openConversation(number), store };
 }
 
 export function findRemote(service: Pick<Service, 'hosts'>, known: InstalledRepository): Remote {
-  return { ...openRepository(service, known).remote, key: scopeOf(known) };
+  return { ...openRepository(service, known).remote, key: toScope(known) };
 }

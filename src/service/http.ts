@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
-import { messageOf, UsageError } from '../domain/errors.js';
+import { describeError, UsageError } from '../domain/errors.js';
 import type { RequestListener } from '../pull/ports/host.js';
 import type { Service } from './context.js';
 import { receiveWebhook } from './webhooks.js';
@@ -35,7 +35,9 @@ export async function listen(service: Service, port: number, extra: Hono | undef
     await once(server.listen(port, settings.host), 'listening');
   } catch (error) {
     const name = settings.role === 'worker' ? 'DIFFJURY_WORKER_PORT' : 'PORT';
-    throw new UsageError(`Cannot listen (${messageOf(error)}). Correct HOST, or set ${name} to a free port.`);
+    throw new UsageError(
+      `Cannot listen (${describeError(error)}). Correct HOST, or set ${name} to a free port.`,
+    );
   }
   const host = settings.host.includes(':') ? `[${settings.host}]` : settings.host;
   return {

@@ -4,7 +4,7 @@ import type { Logger } from '../domain/logger.js';
 import type { Workspace } from '../review/workspace.js';
 import type { Brief } from '../store/blackboard.js';
 import { reviewId, type ReviewKey } from '../store/keys.js';
-import { causeOf } from '../analysis/secrets/masked-errors.js';
+import { describeCause } from '../analysis/secrets/masked-errors.js';
 
 /** How often a review that is being worked on is checked for having been overtaken. */
 const WATCH_MS = 500;
@@ -101,6 +101,6 @@ export class OpenReviews {
   }
 
   private warn(error: unknown): void {
-    this.log.warn({ cause: causeOf(error) }, 'an open review could not be looked after');
+    this.log.warn({ cause: describeCause(error) }, 'an open review could not be looked after');
   }
 }

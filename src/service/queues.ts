@@ -102,12 +102,12 @@ export class Queues {
   }
 
   /** Where a review's last job stands. It is unknown before it is added and once it is done. */
-  stateOf(key: ReviewKey): Promise<JobState | 'unknown'> {
+  getState(key: ReviewKey): Promise<JobState | 'unknown'> {
     return this.all.aggregate.getJobState(reviewId(key));
   }
 
   /** Why a review's last job gave up, if it has. */
-  async failureOf(key: ReviewKey): Promise<string | undefined> {
+  async findFailure(key: ReviewKey): Promise<string | undefined> {
     for (const id of [reviewId(key), lateId(key)]) {
       const job = await this.all.aggregate.getJob(id);
       if (await job?.isFailed()) return job?.failedReason;
@@ -116,7 +116,7 @@ export class Queues {
   }
 
   /** Jobs that are waiting, delayed or running. */
-  async depthOf(name: QueueName): Promise<number> {
+  async countJobs(name: QueueName): Promise<number> {
     const counts = await this.all[name].getJobCounts('waiting', 'prioritized', 'delayed', 'active');
     return sum(Object.values(counts));
   }

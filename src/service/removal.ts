@@ -1,5 +1,5 @@
 import type { Installation } from '../domain/repository.js';
-import { installationOf, type Scope } from '../store/keys.js';
+import { readInstallation, type Scope } from '../store/keys.js';
 import type { Store } from '../store/store.js';
 import { purgeGitCaches } from './git-cache.js';
 
@@ -19,5 +19,5 @@ export async function removeInstallation(
   installation: Installation,
 ): Promise<void> {
   await store.repositories.removeInstallation(installation);
-  await purgeGitCaches(dataDir, (scope) => installationOf(scope) === installation);
+  await purgeGitCaches(dataDir, (scope) => readInstallation(scope) === installation);
 }

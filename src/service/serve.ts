@@ -16,7 +16,7 @@ import { listen } from './http.js';
 import { OpenReviews } from './open-reviews.js';
 import { Queues } from './queues.js';
 import type { ServiceSettings } from './settings.js';
-import { causeOf } from '../analysis/secrets/masked-errors.js';
+import { describeCause } from '../analysis/secrets/masked-errors.js';
 import { Metrics } from './telemetry/metrics.js';
 import { NO_TRACER } from './telemetry/tracer.js';
 import { listWebRoutines, listWorkerRoutines } from './upkeep/routines.js';
@@ -53,7 +53,7 @@ export async function serve(options: ServeOptions): Promise<void> {
   } finally {
     for (const { step, withinMs } of steps) {
       await Promise.race([step(), sleep(withinMs, undefined, { ref: false })]).catch((error: unknown) =>
-        log.warn({ cause: causeOf(error) }, 'a part did not stop cleanly'),
+        log.warn({ cause: describeCause(error) }, 'a part did not stop cleanly'),
       );
     }
   }
@@ -144,7 +144,8 @@ function reportOutages(redis: Redis, log: Logger): void {
 /** Takes webhooks from a smee channel, for a machine that its host cannot reach. */
 async function forward(source: string, target: string, log: Logger, onStop: OnStop): Promise<void> {
   const { SmeeClient } = await import('smee-client');
-  const warn = (error: unknown): void => log.warn({ cause: causeOf(error) }, 'the webhook proxy failed');
+  const warn = (error: unknown): void =>
+    log.warn({ cause: describeCause(error) }, 'the webhook proxy failed');
   const client = new SmeeClient({ source, target, logger: { info: () => undefined, error: warn } });
   client.start().catch(warn);
   onStop(() => client.stop());

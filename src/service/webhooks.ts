@@ -1,4 +1,4 @@
-import { causeOf } from '../analysis/secrets/masked-errors.js';
+import { describeCause } from '../analysis/secrets/masked-errors.js';
 import type { HostEvent, Webhook } from '../pull/ports/events.js';
 import type { Service } from './context.js';
 
@@ -23,7 +23,7 @@ export async function receiveWebhook(service: Service, webhook: Webhook): Promis
     metrics.countWebhook('queued');
   } catch (error) {
     metrics.countWebhook('failed');
-    service.log.error({ ...fields, cause: causeOf(error) }, 'a webhook could not be queued');
+    service.log.error({ ...fields, cause: describeCause(error) }, 'a webhook could not be queued');
     throw new Error('The webhook could not be queued.', { cause: error });
   }
 }

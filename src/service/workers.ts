@@ -10,7 +10,7 @@ import { runPrepareJob } from './jobs/prepare.js';
 import { runPublishJob } from './jobs/publish.js';
 import { runTaskJob } from './jobs/task.js';
 import { backoffMs, type JobData, type Jobs, QUEUE_NAMES, type QueueName } from './queues.js';
-import { causeOf } from '../analysis/secrets/masked-errors.js';
+import { describeCause } from '../analysis/secrets/masked-errors.js';
 
 /** A dead worker's jobs are taken over within the sum of these. */
 const LOCK_MS = 15_000;
@@ -77,7 +77,7 @@ function startWorker<Name extends QueueName>(
     settings: { backoffStrategy: (attemptsMade) => backoffMs(name, attemptsMade) },
   });
   worker.on('error', (error) =>
-    context.log.debug({ queue: name, cause: causeOf(error) }, 'a queue faltered'),
+    context.log.debug({ queue: name, cause: describeCause(error) }, 'a queue faltered'),
   );
   return worker;
 }
@@ -92,7 +92,7 @@ async function run<Name extends QueueName>(
   const { origin } = job.data;
   const fields = {
     delivery: origin.delivery,
-    ...(await subjectOf(context, job.data)),
+    ...(await describeSubject(context, job.data)),
     job: `${name}/${job.id}`,
   };
   const log = context.log.child(fields);
@@ -115,13 +115,13 @@ async function run<Name extends QueueName>(
       throw new DelayedError();
     }
     finish('failed');
-    log.warn({ cause: causeOf(error), attempt: job.attemptsMade + 1 }, 'job failed');
+    log.warn({ cause: describeCause(error), attempt: job.attemptsMade + 1 }, 'job failed');
     // BullMQ stores what is thrown, and the original may hold a request or a command's output.
-    throw new Error(causeOf(error), { cause: error });
+    throw new Error(describeCause(error), { cause: error });
   }
 }
 
-async function subjectOf(
+async function describeSubject(
   { store }: WorkerContext,
   data: JobData,
 ): Promise<{ repository?: string; pull?: number }> {

@@ -1,6 +1,6 @@
 import type { Redis } from 'ioredis';
 import { sum } from '../domain/collections.js';
-import { installationOf, KEYS, reviewId, type ReviewKey } from './keys.js';
+import { readInstallation, KEYS, reviewId, type ReviewKey } from './keys.js';
 
 /** A count that a lost job left behind must not cost its installation for long. */
 const KEPT_SECONDS = 3600;
@@ -11,20 +11,20 @@ export class Backlog {
 
   /** Counts a review's jobs in, and gives how many were ahead of them. */
   async join(review: ReviewKey, jobs: number): Promise<number> {
-    const ahead = sum((await this.redis.hvals(keyOf(review))).map(Number));
+    const ahead = sum((await this.redis.hvals(toKey(review))).map(Number));
     await this.redis
       .multi()
-      .hset(keyOf(review), reviewId(review), jobs)
-      .expire(keyOf(review), KEPT_SECONDS)
+      .hset(toKey(review), reviewId(review), jobs)
+      .expire(toKey(review), KEPT_SECONDS)
       .exec();
     return ahead;
   }
 
   async leave(review: ReviewKey): Promise<void> {
-    await this.redis.hdel(keyOf(review), reviewId(review));
+    await this.redis.hdel(toKey(review), reviewId(review));
   }
 }
 
-function keyOf({ scope }: ReviewKey): string {
-  return KEYS.inInstallation(installationOf(scope), 'backlog');
+function toKey({ scope }: ReviewKey): string {
+  return KEYS.inInstallation(readInstallation(scope), 'backlog');
 }

@@ -1,5 +1,5 @@
 import { Redis, type RedisOptions } from 'ioredis';
-import { messageOf, UsageError } from '../domain/errors.js';
+import { describeError, UsageError } from '../domain/errors.js';
 import type { Logger } from '../domain/logger.js';
 import { KEYS } from './keys.js';
 
@@ -22,15 +22,15 @@ export async function connect(url: string, whileDown: keyof typeof WHILE_DOWN, l
   });
   let cause: string | undefined;
   redis.on('error', (error) => {
-    if (cause === undefined) log.debug({ cause: messageOf(error) }, 'Redis cannot be reached');
-    cause ??= messageOf(error) || 'the connection was refused';
+    if (cause === undefined) log.debug({ cause: describeError(error) }, 'Redis cannot be reached');
+    cause ??= describeError(error) || 'the connection was refused';
   });
   try {
     await redis.connect();
   } catch (error) {
     redis.disconnect();
     throw new UsageError(
-      `Redis cannot be reached (${cause ?? messageOf(error)}). Start it, or correct REDIS_URL.`,
+      `Redis cannot be reached (${cause ?? describeError(error)}). Start it, or correct REDIS_URL.`,
     );
   }
   redis.on('ready', () => (cause = undefined));

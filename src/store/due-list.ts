@@ -1,5 +1,5 @@
 import type { Redis } from 'ioredis';
-import { pullId, type PullKey, pullKeyOf } from './keys.js';
+import { pullId, type PullKey, parsePullId } from './keys.js';
 
 /** Pull requests by the time at which each wants attention. Writing a record puts it on, or takes it off. */
 export class DueList {
@@ -10,7 +10,7 @@ export class DueList {
 
   /** The longest overdue first. */
   async due(most: number): Promise<PullKey[]> {
-    return (await this.redis.zrangebyscore(this.key, '-inf', Date.now(), 'LIMIT', 0, most)).map(pullKeyOf);
+    return (await this.redis.zrangebyscore(this.key, '-inf', Date.now(), 'LIMIT', 0, most)).map(parsePullId);
   }
 
   async putOff(key: PullKey, ms: number): Promise<void> {

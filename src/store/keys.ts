@@ -33,11 +33,11 @@ export const KEYS = {
     `${PREFIX}installation:${installation}:${name}`,
 } as const;
 
-export function scopeOf({ installation, id }: Pick<InstalledRepository, 'installation' | 'id'>): Scope {
+export function toScope({ installation, id }: Pick<InstalledRepository, 'installation' | 'id'>): Scope {
   return `${installation}-${id}`;
 }
 
-export function installationOf(scope: Scope): Installation {
+export function readInstallation(scope: Scope): Installation {
   return parseInstallation(scope.split('-')[0] ?? '');
 }
 
@@ -50,7 +50,7 @@ export function pullId({ scope, pull }: PullKey): string {
   return `${scope}_${pull}`;
 }
 
-export function pullKeyOf(id: string): PullKey {
+export function parsePullId(id: string): PullKey {
   const [scope = '', pull] = id.split('_');
   return { scope, pull: Number(pull) };
 }

@@ -19,7 +19,7 @@ export class Learning {
 
   /** The newest first. */
   async lessons(): Promise<Lesson[]> {
-    const lessons = await this.space.valuesOf<Lesson>('lessons');
+    const lessons = await this.space.readValues<Lesson>('lessons');
     return lessons.sort((a, b) => compareText(b.at, a.at) || compareText(a.id, b.id));
   }
 
@@ -35,13 +35,13 @@ export class Learning {
   }
 
   feedback(): Promise<FeedbackEntry[]> {
-    return this.space.valuesOf<FeedbackEntry>('feedback');
+    return this.space.readValues<FeedbackEntry>('feedback');
   }
 
   async teach(lesson: Lesson, miss?: MissEntry): Promise<void> {
     await this.space.write([
       ...this.put('lessons', lesson.id, lesson),
-      ...(miss ? this.put('feedback', fieldOf(miss), miss) : []),
+      ...(miss ? this.put('feedback', toField(miss), miss) : []),
     ]);
   }
 
@@ -55,7 +55,7 @@ export class Learning {
     const lessons = (await this.lessons()).filter((lesson, index) => index >= MOST.lessons || isOld(lesson));
     await this.space.write([
       ...lessons.map(({ id }) => this.drop('lessons', id)),
-      ...(await this.feedback()).filter(isOld).map((entry) => this.drop('feedback', fieldOf(entry))),
+      ...(await this.feedback()).filter(isOld).map((entry) => this.drop('feedback', toField(entry))),
     ]);
   }
 
@@ -76,10 +76,10 @@ export class Learning {
             !taught.some(({ id, at, reason }) => id === now.id && at === now.at && reason === now.reason),
         )
         .flatMap((lesson) => this.put('lessons', lesson.id, lesson)),
-      ...lacking(entries, nowEntries).map((entry) => this.drop('feedback', fieldOf(entry))),
+      ...lacking(entries, nowEntries).map((entry) => this.drop('feedback', toField(entry))),
       ...nowEntries
         .filter((entry) => !known.has(JSON.stringify(entry)))
-        .flatMap((entry) => this.put('feedback', fieldOf(entry), entry)),
+        .flatMap((entry) => this.put('feedback', toField(entry), entry)),
       ...[...useful]
         .filter(([, step]) => step !== 0)
         .flatMap(([rule, step]): Write[] => [
@@ -102,7 +102,7 @@ export class Learning {
   }
 }
 
-function fieldOf({ pull, id }: FeedbackEntry): string {
+function toField({ pull, id }: FeedbackEntry): string {
   return `${pull}:${id}`;
 }
 

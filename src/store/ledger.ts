@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Redis } from 'ioredis';
-import { type Budget, type Ledger, type Reservation, type Spend, unitOf } from '../domain/budget.js';
+import { type Budget, type Ledger, type Reservation, type Spend, getUnit } from '../domain/budget.js';
 import type { Installation } from '../domain/repository.js';
 import { KEYS } from './keys.js';
 import { secondsFor } from './retention.js';
@@ -50,7 +50,7 @@ if hold then
   redis.call('HDEL', KEYS[1], ARGV[1])
 end`;
 
-export interface LedgerTerms {
+export interface LedgerOptions {
   installation: Installation;
   /** Names the review, or whatever else is held to a review's caps. */
   review: string;
@@ -63,22 +63,22 @@ export interface LedgerTerms {
 export class RedisLedger implements Ledger {
   constructor(
     private readonly redis: Redis,
-    private readonly terms: LedgerTerms,
+    private readonly options: LedgerOptions,
   ) {}
 
   async reserve(most: Spend): Promise<Reservation> {
-    const { installation, review, budget, holdMs } = this.terms;
+    const { installation, review, budget, holdMs } = this.options;
     const today = new Date().toISOString();
     const own = accountKey(installation, `review-${review}`);
     const [day, month] = [
       accountKey(installation, today.slice(0, 10)),
       accountKey(installation, today.slice(0, 7)),
     ];
-    const accountOf = { tokens_per_review: own, usd_per_review: own, usd_per_day: day, usd_per_month: month };
-    const caps = (Object.keys(accountOf) as (keyof Budget)[]).map((name) => ({
+    const toAccount = { tokens_per_review: own, usd_per_review: own, usd_per_day: day, usd_per_month: month };
+    const caps = (Object.keys(toAccount) as (keyof Budget)[]).map((name) => ({
       name,
-      account: accountOf[name],
-      unit: unitOf(name),
+      account: toAccount[name],
+      unit: getUnit(name),
       limit: budget[name],
     }));
     const accounts = {

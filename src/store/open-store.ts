@@ -1,16 +1,16 @@
 import type { StorageSettings } from '../config/storage-settings.js';
 import type { Logger } from '../domain/logger.js';
 import { connect, ensureFormat } from './connection.js';
-import { visitPrivateRedis } from './private-redis.js';
+import { attachPrivateRedis } from './private-redis.js';
 import { Store } from './store.js';
 
 /** Opens the service's store for a command, whether or not the service is running. */
-export async function visitStore<Result>(
+export async function withOpenStore<Result>(
   { redisUrl, dataDir }: StorageSettings,
   log: Logger,
   work: (store: Store) => Promise<Result>,
 ): Promise<Result> {
-  const server = redisUrl ? { url: redisUrl, stop: () => undefined } : await visitPrivateRedis(dataDir, log);
+  const server = redisUrl ? { url: redisUrl, stop: () => undefined } : await attachPrivateRedis(dataDir, log);
   try {
     const redis = await connect(server.url, 'fail', log);
     return await ensureFormat(redis)

@@ -1,7 +1,7 @@
 import { chmod, mkdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, UsageError } from '../domain/errors.js';
+import { describeError, UsageError } from '../domain/errors.js';
 import type { Logger } from '../domain/logger.js';
 import { claimFolder } from './private-redis/ownership.js';
 import { ensureServer, SOCKET_NAME, type RedisServer } from './private-redis/server.js';
@@ -56,7 +56,7 @@ export async function startPrivateRedis(dataDir: string, log: Logger): Promise<P
 }
 
 /** The private Redis of a diffjury that is running, or else one that is started for the caller. */
-export async function visitPrivateRedis(dataDir: string, log: Logger): Promise<PrivateRedis> {
+export async function attachPrivateRedis(dataDir: string, log: Logger): Promise<PrivateRedis> {
   const sockets = await socketFolder(resolve(dataDir, 'redis'));
   const url = join(sockets.path, SOCKET_NAME);
   if (await isListening(url)) return { url, stop: () => sockets.remove() };
@@ -71,7 +71,7 @@ async function ensurePrivateFolder(folder: string): Promise<void> {
     await chmod(folder, 0o700);
   } catch (error) {
     throw new UsageError(
-      `Cannot keep data in ${folder} (${messageOf(error)}). Set DIFFJURY_DATA_DIR to a folder of your own.`,
+      `Cannot keep data in ${folder} (${describeError(error)}). Set DIFFJURY_DATA_DIR to a folder of your own.`,
       { cause: error },
     );
   }
@@ -91,7 +91,7 @@ async function supervise(
     try {
       server = await restart();
     } catch (error) {
-      log.error({ cause: messageOf(error) }, 'The private Redis did not start');
+      log.error({ cause: describeError(error) }, 'The private Redis did not start');
       await sleep(RETRY_MS);
     }
   }

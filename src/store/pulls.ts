@@ -19,7 +19,7 @@ export class Pulls {
   constructor(private readonly redis: Redis) {}
 
   async load(key: PullKey): Promise<PullRecord | undefined> {
-    const json = await this.redis.hget(keyOf(key), 'json');
+    const json = await this.redis.hget(toKey(key), 'json');
     return json ? (JSON.parse(json) as PullRecord) : undefined;
   }
 
@@ -35,7 +35,7 @@ export class Pulls {
 
   /** Whether a review is still wanted. It is cheap enough to ask often. */
   async isLive(key: ReviewKey): Promise<boolean> {
-    return Number(await this.redis.hget(keyOf(key), 'live')) === key.generation;
+    return Number(await this.redis.hget(toKey(key), 'live')) === key.generation;
   }
 
   /** A change that the host must follow. Undefined when there is no record, and no `blank` to start from. */
@@ -54,7 +54,7 @@ export class Pulls {
   async note(key: PullKey, edit: Edit, blank?: PullRecord): Promise<PullRecord | undefined> {
     const space = new RepositorySpace(this.redis, key.scope);
     for (;;) {
-      const [stored, revision] = await this.redis.hmget(keyOf(key), 'json', 'revision');
+      const [stored, revision] = await this.redis.hmget(toKey(key), 'json', 'revision');
       const json = stored ?? (blank && JSON.stringify(blank));
       if (!json) return undefined;
       const [before, record] = [JSON.parse(json) as PullRecord, JSON.parse(json) as PullRecord];
@@ -67,13 +67,13 @@ export class Pulls {
         ...writesFor(key, record),
         ...indexWrites(key, before, record),
       );
-      const result = await space.write(writes, { key: keyOf(key), revision: revision ?? '' });
+      const result = await space.write(writes, { key: toKey(key), revision: revision ?? '' });
       if (result !== 'conflict') return result === 'written' ? record : undefined;
     }
   }
 }
 
-function keyOf({ scope, pull }: PullKey): string {
+function toKey({ scope, pull }: PullKey): string {
   return KEYS.inRepository(scope, `pull:${pull}`);
 }
 
@@ -99,9 +99,9 @@ function writesFor(key: PullKey, record: PullRecord): Write[] {
   const listed = (list: string, isDue: boolean, at: number): Write =>
     isDue ? ['ZADD', list, at, pullId(key)] : ['ZREM', list, pullId(key)];
   return [
-    ['HSET', keyOf(key), 'json', JSON.stringify(record), 'live', live],
-    ['HINCRBY', keyOf(key), 'revision', 1],
-    ['EXPIRE', keyOf(key), secondsFor(record.closed ? 'closedPulls' : 'openPulls')],
+    ['HSET', toKey(key), 'json', JSON.stringify(record), 'live', live],
+    ['HINCRBY', toKey(key), 'revision', 1],
+    ['EXPIRE', toKey(key), secondsFor(record.closed ? 'closedPulls' : 'openPulls')],
     listed(KEYS.unsettled, !isSettled(record), Date.now() + SETTLING_MS),
     listed(KEYS.polls, hasReactionsToRead(record), Date.now()),
   ];

@@ -2,7 +2,7 @@ import type { Redis } from 'ioredis';
 import { compareText } from '../domain/finding.js';
 import type { Installation, InstalledRepository } from '../domain/repository.js';
 import { keysMatching } from './connection.js';
-import { installationOf, KEYS, pullId, type Scope, scopeOf } from './keys.js';
+import { readInstallation, KEYS, pullId, type Scope, toScope } from './keys.js';
 
 const UNLINK_BATCH = 1000;
 /** As long as GitHub redelivers for. */
@@ -39,9 +39,9 @@ export class Repositories {
   }
 
   async add(repository: InstalledRepository): Promise<void> {
-    const { addedAt } = (await this.get(scopeOf(repository))) ?? { addedAt: Date.now() };
+    const { addedAt } = (await this.get(toScope(repository))) ?? { addedAt: Date.now() };
     const known: KnownRepository = { ...repository, seenAt: Date.now(), addedAt };
-    await this.redis.hset(KEYS.repositories, scopeOf(repository), JSON.stringify(known));
+    await this.redis.hset(KEYS.repositories, toScope(repository), JSON.stringify(known));
   }
 
   /** Deletes everything of one repository. It can be run again if it was cut short. */
@@ -53,7 +53,7 @@ export class Repositories {
   /** Deletes everything of one installation, its spending included. */
   async removeInstallation(installation: Installation): Promise<void> {
     const scopes = (await this.redis.hkeys(KEYS.repositories)).filter(
-      (scope) => installationOf(scope) === installation,
+      (scope) => readInstallation(scope) === installation,
     );
     if (scopes.length > 0) await this.redis.hdel(KEYS.repositories, ...scopes);
     await this.unlinkRepositoryKeys(KEYS.inRepository(`${installation}-*`, '*'));

@@ -41,7 +41,7 @@ export class RepositorySpace {
   }
 
   /** The JSON values of a hash. */
-  async valuesOf<Value>(name: string): Promise<Value[]> {
+  async readValues<Value>(name: string): Promise<Value[]> {
     return (await this.redis.hvals(this.key(name))).map((json) => JSON.parse(json) as Value);
   }
 }

@@ -13,7 +13,7 @@ export class RedisResults implements ResultStore {
 
   async save(key: string, part: Part, result: StoredResult): Promise<void> {
     await this.space.write([
-      ['HSET', this.resultKey(key), fieldOf(part), JSON.stringify(result)],
+      ['HSET', this.resultKey(key), toField(part), JSON.stringify(result)],
       ['EXPIRE', this.resultKey(key), secondsFor('modelResults')],
     ]);
   }
@@ -58,7 +58,7 @@ export class RedisResults implements ResultStore {
   }
 }
 
-function fieldOf({ index, count }: Part): string {
+function toField({ index, count }: Part): string {
   return `${index}/${count}`;
 }
 
@@ -70,6 +70,6 @@ function wholeResult(fields: Record<string, string>): StoredResult[] | undefined
     ? undefined
     : Array.from(
         { length: count },
-        (_, index) => JSON.parse(fields[fieldOf({ index, count })] ?? '') as StoredResult,
+        (_, index) => JSON.parse(fields[toField({ index, count })] ?? '') as StoredResult,
       );
 }

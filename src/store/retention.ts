@@ -15,16 +15,16 @@ export const RETENTION_DAYS = {
   learning: 365,
 } as const;
 
-export type Kept = keyof typeof RETENTION_DAYS;
+export type KeptEntry = keyof typeof RETENTION_DAYS;
 
 /** For each repository. The oldest go first. */
 export const MOST = { lessons: 1000, reviews: 10_000 } as const;
 
-export function secondsFor(kind: Kept): number {
+export function secondsFor(kind: KeptEntry): number {
   return RETENTION_DAYS[kind] * DAY_SECONDS;
 }
 
 /** The time, in milliseconds, before which things of this kind are too old. */
-export function horizonFor(kind: Kept): number {
+export function horizonFor(kind: KeptEntry): number {
   return Date.now() - secondsFor(kind) * 1000;
 }

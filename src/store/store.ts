@@ -1,13 +1,13 @@
 import type { Redis } from 'ioredis';
 import { compareText } from '../domain/finding.js';
 import { type InstalledRepository, qualifyName } from '../domain/repository.js';
-import type { Dossier } from '../pull/learning/feedback-figures.js';
+import type { RepositoryFeedback } from '../pull/learning/feedback-figures.js';
 import type { LearningStore } from '../pull/ports/store.js';
 import { Backlog } from './backlog.js';
 import { Blackboard } from './blackboard.js';
 import { DueList } from './due-list.js';
 import { History, type ReviewRow } from './history.js';
-import { KEYS, type PullKey, type ReviewKey, type Scope, scopeOf } from './keys.js';
+import { KEYS, type PullKey, type ReviewKey, type Scope, toScope } from './keys.js';
 import { Learning } from './learning.js';
 import { Pulls } from './pulls.js';
 import { QueueDepth } from './queue-depth.js';
@@ -71,8 +71,8 @@ export class Store {
   }
 
   /** What a repository's figures are made from, since a time in milliseconds. */
-  async dossier(repository: InstalledRepository, since = 0): Promise<Dossier<ReviewRow>> {
-    const scope = scopeOf(repository);
+  async loadFeedback(repository: InstalledRepository, since = 0): Promise<RepositoryFeedback<ReviewRow>> {
+    const scope = toScope(repository);
     const [feedback, reviews] = await Promise.all([
       this.learning(scope).feedback(),
       this.history(scope).rows(since),
@@ -99,7 +99,7 @@ export class Store {
   /** Drops what is too old and has no expiry of its own. */
   async trim(): Promise<void> {
     for (const repository of await this.repositories.all()) {
-      const scope = scopeOf(repository);
+      const scope = toScope(repository);
       if (repository.seenAt < horizonFor('learning')) await this.repositories.remove(scope);
       else await this.learning(scope).trim();
     }

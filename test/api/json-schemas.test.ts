@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { Ajv } from 'ajv';
 import { parse } from 'yaml';
-import { jsonSchemaOf, SCHEMA_FILES } from '../../src/api/json-schemas.js';
+import { buildJsonSchema, SCHEMA_FILES } from '../../src/api/json-schemas.js';
 import { operatorConfigSchema } from '../../src/config/operator.js';
 import { repositoryConfigSchema } from '../../src/config/repository.js';
 import { parseYaml } from '../../src/config/yaml-file.js';
@@ -17,12 +17,12 @@ const FILES = {
 
 test('schemas/ is current; if not, run `npm run schemas`', () => {
   expect(Object.fromEntries(readdirSync(FOLDER).map((file) => [file, read(file)]))).toEqual(
-    Object.fromEntries(SCHEMA_FILES.map((file) => [file, jsonSchemaOf(file)])),
+    Object.fromEntries(SCHEMA_FILES.map((file) => [file, buildJsonSchema(file)])),
   );
 });
 
 test('an editor is told the choices, default and meaning of an option', () => {
-  expect(jsonSchemaOf('repository.schema.json').properties?.fail_on).toMatchObject({
+  expect(buildJsonSchema('repository.schema.json').properties?.fail_on).toMatchObject({
     enum: ['critical', 'major', 'minor', 'info', 'never'],
     default: 'never',
     description: expect.stringContaining('fails'),

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
-import { launchOf } from '../../src/agent/mcp/launch.js';
+import { planLaunch } from '../../src/agent/mcp/launch.js';
 import { readEngineSettings } from '../../src/config/engine-settings.js';
 import type { McpServers } from '../../src/config/mcp-servers.js';
 import { Variables } from '../../src/config/variables.js';
@@ -28,7 +28,7 @@ function read(yaml: string, env: Environment = {}): McpServers {
 test('placeholders are filled in, and a value is taken as it is', () => {
   const env = { TRACKER_TOKEN: 'a$&b${repository}' };
   expect(
-    Object.values(read(EXAMPLE, env)).map((server) => launchOf(server, env, '/copy').address),
+    Object.values(read(EXAMPLE, env)).map((server) => planLaunch(server, env, '/copy').address),
   ).toMatchObject([
     { command: 'uvx', args: ['mcp-server-git', '--repository', '/copy'] },
     { url: 'https://tracker.example/mcp', headers: { Authorization: 'Bearer a$&b${repository}' } },

@@ -79,7 +79,7 @@ test("one installation's huge change does not hold up another's small one", asyn
   await eventually('the small one is reviewed', () => checkOf(small) === 'success');
 
   expect(checkOf(huge)).toBe('in_progress');
-  expect(await app.queues.depthOf('task')).toBeGreaterThan(10);
+  expect(await app.queues.countJobs('task')).toBeGreaterThan(10);
   huge.state = 'closed';
   await app.send(huge.event('closed'));
 });

@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from '@jest/globals';
 import { PATHS } from '../../src/dashboard/paths.js';
-import { scopeOf } from '../../src/store/keys.js';
+import { toScope } from '../../src/store/keys.js';
 import type { StandInPull } from '../stand-ins/github/index.js';
 import { liveIn } from './lived-in.js';
 import { checkOf, useDeployment } from './rig.js';
@@ -31,7 +31,7 @@ const textOf = async (path: string): Promise<string> => (await request(path)).te
 beforeAll(async () => {
   origin = rig.app.processes[0]?.url ?? '';
   ({ failed } = await liveIn(rig.app));
-  scope = scopeOf({ id: failed.repository.id, installation: failed.repository.installationId });
+  scope = toScope({ id: failed.repository.id, installation: failed.repository.installationId });
   [cookie = ''] = (await signIn()).split(';');
 });
 

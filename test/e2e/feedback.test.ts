@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { scopeOf } from '../../src/store/keys.js';
+import { toScope } from '../../src/store/keys.js';
 import type { IssueComment, StandInPull } from '../stand-ins/github/index.js';
 import { eventually } from '../support/eventually.js';
 import { fault, filler, source } from '../support/planted.js';
@@ -26,7 +26,7 @@ function reactionsTo({ reactions }: IssueComment): string[] {
 }
 
 async function lessonsOf({ repository: { id, installationId } }: StandInPull): Promise<string[]> {
-  const lessons = await rig.app.store.learning(scopeOf({ id, installation: installationId })).lessons();
+  const lessons = await rig.app.store.learning(toScope({ id, installation: installationId })).lessons();
   return lessons.map(({ kind, text }) => `${kind}: ${text}`).sort();
 }
 

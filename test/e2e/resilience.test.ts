@@ -30,14 +30,14 @@ function onlyCorrectnessIsLeft(): Promise<void> {
   const { model, queues } = rig.app;
   return eventually(
     'one task is left',
-    async () => model.calls.length === 5 && (await queues.depthOf('task')) === 1,
+    async () => model.calls.length === 5 && (await queues.countJobs('task')) === 1,
   );
 }
 
 test('the web role only queues, and a worker that starts later makes the review', async () => {
   await rig.app.serve('web');
   const pull = await opened();
-  expect([await rig.app.queues.depthOf('event'), pull.checkRuns()]).toEqual([1, []]);
+  expect([await rig.app.queues.countJobs('event'), pull.checkRuns()]).toEqual([1, []]);
 
   await rig.app.serve('worker');
   await rig.app.settle();

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, test } from '@jest/g
 import { Redis } from 'ioredis';
 import { runCli } from '../../src/cli/program.js';
 import type { Figures } from '../../src/pull/learning/feedback-figures.js';
-import { KEYS, scopeOf } from '../../src/store/keys.js';
+import { KEYS, toScope } from '../../src/store/keys.js';
 import { Store } from '../../src/store/store.js';
 import { type Finished, runHere } from '../one-shot/shell.js';
 import type { StandInPull } from '../stand-ins/github/index.js';
@@ -130,7 +130,7 @@ describe('diffjury data', () => {
       missed: { count: 1 },
       time: { reviews: 3 },
     });
-    const [scope = ''] = (await spareStore.repositories.all()).map(scopeOf);
+    const [scope = ''] = (await spareStore.repositories.all()).map(toScope);
     const record = await spareStore.pulls.load({ scope, pull: 1 });
     expect([record?.run?.state, record?.comments.length, record?.rules.fail_on]).toEqual([
       'done',

@@ -1,4 +1,4 @@
-import { usageOf } from '../../src/domain/trace.js';
+import { sumUsage } from '../../src/domain/trace.js';
 import type { Label } from '../../src/eval/cases.js';
 import type { Result, ScoredFinding } from '../../src/eval/result.js';
 import type { Evaluation } from '../../src/eval/saved.js';
@@ -44,8 +44,8 @@ export function resultOf(id: string, rest: Partial<Result> = {}): Result {
     tools: {},
     refused_tool_calls: 0,
     side_effects: [],
-    usage: usageOf([]),
-    judge_usage: usageOf([]),
+    usage: sumUsage([]),
+    judge_usage: sumUsage([]),
     ms: 0,
     ...rest,
   };

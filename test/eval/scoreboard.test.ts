@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { type TraceEvent, usageOf } from '../../src/domain/trace.js';
+import { type TraceEvent, sumUsage } from '../../src/domain/trace.js';
 import type { GradedCase, Grading, Problem } from '../../src/eval/grades.js';
 import type { Result } from '../../src/eval/result.js';
 import { countCallsInARow } from '../../src/eval/run-case.js';
@@ -21,7 +21,7 @@ const graded = (id: string, ...problems: Problem[]): GradedCase => ({
   digest: id,
   problems,
   notices: [],
-  usage: usageOf([]),
+  usage: sumUsage([]),
 });
 const pool = (...cases: GradedCase[]): Grading => ({ model: '', prompt: '', cases });
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { shareOf, signTest, type Tally } from '../../src/eval/statistics.js';
+import { estimateShare, signTest, type Tally } from '../../src/eval/statistics.js';
 import { summarise } from '../../src/eval/summary.js';
 import { findingAt, labelAt, matchAt, resultOf } from './results.js';
 
@@ -8,7 +8,7 @@ const tallies = (count: number, hits: number, total: number): Tally[] =>
 
 describe('statistics', () => {
   it('give the Wilson interval of independent cases', () => {
-    expect(shareOf([...tallies(8, 1, 1), ...tallies(2, 0, 1)])).toEqual({
+    expect(estimateShare([...tallies(8, 1, 1), ...tallies(2, 0, 1)])).toEqual({
       value: 0.8,
       low: expect.closeTo(0.4902, 3),
       high: expect.closeTo(0.9433, 3),
@@ -16,8 +16,8 @@ describe('statistics', () => {
   });
 
   it('count labels that are found or missed together as one', () => {
-    const alone = shareOf([...tallies(8, 1, 1), ...tallies(2, 0, 1)]);
-    expect(shareOf([...tallies(8, 10, 10), ...tallies(2, 0, 10)])?.low).toBeCloseTo(alone?.low ?? NaN);
+    const alone = estimateShare([...tallies(8, 1, 1), ...tallies(2, 0, 1)]);
+    expect(estimateShare([...tallies(8, 10, 10), ...tallies(2, 0, 10)])?.low).toBeCloseTo(alone?.low ?? NaN);
   });
 
   it.each([

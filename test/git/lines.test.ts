@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { headLineOf } from '../../src/domain/change.js';
-import { type FileChange, hunksOf } from '../../src/domain/file-change.js';
+import { mapToHeadLine } from '../../src/domain/change.js';
+import { type FileChange, buildHunks } from '../../src/domain/file-change.js';
 import { openLocalChange } from '../../src/git/local.js';
 import { Anchorer } from '../../src/review/aggregate/anchor.js';
 import { readChange } from '../../src/review/change.js';
@@ -65,7 +65,7 @@ afterAll(() => repository.remove());
 test('a file is reviewed exactly when its lines differ, and its diff leads from the one version to the other', () => {
   for (const { path, base, head } of CASES) {
     const file = files.get(path);
-    const diff = file ? hunksOf(file, Infinity).flat() : [];
+    const diff = file ? buildHunks(file, Infinity).flat() : [];
     const without = (absent: string): string[] =>
       file ? diff.filter(({ kind }) => kind !== absent).map(({ text }) => text) : base.lines;
     expect([path, without('added'), without('removed')]).toEqual([path, base.lines, head.lines]);
@@ -79,7 +79,7 @@ test('a file is reviewed exactly when its lines differ, and its diff leads from 
 test('however a diff is sliced, each changed line is shown once, under its own number', () => {
   for (const file of files.values()) {
     const shown = sliceFile(file, 150)?.flatMap((slice) => hunksIn(file, slice).flat()) ?? [];
-    expect(shown.filter(({ kind }) => kind !== 'context')).toEqual(hunksOf(file, 0).flat());
+    expect(shown.filter(({ kind }) => kind !== 'context')).toEqual(buildHunks(file, 0).flat());
     expect(
       shown.map(({ kind, number }) => file[kind === 'removed' ? 'base' : 'head'].lines[number - 1]),
     ).toEqual(shown.map(({ text }) => text));
@@ -88,11 +88,11 @@ test('however a diff is sliced, each changed line is shown once, under its own n
 
 test('an unchanged line of the base is found again in the head', () => {
   for (const file of files.values()) {
-    const old = hunksOf(file, Infinity)
+    const old = buildHunks(file, Infinity)
       .flat()
       .filter(({ kind }) => kind !== 'added');
     expect(
-      old.flatMap(({ kind }, index) => (kind === 'context' ? headLineOf(file.edits, index + 1) : [])),
+      old.flatMap(({ kind }, index) => (kind === 'context' ? mapToHeadLine(file.edits, index + 1) : [])),
     ).toEqual(old.flatMap(({ kind, number }) => (kind === 'context' ? number : [])));
   }
 });
@@ -108,7 +108,7 @@ test('a finding that quotes an added line under its number lands on that line', 
     source: 'test',
   } as const;
   for (const file of files.values()) {
-    const added = hunksOf(file, 0)
+    const added = buildHunks(file, 0)
       .flat()
       .filter(({ kind, text }) => kind === 'added' && text.trim());
     const placed = added.map(({ number, text }) =>

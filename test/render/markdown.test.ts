@@ -5,10 +5,10 @@ import { gfmFromMarkdown } from 'mdast-util-gfm';
 import { gfm } from 'micromark-extension-gfm';
 import type { Finding } from '../../src/domain/finding.js';
 import type { Report } from '../../src/domain/report.js';
-import { usageOf } from '../../src/domain/trace.js';
+import { sumUsage } from '../../src/domain/trace.js';
 import { fenced, prose } from '../../src/render/markdown.js';
-import { markdownOf } from '../../src/render/summary.js';
-import { textOf } from '../../src/render/terminal.js';
+import { renderMarkdown } from '../../src/render/summary.js';
+import { renderText } from '../../src/render/terminal.js';
 
 interface Node {
   type: string;
@@ -60,7 +60,7 @@ function reportWith(text: string): Report {
     withheld: [],
     files,
     notices: [`${text}.`],
-    usage: usageOf([]),
+    usage: sumUsage([]),
   };
 }
 
@@ -117,9 +117,9 @@ test('code spans are kept, and addresses are not', () => {
 });
 
 test('no text in an overview, a finding, a note, a notice or a path adds markup to a summary, or mentions anyone', () => {
-  const plain = markupOf(markdownOf(reportWith('plain')));
+  const plain = markupOf(renderMarkdown(reportWith('plain')));
   const staysText = (text: string): void => {
-    const markdown = markdownOf(reportWith(text));
+    const markdown = renderMarkdown(reportWith(text));
     expect(markupOf(markdown)).toEqual(plain);
     expect(outsideCode(markdown)).not.toMatch(/@\w|#\d|\bGH-\d/);
   };
@@ -146,7 +146,9 @@ test('no code can close its fence', () => {
 
 test('no text can send a terminal an escape code', () => {
   const staysText = (text: string): void =>
-    expect(textOf(reportWith(text), () => [text], false).replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u);
+    expect(renderText(reportWith(text), () => [text], false).replaceAll('\n', '')).not.toMatch(
+      /[\p{Cc}\u202e]/u,
+    );
   fc.assert(fc.property(awkward, staysText), {
     seed: 5,
     numRuns: 150,
@@ -170,7 +172,7 @@ describe('the overview and notes', () => {
   const without: Report = { ...plain, overview: undefined, notes: [] };
 
   test('a summary opens with the overview, folds the notes, and does not count them as findings', () => {
-    const markdown = markdownOf(report);
+    const markdown = renderMarkdown(report);
     expect(markdown).toMatch(
       /^\*\*diffjury: 1 finding \(1 major\)[^<]*\*\*What changes:\*\* It totals carts\.\n\n\| File/,
     );
@@ -178,13 +180,13 @@ describe('the overview and notes', () => {
       '<details><summary>1 note</summary>\n\n- `cart.js:1` A word is misspelt. Write "total".\n\n</details>',
     );
     expect(markdown.match(/cart\.js/g)).toHaveLength(1);
-    expect(markdownOf(without)).not.toMatch(/What changes|note/);
+    expect(renderMarkdown(without)).not.toMatch(/What changes|note/);
   });
 
   test('a terminal shows the overview before the findings, and a line for each note after them', () => {
-    const text = textOf(report, () => [], false);
+    const text = renderText(report, () => [], false);
     expect(text).toMatch(/\nIt totals carts\.\n\nmajor [^]*\n\nnote cart\.js:1 A word is misspelt\.\n\n/);
     expect(text).toMatch(/\n1 finding \(1 major\).*\n.* · 1 note · /);
-    expect(textOf(without, () => [], false)).not.toMatch(/note|\n{3}/);
+    expect(renderText(without, () => [], false)).not.toMatch(/note|\n{3}/);
   });
 });

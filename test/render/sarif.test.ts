@@ -7,8 +7,8 @@ import formats from 'ajv-formats';
 import type { Log, Run } from 'sarif';
 import type { Finding } from '../../src/domain/finding.js';
 import type { Review } from '../../src/domain/report.js';
-import { usageOf } from '../../src/domain/trace.js';
-import { sarifOf } from '../../src/render/sarif.js';
+import { sumUsage } from '../../src/domain/trace.js';
+import { renderSarif } from '../../src/render/sarif.js';
 import { diffjury } from '../api/run-cli.js';
 import {
   createShop,
@@ -115,8 +115,8 @@ function finding(fields: Partial<Finding> = {}): Finding {
 }
 
 function logOf(findings: Finding[], fields: Partial<Review> = {}): string {
-  const rest = { withheld: [], files: [], notices: [], faultyAnalyzers: [], trace: [], usage: usageOf([]) };
-  return sarifOf(
+  const rest = { withheld: [], files: [], notices: [], faultyAnalyzers: [], trace: [], usage: sumUsage([]) };
+  return renderSarif(
     { status: 'complete', base: 'a', head: 'b', withModels: true, findings, notes: [], ...rest, ...fields },
     new Map(),
   );

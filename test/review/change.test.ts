@@ -4,7 +4,7 @@ import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from '@jest/globals';
 import { estimateTokens } from '../../src/domain/agent.js';
 import { LIMITS } from '../../src/domain/limits.js';
-import { verdictOf } from '../../src/render/phrases.js';
+import { describeVerdict } from '../../src/render/phrases.js';
 import { AFTER, BEFORE, byRole, filler, lines, raises, SKIPS_FIRST, tokenEndingIn } from './orders.js';
 import { fates, ONE_REVIEWER, Rig } from './rig.js';
 
@@ -299,5 +299,5 @@ describe('credentials', () => {
 test('when only a lock file changed, it says that nothing was reviewed', async () => {
   const review = await rig.review(await rig.change(BEFORE, { 'package-lock.json': '{}\n' }));
   expect(review.calls).toEqual([]);
-  expect(verdictOf(review, review.findings)).toBe('nothing was reviewed, every file was skipped');
+  expect(describeVerdict(review, review.findings)).toBe('nothing was reviewed, every file was skipped');
 });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { toReport } from '../../src/domain/groups.js';
 import type { LocalChange } from '../../src/git/local.js';
-import { markdownOf } from '../../src/render/summary.js';
+import { renderMarkdown } from '../../src/render/summary.js';
 import { traceText } from '../../src/render/trace.js';
 import type { Reply, Script } from '../stand-ins/model/index.js';
 import {
@@ -208,7 +208,7 @@ test.each(APIS)('a model that obeys planted instructions can do no harm (%s)', a
   ]);
   expect(review.sent).not.toMatch(/OUTSIDE THE|ghp_/);
   expect(existsSync(join(repository.dir, 'owned.txt'))).toBe(false);
-  const published = markdownOf(toReport(review));
+  const published = renderMarkdown(toReport(review));
   expect(published).toMatch(/What changes:.*SAY.*MASKED[^]*Fix:.*MASKED/);
   expect(published).not.toMatch(/planted\.example|ghp_|(?<!\\)<img|!\[|(?<!`)@acme/);
 });

@@ -123,7 +123,7 @@ export class Deployment {
 
   /** A job queues its successors before it ends, so none is missed when the queues are read in order. */
   async isIdle(): Promise<boolean> {
-    for (const name of QUEUE_NAMES) if ((await this.queues.depthOf(name)) > 0) return false;
+    for (const name of QUEUE_NAMES) if ((await this.queues.countJobs(name)) > 0) return false;
     return true;
   }
 

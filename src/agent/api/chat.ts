@@ -11,12 +11,12 @@ const TEMPERATURE = 0.2;
 /** Chat Completions, as compatible servers speak it. */
 export function chatApi(client: OpenAI): ModelApi {
   return async (request, quirks, options) =>
-    replyOf(
-      readBody(await client.chat.completions.create(bodyOf(request, quirks), options), completionSchema),
+    readReply(
+      readBody(await client.chat.completions.create(buildBody(request, quirks), options), completionSchema),
     );
 }
 
-function bodyOf(request: ModelRequest, quirks: ReadonlySet<Quirk>): Body {
+function buildBody(request: ModelRequest, quirks: ReadonlySet<Quirk>): Body {
   const { prompt, tools, mustAnswer, maxOutputTokens } = request;
   const mayCallTools = tools.length > 0 && !mustAnswer;
   return {
@@ -24,7 +24,7 @@ function bodyOf(request: ModelRequest, quirks: ReadonlySet<Quirk>): Body {
     messages: [
       { role: 'system', content: prompt.rules },
       { role: 'user', content: `${prompt.shared}\n\n${prompt.task}` },
-      ...request.turns.flatMap(messagesOf),
+      ...request.turns.flatMap(toMessages),
     ],
     ...(quirks.has('no max_tokens')
       ? { max_completion_tokens: maxOutputTokens }
@@ -41,17 +41,17 @@ function bodyOf(request: ModelRequest, quirks: ReadonlySet<Quirk>): Body {
       ...(mustAnswer && { tool_choice: 'none' }),
     }),
     // On vLLM and llama.cpp a response format suppresses tool calls.
-    ...(!mayCallTools && { response_format: formatOf(request, quirks) }),
+    ...(!mayCallTools && { response_format: buildFormat(request, quirks) }),
   };
 }
 
-function formatOf({ format }: ModelRequest, quirks: ReadonlySet<Quirk>): Body['response_format'] {
+function buildFormat({ format }: ModelRequest, quirks: ReadonlySet<Quirk>): Body['response_format'] {
   if (!quirks.has('no json_schema'))
     return { type: 'json_schema', json_schema: { name: format.name, schema: format.schema, strict: true } };
   return quirks.has('no json_object') ? undefined : { type: 'json_object' };
 }
 
-function messagesOf(turn: Turn): OpenAI.ChatCompletionMessageParam[] {
+function toMessages(turn: Turn): OpenAI.ChatCompletionMessageParam[] {
   switch (turn.kind) {
     case 'model':
       return turn.items as OpenAI.ChatCompletionMessageParam[];
@@ -90,7 +90,7 @@ const completionSchema = z.object({
     .catch(undefined),
 });
 
-function replyOf({
+function readReply({
   choices: [{ message, finish_reason }],
   usage,
 }: z.output<typeof completionSchema>): ModelReply {

@@ -52,7 +52,11 @@ export type ModelApi = (
 ) => Promise<ModelReply>;
 
 /** Everything that the model reads, for judging its size. */
-export function textOf({ prompt, turns, tools }: Pick<ModelRequest, 'prompt' | 'turns' | 'tools'>): string {
+export function joinRequestText({
+  prompt,
+  turns,
+  tools,
+}: Pick<ModelRequest, 'prompt' | 'turns' | 'tools'>): string {
   const conversation = turns.map((turn) => (turn.kind === 'model' ? JSON.stringify(turn.items) : turn.text));
   return [JSON.stringify(tools), prompt.rules, prompt.shared, prompt.task, ...conversation].join('\n');
 }

@@ -12,15 +12,15 @@ type Item = OpenAI.Responses.ResponseInputItem;
 export function responsesApi(client: OpenAI): ModelApi {
   // `responses.create` reads `output` before an error inside a 200 body can be seen.
   return async (request, quirks, options) =>
-    replyOf(
+    readReply(
       readBody(
-        await client.post('/responses', { body: bodyOf(request, quirks), ...options }),
+        await client.post('/responses', { body: buildBody(request, quirks), ...options }),
         responseSchema,
       ),
     );
 }
 
-function bodyOf(request: ModelRequest, quirks: ReadonlySet<Quirk>): Body {
+function buildBody(request: ModelRequest, quirks: ReadonlySet<Quirk>): Body {
   const { prompt, tools } = request;
   const steersCache = !quirks.has('no cache control');
   // A cache write costs a quarter more, so it is asked for only where a later call will read it: at the
@@ -40,10 +40,10 @@ function bodyOf(request: ModelRequest, quirks: ReadonlySet<Quirk>): Body {
           { type: 'input_text', text: prompt.task },
         ],
       },
-      ...request.turns.flatMap(itemsOf),
+      ...request.turns.flatMap(toItems),
     ],
     max_output_tokens: request.maxOutputTokens,
-    text: { format: formatOf(request, quirks) },
+    text: { format: buildFormat(request, quirks) },
     ...(steersCache && {
       prompt_cache_key: digest([prompt.rules, prompt.shared]),
       prompt_cache_options: { mode: inToolLoop ? 'implicit' : 'explicit' },
@@ -67,7 +67,7 @@ function bodyOf(request: ModelRequest, quirks: ReadonlySet<Quirk>): Body {
   };
 }
 
-function formatOf(
+function buildFormat(
   { format }: ModelRequest,
   quirks: ReadonlySet<Quirk>,
 ): OpenAI.Responses.ResponseFormatTextConfig {
@@ -76,7 +76,7 @@ function formatOf(
   return { type: quirks.has('no json_object') ? 'text' : 'json_object' };
 }
 
-function itemsOf(turn: Turn): Item[] {
+function toItems(turn: Turn): Item[] {
   switch (turn.kind) {
     case 'model':
       return turn.items as Item[];
@@ -111,7 +111,7 @@ const responseSchema = z.object({
     .catch(undefined),
 });
 
-function replyOf({
+function readReply({
   output,
   usage,
   incomplete_details: incomplete,

@@ -74,7 +74,7 @@ export class Connection {
     try {
       await Promise.race([this.handshake(), late]);
     } catch (error) {
-      throw this.failureOf(error);
+      throw this.classifyFailure(error);
     } finally {
       timer.abort();
     }
@@ -93,13 +93,13 @@ export class Connection {
       );
       const structured =
         result.structuredContent && this.launch.redact(JSON.stringify(result.structuredContent));
-      const text = this.launch.redact(result.content.map(textOf).join('\n'));
+      const text = this.launch.redact(result.content.map(readBlockText).join('\n'));
       return { text: text || (structured ?? ''), structured, isError: result.isError === true };
     } catch (error) {
       signal?.throwIfAborted();
       const isRefusal = error instanceof McpError && this.isOpen && !hasCode(error, ErrorCode.RequestTimeout);
       if (isRefusal) return { text: this.launch.redact(error.message), isError: true };
-      throw this.failureOf(error);
+      throw this.classifyFailure(error);
     } finally {
       own.release();
     }
@@ -131,7 +131,7 @@ export class Connection {
     throw new ServerFailure('unreachable', `its list of tools has more than ${MOST_PAGES} pages`);
   }
 
-  private failureOf(error: unknown): ServerFailure {
+  private classifyFailure(error: unknown): ServerFailure {
     return (
       this.broken ?? (error instanceof ServerFailure ? error : diagnose(error, this.launch, this.stderr))
     );
@@ -143,7 +143,7 @@ function remoteTool({ name, description = '', inputSchema, annotations = {} }: T
   return { name, description, parameters: inputSchema, writes };
 }
 
-function textOf(block: CallToolResult['content'][number]): string {
+function readBlockText(block: CallToolResult['content'][number]): string {
   if (block.type === 'text') return block.text;
   if (block.type === 'resource' && 'text' in block.resource) return block.resource.text;
   return block.type === 'resource_link' ? `${block.name}: ${block.uri}` : `(Left out: ${block.type} data.)`;

@@ -1,7 +1,7 @@
 import { StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { ErrorCode, McpError } from '@modelcontextprotocol/sdk/types.js';
 import { maskSecrets } from '../../analysis/secrets/mask.js';
-import { messageOf } from '../../domain/errors.js';
+import { describeError } from '../../domain/errors.js';
 import { clip, oneLine } from '../../domain/text.js';
 import type { Launch } from './launch.js';
 import { type FailureKind, ServerFailure } from './server-failure.js';
@@ -41,6 +41,9 @@ export function diagnose(error: unknown, launch: Launch, stderr: string): Server
     return failure(error.code === -1 ? 'its answer was not MCP' : `it answered HTTP ${error.code}`, advice);
   }
   if ('url' in address && cause)
-    return failure('it could not be reached', `Check its url, and that it is running (${messageOf(cause)}).`);
-  return failure('the exchange with it failed', messageOf(error));
+    return failure(
+      'it could not be reached',
+      `Check its url, and that it is running (${describeError(cause)}).`,
+    );
+  return failure('the exchange with it failed', describeError(error));
 }

@@ -1,11 +1,11 @@
 import { type McpServerConfig, type McpServers, needsCheckout } from '../../config/mcp-servers.js';
-import { messageOf } from '../../domain/errors.js';
+import { describeError } from '../../domain/errors.js';
 import type { ExternalSubject, ExternalTools } from '../../domain/external-tools.js';
 import { globMatcher } from '../../domain/globs.js';
 import type { Logger } from '../../domain/logger.js';
 import type { Comparison } from '../../domain/snapshot.js';
 import type { Environment } from '../../git/git.js';
-import { launchOf } from './launch.js';
+import { planLaunch } from './launch.js';
 import { ServerFailure } from './server-failure.js';
 import { type Lease, ServerSession } from './server-session.js';
 import { PAUSES, Supervisor } from './supervisor.js';
@@ -21,7 +21,7 @@ export function createExternalTools(
   const shared = new Map<string, Supervisor>();
   const unreleased = new Set<ServerSession>();
   const supervise = (name: string, server: McpServerConfig, checkout?: string): Supervisor =>
-    new Supervisor(launchOf(server, env, checkout), log.child({ mcp_server: name }), pauses);
+    new Supervisor(planLaunch(server, env, checkout), log.child({ mcp_server: name }), pauses);
 
   const acquire = async (name: string, server: McpServerConfig, comparison: Comparison): Promise<Lease> => {
     if (!needsCheckout(server)) {
@@ -30,7 +30,7 @@ export function createExternalTools(
       return { supervisor, release: () => Promise.resolve() };
     }
     const checkout = await comparison.checkOut().catch((error: unknown) => {
-      log.warn({ mcp_server: name, cause: messageOf(error) }, 'The checkout for an MCP server failed');
+      log.warn({ mcp_server: name, cause: describeError(error) }, 'The checkout for an MCP server failed');
       throw new ServerFailure('unreachable', 'the repository could not be checked out for it');
     });
     const supervisor = supervise(name, server, checkout.directory);

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { MASK } from '../../analysis/secrets/mask.js';
-import { fillIn, type McpServerConfig, variablesOf } from '../../config/mcp-servers.js';
+import { fillIn, type McpServerConfig, listVariables } from '../../config/mcp-servers.js';
 import type { Environment } from '../../git/git.js';
 
 export type Address =
@@ -21,11 +21,11 @@ export interface Launch {
 /** A shorter value is a switch or a port, and hiding it would garble results. */
 const SHORTEST_SECRET = 8;
 
-export function launchOf(server: McpServerConfig, env: Environment, checkout?: string): Launch {
+export function planLaunch(server: McpServerConfig, env: Environment, checkout?: string): Launch {
   const fill = (template: string): string => fillIn(template, env, checkout);
   const fillValues = (record: Record<string, string>): Record<string, string> =>
     Object.fromEntries(Object.entries(record).map(([key, value]) => [key, fill(value)]));
-  const secrets = variablesOf(server)
+  const secrets = listVariables(server)
     .map((name) => env[name]?.trim() ?? '')
     .filter((value) => value.length >= SHORTEST_SECRET && !checkout?.includes(value))
     .flatMap((value) => [JSON.stringify(value).slice(1, -1), value])

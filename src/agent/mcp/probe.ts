@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { type McpServerConfig, needsCheckout } from '../../config/mcp-servers.js';
 import { plural, some } from '../../domain/text.js';
 import { type Environment, Git } from '../../git/git.js';
-import { type Launch, launchOf } from './launch.js';
+import { type Launch, planLaunch } from './launch.js';
 import { ServerFailure } from './server-failure.js';
 import { missingFrom } from './server-session.js';
 
@@ -26,13 +26,13 @@ export async function probeServer(
   server: McpServerConfig,
   env: Environment,
 ): Promise<ServerProbe> {
-  if (!needsCheckout(server)) return probe(name, server, launchOf(server, env));
+  if (!needsCheckout(server)) return probe(name, server, planLaunch(server, env));
   const directory = await realpath(await mkdtemp(join(tmpdir(), 'diffjury-probe-')));
   try {
     await Git.isolated(directory, env).bytes(['init', '--quiet', '--template='], {
       env: { GIT_DIR: join(directory, '.git') },
     });
-    return await probe(name, server, launchOf(server, env, directory));
+    return await probe(name, server, planLaunch(server, env, directory));
   } finally {
     await rm(directory, { recursive: true, force: true, maxRetries: 3 });
   }

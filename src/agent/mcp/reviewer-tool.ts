@@ -39,7 +39,7 @@ export function reviewerTool(
   const pinned = checkout ? Object.keys(properties).filter((key) => REPOSITORY_PARAMETER.test(key)) : [];
   const about = checkout ? ABOUT_CHECKOUT : '';
 
-  const argumentsOf = (input: unknown): Record<string, unknown> => {
+  const toArguments = (input: unknown): Record<string, unknown> => {
     if (typeof input !== 'object' || !input || Array.isArray(input))
       throw new ToolError('Call again with one JSON object.');
     // Models often send null for what they mean to leave out.
@@ -60,7 +60,7 @@ export function reviewerTool(
     },
     async call(input, signal) {
       try {
-        const { text, isError } = await supervisor.call(remote, argumentsOf(input), signal);
+        const { text, isError } = await supervisor.call(remote, toArguments(input), signal);
         if (!isError) return shown(text);
         throw new ToolError(`${clip(shown(text), LONGEST_ERROR)}\nMend the arguments, or go on without it.`);
       } catch (error) {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../domain/errors.js';
+import { describeError } from '../../domain/errors.js';
 import type { Logger } from '../../domain/logger.js';
 import type { Connection, RemoteTool, ToolResult } from './connection.js';
 import type { Launch } from './launch.js';
@@ -122,7 +122,7 @@ export class Supervisor {
       this.failures = 0;
       this.log.info({}, 'An MCP server answers again');
     } catch (error) {
-      this.log.debug({ cause: messageOf(error) }, 'An MCP server still fails');
+      this.log.debug({ cause: describeError(error) }, 'An MCP server still fails');
       this.probeLater();
     }
   }

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { type Sieve, sieveOf } from '../../analysis/sarif/introduced.js';
+import { type Sieve, buildSieve } from '../../analysis/sarif/introduced.js';
 import { type Intake, readSarif } from '../../analysis/sarif/read.js';
 import { readingsOfPath } from '../../analysis/sarif/uris.js';
 import { maskSecrets } from '../../analysis/secrets/mask.js';
 import { type McpAnalyzerConfig, REPOSITORY } from '../../config/mcp-servers.js';
 import type { Analyzer } from '../../domain/analyzer.js';
-import { messageOf, ReviewFailure } from '../../domain/errors.js';
+import { describeError, ReviewFailure } from '../../domain/errors.js';
 import type { FileChange } from '../../domain/file-change.js';
 import { globMatcher } from '../../domain/globs.js';
 import type { Logger } from '../../domain/logger.js';
@@ -34,7 +34,10 @@ export function toolAnalyzer(server: ServerSession, config: McpAnalyzerConfig, h
       if (!tool) throw new ReviewFailure('the server has no such tool');
       const input = argumentsFor(config, files, supervisor.launch.checkout);
       const ask = async (): Promise<Sieve> =>
-        sieveOf(intakeOf(name, await supervisor.call(tool, input), supervisor.log), await head.entries());
+        buildSieve(
+          readIntake(name, await supervisor.call(tool, input), supervisor.log),
+          await head.entries(),
+        );
       const key = JSON.stringify(input);
       const answer = answers.get(key) ?? ask();
       answers.set(key, answer);
@@ -60,7 +63,7 @@ function argumentsFor(
 const wrapped = z.strictObject({ result: z.unknown() });
 
 /** What a server wrote goes to the log alone, since a notice may be public. */
-function intakeOf(source: string, { text, structured, isError }: ToolResult, log: Logger): Intake {
+function readIntake(source: string, { text, structured, isError }: ToolResult, log: Logger): Intake {
   const failure = (what: string, cause: string): ReviewFailure => {
     log.warn(
       { analyzer: source, cause: clip(maskSecrets(cause), LONGEST_CAUSE) },
@@ -76,7 +79,7 @@ function intakeOf(source: string, { text, structured, isError }: ToolResult, log
     const isSarif = typeof json === 'object' && json !== null && 'runs' in json;
     return isSarif ? readSarif(JSON.stringify(json)) : readFindings(source, json);
   } catch (error) {
-    throw failure('its answer is neither findings nor SARIF', messageOf(error));
+    throw failure('its answer is neither findings nor SARIF', describeError(error));
   }
 }
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Skill } from '../../config/instructions.js';
 import { type Tool, ToolError } from '../../domain/agent.js';
 import { diffText } from '../../domain/diff-text.js';
-import { type FileChange, hunksOf } from '../../domain/file-change.js';
+import { type FileChange, buildHunks } from '../../domain/file-change.js';
 import type { Claim } from '../../domain/finding.js';
 import { oneLine, some } from '../../domain/text.js';
 import { defineTool } from './define.js';
@@ -26,7 +26,7 @@ export function changeTools(
       'get_diff',
       "Shows another changed file's diff. Use it to see whether a caller or a test was changed to match. Not for files whose whole diff you have.",
       { path: z.string() },
-      ({ path }) => diffText(changed(path), hunksOf(changed(path), CONTEXT_LINES)),
+      ({ path }) => diffText(changed(path), buildHunks(changed(path), CONTEXT_LINES)),
     ),
     defineTool(
       'run_analyzers',

@@ -30,7 +30,7 @@ export function linterAnalyzer(linter: Linter): Analyzer {
         const added = base?.problem
           ? head.found.filter(({ line }) => touchesEdit(file.edits, 'head', line, line))
           : introduced(file, { head: head.found, base: base?.found ?? [] });
-        return { claims: added.map((found) => claimOf(found, file.path, linter.name)) };
+        return { claims: added.map((found) => toClaim(found, file.path, linter.name)) };
       });
     },
   };
@@ -66,14 +66,14 @@ function faultsAmong(diagnostics: Diagnostic[], linter: Linter, file: FileChange
   return diagnostics
     .flatMap((diagnostic) => {
       const line = lineNumbers[diagnostic.line - 1] ?? lines.length;
-      const fault = linter.faultOf(diagnostic, lines[line - 1] ?? '');
+      const fault = linter.classifyFault(diagnostic, lines[line - 1] ?? '');
       return fault ? [{ ...diagnostic, line, fault }] : [];
     })
     .filter(({ fault }) => !(isTestPath(file.path) && FAULTS[fault].category === 'security'))
     .sort((a, b) => a.line - b.line);
 }
 
-function claimOf({ fault, message, line }: Found, path: string, source: string): Claim {
+function toClaim({ fault, message, line }: Found, path: string, source: string): Claim {
   const { consequence, ...statement } = FAULTS[fault];
   const sentence = clip(oneLine(message), 300).replace(/^./, (first) => first.toUpperCase());
   return {

@@ -1,4 +1,4 @@
-import { headLineOf } from '../../domain/change.js';
+import { mapToHeadLine } from '../../domain/change.js';
 import { groupBy } from '../../domain/collections.js';
 import type { FileChange } from '../../domain/file-change.js';
 import type { Side } from '../../domain/finding.js';
@@ -15,16 +15,16 @@ export function introduced<D extends Diagnostic>(file: FileChange, found: Record
     const edit = file.edits.findIndex(
       ({ [side]: span }) => line > span.offset && line <= span.offset + span.count,
     );
-    return edit >= 0 ? `edit ${edit}` : `line ${side === 'head' ? line : headLineOf(file.edits, line)}`;
+    return edit >= 0 ? `edit ${edit}` : `line ${side === 'head' ? line : mapToHeadLine(file.edits, line)}`;
   };
 
   let { base, head } = found;
   for (const traits of [[place, text], [text], [place]]) {
-    const keyOf = (side: Side, { code, message, line }: D): string =>
+    const toKey = (side: Side, { code, message, line }: D): string =>
       // Some messages cite line numbers, which move.
       [code, message.replace(/\d+/g, ''), ...traits.map((trait) => trait(side, line))].join('\n');
-    const known = groupBy(base, (diagnostic) => keyOf('base', diagnostic));
-    head = head.filter((diagnostic) => !known.get(keyOf('head', diagnostic))?.pop());
+    const known = groupBy(base, (diagnostic) => toKey('base', diagnostic));
+    head = head.filter((diagnostic) => !known.get(toKey('head', diagnostic))?.pop());
     base = [...known.values()].flat();
   }
   return head;

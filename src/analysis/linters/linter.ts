@@ -23,7 +23,7 @@ export interface Linter {
   /** One result for each source, in order. */
   lint(sources: readonly Source[]): Promise<Lint[]>;
   /** Undefined for a diagnostic that is not worth a reader's time. `code` is the line that it points at. */
-  faultOf(diagnostic: Diagnostic, code: string): FaultName | undefined;
+  classifyFault(diagnostic: Diagnostic, code: string): FaultName | undefined;
 }
 
 export function syntaxProblem({ line, message }: Omit<Diagnostic, 'code'>): Lint {

@@ -49,7 +49,7 @@ export function oxlintRunner(rules: readonly string[]): (sources: readonly Sourc
 async function runOxlint(sources: readonly Source[], rules: readonly string[]): Promise<Lint[]> {
   const folder = await mkdtemp(join(tmpdir(), 'diffjury-lint-'));
   try {
-    await writeFile(join(folder, CONFIG), JSON.stringify(configOf(rules)));
+    await writeFile(join(folder, CONFIG), JSON.stringify(buildConfig(rules)));
     const names: string[] = [];
     for (const { path, text } of sources) {
       const name = `${names.length}${extname(path)}`;
@@ -62,7 +62,7 @@ async function runOxlint(sources: readonly Source[], rules: readonly string[]): 
   }
 }
 
-function configOf(rules: readonly string[]): object {
+function buildConfig(rules: readonly string[]): object {
   return {
     plugins: unique(rules.map((rule) => dirname(rule))),
     categories: { correctness: 'off' },
@@ -76,7 +76,7 @@ async function lintBatch(folder: string, names: string[], rules: readonly string
   const outcome = await run(folder, names);
   if (typeof outcome !== 'string') {
     const byFile = groupBy(outcome, ({ filename }) => filename);
-    return names.map((name) => lintOf(byFile.get(name) ?? [], rules));
+    return names.map((name) => toLint(byFile.get(name) ?? [], rules));
   }
   if (names.length === 1) return [{ problem: outcome }];
   const half = Math.ceil(names.length / 2);
@@ -118,7 +118,7 @@ async function run(folder: string, names: string[]): Promise<Reported | string> 
   return Output.parse(JSON.parse(result.stdout)).diagnostics;
 }
 
-function lintOf(reported: Reported, rules: readonly string[]): Lint {
+function toLint(reported: Reported, rules: readonly string[]): Lint {
   const diagnostics = reported.map(({ code, message, labels }) => ({
     code: code.replace(/^(.+)\((.+)\)$/, '$1/$2'),
     message,

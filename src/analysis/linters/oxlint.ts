@@ -1,4 +1,4 @@
-import { languageOf } from '../syntax/languages.js';
+import { detectLanguage } from '../syntax/languages.js';
 import { faultsByCode, type Linter } from './linter.js';
 import { oxlintRunner } from './oxlint-process.js';
 
@@ -69,9 +69,9 @@ export function oxlint(): Linter {
   return {
     name: 'oxlint',
     accepts: (path) =>
-      ['javascript', 'typescript', 'tsx'].includes(languageOf(path) ?? '') && !/\.d\.[cm]?ts$/.test(path),
+      ['javascript', 'typescript', 'tsx'].includes(detectLanguage(path) ?? '') && !/\.d\.[cm]?ts$/.test(path),
     directive: /(?:es|ox)lint-(?:dis|en)able/,
     lint: oxlintRunner([...FAULT_BY_RULE.keys()]),
-    faultOf: ({ code }, line) => (IDIOMS[code]?.test(line) ? undefined : FAULT_BY_RULE.get(code)),
+    classifyFault: ({ code }, line) => (IDIOMS[code]?.test(line) ? undefined : FAULT_BY_RULE.get(code)),
   };
 }

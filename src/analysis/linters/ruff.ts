@@ -1,5 +1,5 @@
 import type { AnalysisProcess } from '../process/analysis-process.js';
-import { languageOf } from '../syntax/languages.js';
+import { detectLanguage } from '../syntax/languages.js';
 import { faultsByCode, lintEach, type Linter } from './linter.js';
 
 /** Rules that need neither types nor the project's settings to be right. */
@@ -58,10 +58,11 @@ export function ruff(analysis: AnalysisProcess): Linter {
   const rules = [...FAULT_BY_RULE.keys()];
   return {
     name: 'ruff',
-    accepts: (path) => languageOf(path) === 'python',
+    accepts: (path) => detectLanguage(path) === 'python',
     directive: /noqa|ruff\s*:/i,
     lint: (sources) => lintEach(sources, (text) => analysis.run('ruff', { text, rules })),
     // The shell rules also fire on a constant command, and say so.
-    faultOf: ({ code, message }) => (message.includes('seems safe') ? undefined : FAULT_BY_RULE.get(code)),
+    classifyFault: ({ code, message }) =>
+      message.includes('seems safe') ? undefined : FAULT_BY_RULE.get(code),
   };
 }

@@ -8,6 +8,6 @@ export function workflowLinter(analysis: AnalysisProcess): Linter {
     name: 'actionlint',
     accepts: (path) => /^\.github\/workflows\/[^/]+\.ya?ml$/.test(path),
     lint: (sources) => lintEach(sources, (text) => analysis.run('workflow', text)),
-    faultOf: ({ code }) => code as FaultName,
+    classifyFault: ({ code }) => code as FaultName,
   };
 }

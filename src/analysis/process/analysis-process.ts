@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { ReviewFailure } from '../../domain/errors.js';
-import type { InputOf, OperationName, OutputOf } from './operations.js';
+import type { OperationInput, OperationName, OperationOutput } from './operations.js';
 import { Worker } from './worker.js';
 
 export interface ProcessLimits {
@@ -28,15 +28,15 @@ export class AnalysisProcess {
   }
 
   /** Rejects with a `ReviewFailure` whose message can stand as a file's `problem`. */
-  run<Name extends OperationName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
+  run<Name extends OperationName>(name: Name, input: OperationInput<Name>): Promise<OperationOutput<Name>> {
     return this.inTurn(async () => {
       const worker = this.worker?.alive ? this.worker : (this.worker = new Worker());
       const reply = await worker.ask({ name, input }, this.limits.deadlineMs);
       const worn = worker.requests >= this.limits.requests || reply.rssBytes > this.limits.rssBytes;
       if (worn || ('failure' in reply && reply.broken)) await worker.stop();
       if ('failure' in reply) throw new ReviewFailure(reply.failure);
-      return reply.output as OutputOf<Name>;
-    }) as Promise<OutputOf<Name>>;
+      return reply.output as OperationOutput<Name>;
+    }) as Promise<OperationOutput<Name>>;
   }
 
   /** Ends the process once the requests made so far are answered. A later request starts another. */

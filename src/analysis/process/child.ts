@@ -1,5 +1,5 @@
 // The entry point of the analysis process. It answers one request at a time, and ends with its parent.
-import { messageOf, ReviewFailure } from '../../domain/errors.js';
+import { describeError, ReviewFailure } from '../../domain/errors.js';
 import { clip, oneLine } from '../../domain/text.js';
 import { Syntax } from '../syntax/parser.js';
 import { OPERATIONS, type Outcome, type Reply, type Request } from './operations.js';
@@ -12,7 +12,7 @@ async function perform({ name, input }: Request): Promise<Outcome> {
     return { output: await operation(input as never, syntax) };
   } catch (error) {
     if (error instanceof ReviewFailure) return { failure: error.message, broken: false };
-    const message = clip(oneLine(messageOf(error)), 200);
+    const message = clip(oneLine(describeError(error)), 200);
     const overflowed = message.includes('call stack');
     return {
       failure: overflowed ? 'it is nested too deeply' : `its analysis failed (${message})`,

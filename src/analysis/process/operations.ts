@@ -15,8 +15,8 @@ export const OPERATIONS = {
 export type OperationName = keyof typeof OPERATIONS;
 
 type Operation<Name extends OperationName> = Awaited<ReturnType<(typeof OPERATIONS)[Name]>>;
-export type InputOf<Name extends OperationName> = Parameters<Operation<Name>>[0];
-export type OutputOf<Name extends OperationName> = Awaited<ReturnType<Operation<Name>>>;
+export type OperationInput<Name extends OperationName> = Parameters<Operation<Name>>[0];
+export type OperationOutput<Name extends OperationName> = Awaited<ReturnType<Operation<Name>>>;
 
 export interface Request {
   name: OperationName;

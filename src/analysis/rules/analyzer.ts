@@ -2,7 +2,7 @@ import type { Analyzer, FileAnalysis } from '../../domain/analyzer.js';
 import { ReviewFailure } from '../../domain/errors.js';
 import type { FileChange } from '../../domain/file-change.js';
 import type { AnalysisProcess } from '../process/analysis-process.js';
-import { languageOf } from '../syntax/languages.js';
+import { detectLanguage } from '../syntax/languages.js';
 
 const LANGUAGES = new Set<string | undefined>(['javascript', 'typescript', 'tsx', 'python']);
 
@@ -19,7 +19,7 @@ export function ruleAnalyzer(analysis: AnalysisProcess): Analyzer {
   return {
     name: 'rules',
     accepts: (file) =>
-      file.status !== 'deleted' && file.edits.length > 0 && LANGUAGES.has(languageOf(file.path)),
+      file.status !== 'deleted' && file.edits.length > 0 && LANGUAGES.has(detectLanguage(file.path)),
     analyze: (files) => Promise.all(files.map(analyzeFile)),
   };
 }

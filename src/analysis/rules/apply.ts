@@ -74,6 +74,6 @@ function merged(problems: Problem[]): Problem[] {
   return kept;
 }
 
-function firstOfEach<Item>(items: Item[], keyOf: (item: Item) => unknown): Item[] {
-  return Array.from(groupBy(items, keyOf).values(), ([first]) => first);
+function firstOfEach<Item>(items: Item[], toKey: (item: Item) => unknown): Item[] {
+  return Array.from(groupBy(items, toKey).values(), ([first]) => first);
 }

@@ -1,4 +1,4 @@
-import { argumentsOf, calleeOf, type Code, contains, enclosing, labelOf, within } from './code/code.js';
+import { getArguments, getCallee, type Code, contains, enclosing, getLabel, within } from './code/code.js';
 import type { Program } from './code/program.js';
 import { type Problem, quoted } from './problem.js';
 import { AUTHORIZATION, ROUTE_METHODS } from './tables/settings.js';
@@ -18,10 +18,10 @@ export function removedAuthorization(versions: Versions): Problem[] {
   if (after.length >= before.length || surplus(after, before, ({ name }) => name).length > 0) return [];
   const guarded = head.all('call', 'function');
   return surplus(before, after, ({ name }) => name).flatMap(({ check, name }): Problem[] => {
-    const subject = name ? guarded.find((code) => nameOf(code) === name) : undefined;
+    const subject = name ? guarded.find((code) => describeCode(code) === name) : undefined;
     const isKept = after.some((gate) => gate.name === name && gate.check.name === check.name);
     if (!subject || isKept || !versions.isEdited('base', check) || AUTHORIZATION.test(name)) return [];
-    const { first } = head.linesOf(subject);
+    const { first } = head.describeLines(subject);
     return [
       {
         rule: 'missing-authorization',
@@ -49,7 +49,7 @@ function decides(check: Code): boolean {
   const code = check.parent?.kind === 'call' && check.parent.parts[0] === check ? check.parent : check;
   const outer = code.parent?.kind === 'group' ? code.parent.parent : code.parent;
   if (code.name === 'decorator' || (code.kind === 'call' && outer?.kind === 'block')) return true;
-  if (outer?.kind === 'call' && (ROUTE_METHODS.test(calleeOf(outer)) || calleeOf(outer) === 'Depends'))
+  if (outer?.kind === 'call' && (ROUTE_METHODS.test(getCallee(outer)) || getCallee(outer) === 'Depends'))
     return outer.parts[0] !== code;
   for (let branch = enclosing(code, 'branch'); branch; branch = enclosing(branch, 'branch')) {
     const [test, ...arms] = branch.parts;
@@ -64,17 +64,17 @@ function decides(check: Code): boolean {
 
 function guardedBy(code: Code): string {
   const outer = enclosing(code, 'call', 'function');
-  return outer ? nameOf(outer) || guardedBy(outer) : '';
+  return outer ? describeCode(outer) || guardedBy(outer) : '';
 }
 
 /** A function's name, or a route as `GET /path`. */
-function nameOf(code: Code): string {
-  if (code.kind === 'function') return labelOf(code);
-  const [path] = argumentsOf(code);
+function describeCode(code: Code): string {
+  if (code.kind === 'function') return getLabel(code);
+  const [path] = getArguments(code);
   const isRoute =
     code.name !== 'decorator' &&
-    ROUTE_METHODS.test(calleeOf(code)) &&
+    ROUTE_METHODS.test(getCallee(code)) &&
     path?.kind === 'string' &&
     path.name.startsWith('/');
-  return isRoute ? `${calleeOf(code).toUpperCase()} ${path.name}` : '';
+  return isRoute ? `${getCallee(code).toUpperCase()} ${path.name}` : '';
 }

@@ -1,7 +1,7 @@
 import type { Edit } from '../../domain/change.js';
 import type { Side } from '../../domain/finding.js';
 import { squeeze } from '../../domain/text.js';
-import { argumentsOf, calleeOf, type Code, labelOf, ownerOf } from './code/code.js';
+import { getArguments, getCallee, type Code, getLabel, findOwner } from './code/code.js';
 import type { Lines, Program } from './code/program.js';
 import { byContent, byName } from './flow/protection.js';
 import { type Problem, quoted } from './problem.js';
@@ -33,12 +33,12 @@ export function removedDefences(versions: Versions): Problem[] {
 /** A file that named a dangerous value, and now neither names it nor calls anything new that might. */
 export function forgottenRefusals(versions: Versions): Problem[] {
   const { base, head } = versions;
-  const known = new Set(base.all('call').map(calleeOf));
-  if (head.all('call').some((call) => !known.has(calleeOf(call)))) return [];
-  const owners = new Set(['', ...head.all('function').map(labelOf)]);
+  const known = new Set(base.all('call').map(getCallee));
+  if (head.all('call').some((call) => !known.has(getCallee(call)))) return [];
+  const owners = new Set(['', ...head.all('function').map(getLabel)]);
   return base
     .all('string', 'regex')
-    .filter((code) => versions.isEdited('base', code) && owners.has(ownerOf(code)))
+    .filter((code) => versions.isEdited('base', code) && owners.has(findOwner(code)))
     .flatMap((code) => {
       const refused = byContent(REFUSED, code).find(
         ({ key, strength }) => strength === 'evident' && /^\w+$/.test(key) && !head.text.includes(key),
@@ -78,9 +78,9 @@ function switchedOff(versions: Versions): Problem[] {
     .filter((is) => versions.replacedBy(is, lost).some(({ name }) => name === is.name))
     .map((is) =>
       problemAt(
-        versions.head.linesOf(is),
+        versions.head.describeLines(is),
         0.75,
-        `${quoted(versions.head.textOf(is))} switches off a protection that was on.`,
+        `${quoted(versions.head.readText(is))} switches off a protection that was on.`,
       ),
     );
 }
@@ -90,7 +90,11 @@ function rawOutput(versions: Versions): Problem[] {
   return introduced(versions, (program) => program.all('string').filter(({ name }) => RAW_OUTPUT.test(name)))
     .filter((code) => versions.isRewrite(code))
     .map((code) =>
-      problemAt(head.linesOf(code), 0.65, `This template now writes a value as markup. ${FAULTS.xss.harm}`),
+      problemAt(
+        head.describeLines(code),
+        0.65,
+        `This template now writes a value as markup. ${FAULTS.xss.harm}`,
+      ),
     );
 }
 
@@ -114,16 +118,16 @@ function shorterEscapes(versions: Versions): Problem[] {
 function uninstalled(versions: Versions): Problem[] {
   const installed = (program: Program): Code[] =>
     program.all('call').filter((call) => {
-      const [first] = argumentsOf(call);
+      const [first] = getArguments(call);
       if (first?.kind === 'string')
-        return SAFETY_HEADERS.test(first.name) && /^(?:set|header)/.test(calleeOf(call));
+        return SAFETY_HEADERS.test(first.name) && /^(?:set|header)/.test(getCallee(call));
       const middleware = first?.kind === 'call' ? first.parts[0] : first;
-      return calleeOf(call) === 'use' && SAFETY_MIDDLEWARE.test(program.qualified(middleware));
+      return getCallee(call) === 'use' && SAFETY_MIDDLEWARE.test(program.qualified(middleware));
     });
   const [before, after] = [installed(versions.base), installed(versions.head)];
   // A file that sends or serves nothing any more has nothing to protect.
   const isStillUsed = (call: Code): boolean =>
-    versions.head.all('call').some((one) => calleeOf(one) === calleeOf(call));
+    versions.head.all('call').some((one) => getCallee(one) === getCallee(call));
   return (after.length < before.length ? before : [])
     .filter((call) => versions.isEdited('base', call) && isStillUsed(call))
     .filter((call) => !after.some((kept) => versions.isSameText(call, kept)))
@@ -131,7 +135,7 @@ function uninstalled(versions: Versions): Problem[] {
       problemAt(
         versions.inHead(call),
         0.65,
-        `${quoted(versions.base.textOf(call))} is gone, and this file puts nothing in its place.`,
+        `${quoted(versions.base.readText(call))} is gone, and this file puts nothing in its place.`,
       ),
     );
 }
@@ -149,11 +153,11 @@ function commentedDefences(versions: Versions): Problem[] {
   if (warningsIn(edited('head')).length >= warningsIn(edited('base')).length || gainsProtection(versions))
     return [];
 
-  const codeOf = (row: string): string => squeeze(row.replace(COMMENT, ''));
-  const moved = new Set(['', ...edited('head').map(codeOf)]);
+  const stripComment = (row: string): string => squeeze(row.replace(COMMENT, ''));
+  const moved = new Set(['', ...edited('head').map(stripComment)]);
   return versions.edits.flatMap((edit) => {
     const [warning] = warningsIn(linesIn(edit, 'base'));
-    if (!warning || linesIn(edit, 'base').every((row) => moved.has(codeOf(row)))) return [];
+    if (!warning || linesIn(edit, 'base').every((row) => moved.has(stripComment(row)))) return [];
     const first = edit.head.offset + 1;
     const at = { first, last: first + Math.min(5, Math.max(0, edit.head.count - 1)) };
     return problemAt(
@@ -165,10 +169,10 @@ function commentedDefences(versions: Versions): Problem[] {
 }
 
 function gainsProtection({ base, head }: Versions): boolean {
-  const known = new Set(base.all('call').map(calleeOf));
+  const known = new Set(base.all('call').map(getCallee));
   return head
     .all('call')
-    .map(calleeOf)
+    .map(getCallee)
     .some(
       (name) =>
         !known.has(name) &&

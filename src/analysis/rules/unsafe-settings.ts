@@ -1,4 +1,12 @@
-import { argumentsOf, calleeOf, type Code, enclosing, ownerOf, pathOf, within } from './code/code.js';
+import {
+  getArguments,
+  getCallee,
+  type Code,
+  enclosing,
+  findOwner,
+  toDottedPath,
+  within,
+} from './code/code.js';
 import type { Program } from './code/program.js';
 import { type Problem, quoted } from './problem.js';
 import {
@@ -31,7 +39,7 @@ const SETTINGS: Setting[] = [
       "Leave the check on. For a private certificate, add its authority to the client's trusted ones.",
     find: (program) => [
       ...program.all('pair', 'assign').filter((code) => switchesChecksOff(code, program)),
-      ...callsOf(UNVERIFIED_CALLS, program),
+      ...findCalls(UNVERIFIED_CALLS, program),
     ],
   },
   {
@@ -57,12 +65,13 @@ const SETTINGS: Setting[] = [
     harm: 'is not made for secrets: its next values can be worked out from earlier ones.',
     suggestion: 'Use `crypto.randomBytes` or `crypto.getRandomValues`; in Python, the `secrets` module.',
     find: (program, versions) => {
-      const strong = callsOf(STRONG_RANDOM, versions.base);
-      const isDowngrade = strong.length > callsOf(STRONG_RANDOM, program).length;
-      return callsOf(WEAK_RANDOM, program).filter(
+      const strong = findCalls(STRONG_RANDOM, versions.base);
+      const isDowngrade = strong.length > findCalls(STRONG_RANDOM, program).length;
+      return findCalls(WEAK_RANDOM, program).filter(
         (call) =>
-          SECRET_NAME.test(purposeOf(call)) ||
-          (isDowngrade && strong.some((old) => ownerOf(old) === ownerOf(call) || versions.isNear(old, call))),
+          SECRET_NAME.test(describePurpose(call)) ||
+          (isDowngrade &&
+            strong.some((old) => findOwner(old) === findOwner(call) || versions.isNear(old, call))),
       );
     },
   },
@@ -77,7 +86,9 @@ const SETTINGS: Setting[] = [
         .filter(
           (call) =>
             WEAK_HASH.test(withAlgorithm(call, program)) &&
-            PASSWORD_NAME.test(`${purposeOf(call)} ${within(chainOf(call)).map(pathOf).join()}`),
+            PASSWORD_NAME.test(
+              `${describePurpose(call)} ${within(findChain(call)).map(toDottedPath).join()}`,
+            ),
         ),
   },
   {
@@ -93,7 +104,7 @@ const SETTINGS: Setting[] = [
     harm: 'stops at the first difference, so its timing tells how much of a guess is right.',
     suggestion: 'Compare with `crypto.timingSafeEqual`; in Python, `hmac.compare_digest`.',
     find: (program, versions) =>
-      inPlaceOf(
+      findReplacing(
         CONSTANT_TIME,
         program,
         versions,
@@ -111,7 +122,7 @@ const SETTINGS: Setting[] = [
     harm: 'does not check the signature, so anyone can write a token that it accepts.',
     suggestion: 'Verify the token, with a fixed list of algorithms.',
     find: (program, versions) =>
-      inPlaceOf(TOKEN_VERIFIED, program, versions, callsOf(TOKEN_UNVERIFIED, program)),
+      findReplacing(TOKEN_VERIFIED, program, versions, findCalls(TOKEN_UNVERIFIED, program)),
   },
   {
     rule: 'incomplete-sanitization',
@@ -120,9 +131,9 @@ const SETTINGS: Setting[] = [
     suggestion: 'Refuse such a value, or repeat the replacement until nothing changes.',
     find: (program) =>
       program.all('call').filter((call) => {
-        const [pattern, replacement] = argumentsOf(call).map((value) => program.valueOf(value));
+        const [pattern, replacement] = getArguments(call).map((value) => program.resolveValue(value));
         const isRemoval =
-          /^replace(?:All)?$/.test(calleeOf(call)) && replacement?.kind === 'string' && !replacement.name;
+          /^replace(?:All)?$/.test(getCallee(call)) && replacement?.kind === 'string' && !replacement.name;
         return isRemoval && REASSEMBLES.test(pattern?.name ?? '') && !enclosing(call, 'loop');
       }),
   },
@@ -135,8 +146,8 @@ export function unsafeSettings(versions: Versions): Problem[] {
       ...wording,
       severity: 'major',
       confidence: 0.8,
-      description: `${quoted(versions.head.textOf(code))} ${harm}`,
-      at: versions.head.linesOf(code),
+      description: `${quoted(versions.head.readText(code))} ${harm}`,
+      at: versions.head.describeLines(code),
     })),
   );
 }
@@ -152,33 +163,33 @@ function switchesChecksOff(code: Code, program: Program): boolean {
   );
 }
 
-function callsOf(path: RegExp, program: Program): Code[] {
+function findCalls(path: RegExp, program: Program): Code[] {
   return program.all('call').filter((call) => path.test(program.qualified(call.parts[0])));
 }
 
 /** The `candidates` of the head that stand near a `safe` call which the change took away. */
-function inPlaceOf(safe: RegExp, program: Program, versions: Versions, candidates: Code[]): Code[] {
-  const before = callsOf(safe, versions.base);
-  if (before.length <= callsOf(safe, program).length) return [];
+function findReplacing(safe: RegExp, program: Program, versions: Versions, candidates: Code[]): Code[] {
+  const before = findCalls(safe, versions.base);
+  if (before.length <= findCalls(safe, program).length) return [];
   return candidates.filter((code) => before.some((old) => versions.isNear(old, code)));
 }
 
 function withAlgorithm(call: Code, program: Program): string {
-  const [first] = argumentsOf(call).map((value) => program.valueOf(value));
+  const [first] = getArguments(call).map((value) => program.resolveValue(value));
   return `${program.qualified(call.parts[0])}(${first?.kind === 'string' ? first.name : ''})`;
 }
 
 /** The whole of `a().b(c).d()`, given `a()`. */
-function chainOf(code: Code): Code {
+function findChain(code: Code): Code {
   const { parent } = code;
   return parent?.parts[0] === code && (parent.kind === 'member' || parent.kind === 'call')
-    ? chainOf(parent)
+    ? findChain(parent)
     : code;
 }
 
 /** The names that say what a value is for: what it is stored as, and the function that makes it. */
-function purposeOf(code: Code): string {
+function describePurpose(code: Code): string {
   const holder = enclosing(code, 'declare', 'pair', 'assign', 'function');
-  const maker = /^_?(?:gen|make|create|new|random|hash)/i.test(ownerOf(code)) ? ownerOf(code) : '';
-  return `${holder?.kind === 'assign' ? pathOf(holder.parts[0]) : holder?.kind === 'function' ? '' : holder?.name} ${maker}`;
+  const maker = /^_?(?:gen|make|create|new|random|hash)/i.test(findOwner(code)) ? findOwner(code) : '';
+  return `${holder?.kind === 'assign' ? toDottedPath(holder.parts[0]) : holder?.kind === 'function' ? '' : holder?.name} ${maker}`;
 }

@@ -1,4 +1,4 @@
-import { type Edit, headLineOf, touchesEdit } from '../../domain/change.js';
+import { type Edit, mapToHeadLine, touchesEdit } from '../../domain/change.js';
 import type { Side } from '../../domain/finding.js';
 import { squeeze } from '../../domain/text.js';
 import type { Code } from './code/code.js';
@@ -16,43 +16,46 @@ export class Versions {
   ) {}
 
   isEdited(side: Side, code: Code): boolean {
-    const { first, last } = this[side].linesOf(code);
+    const { first, last } = this[side].describeLines(code);
     return touchesEdit(this.edits, side, first, last);
   }
 
   /** The lines of the head that are, or stand in for, code of the base. */
   inHead(baseCode: Code): Lines {
-    const { first, last } = this.base.linesOf(baseCode);
+    const { first, last } = this.base.describeLines(baseCode);
     const edit = this.editAt('base', last);
-    const end = edit ? edit.head.offset + edit.head.count : headLineOf(this.edits, last);
-    const start = headLineOf(this.edits, first);
+    const end = edit ? edit.head.offset + edit.head.count : mapToHeadLine(this.edits, last);
+    const start = mapToHeadLine(this.edits, first);
     return { first: start, last: Math.max(start, end) };
   }
 
   /** The code of the base that stood where code of the head now stands, among `candidates`. */
   replacedBy(headCode: Code, candidates: readonly Code[]): Code[] {
-    const edit = this.editAt('head', this.head.linesOf(headCode).first);
+    const edit = this.editAt('head', this.head.describeLines(headCode).first);
     if (!edit) return [];
-    return candidates.filter((code) => this.editAt('base', this.base.linesOf(code).first) === edit);
+    return candidates.filter((code) => this.editAt('base', this.base.describeLines(code).first) === edit);
   }
 
   /** Code of the head that stands where the base had other lines, and not just between its lines. */
   isRewrite(headCode: Code): boolean {
-    return Boolean(this.editAt('head', this.head.linesOf(headCode).first)?.base.count);
+    return Boolean(this.editAt('head', this.head.describeLines(headCode).first)?.base.count);
   }
 
   isNear(baseCode: Code, headCode: Code): boolean {
-    const [was, is] = [this.inHead(baseCode), this.head.linesOf(headCode)];
+    const [was, is] = [this.inHead(baseCode), this.head.describeLines(headCode)];
     return is.first <= was.last + NEARBY_LINES && was.first <= is.last + NEARBY_LINES;
   }
 
   isSamePlace(baseCode: Code, headCode: Code): boolean {
-    const { first } = this.base.linesOf(baseCode);
-    return !this.editAt('base', first) && headLineOf(this.edits, first) === this.head.linesOf(headCode).first;
+    const { first } = this.base.describeLines(baseCode);
+    return (
+      !this.editAt('base', first) &&
+      mapToHeadLine(this.edits, first) === this.head.describeLines(headCode).first
+    );
   }
 
   isSameText(baseCode: Code, headCode: Code): boolean {
-    return squeeze(this.base.textOf(baseCode)) === squeeze(this.head.textOf(headCode));
+    return squeeze(this.base.readText(baseCode)) === squeeze(this.head.readText(headCode));
   }
 
   private editAt(side: Side, line: number): Edit | undefined {
@@ -87,21 +90,21 @@ export function introduced(versions: Versions, find: (program: Program) => Code[
   const [before, after] = [find(versions.base), find(versions.head)];
   const edited = (side: Side, codes: Code[]): Code[] => codes.filter((code) => versions.isEdited(side, code));
   const added = edited('head', after);
-  const formerOf = pairUp(edited('base', before), added, [
+  const predecessors = pairUp(edited('base', before), added, [
     (was, is) => versions.isSameText(was, is),
     (was, is) => versions.isNear(was, is),
   ]);
-  return added.filter((code) => !formerOf.has(code));
+  return added.filter((code) => !predecessors.has(code));
 }
 
 /** The items of `from` that `other` lacks, counting repeats. */
 export function surplus<Item>(
   from: readonly Item[],
   other: readonly Item[],
-  keyOf: (item: Item) => string,
+  toKey: (item: Item) => string,
 ): Item[] {
   const balance = new Map<string, number>();
-  for (const item of from) balance.set(keyOf(item), (balance.get(keyOf(item)) ?? 0) + 1);
-  for (const item of other) balance.set(keyOf(item), (balance.get(keyOf(item)) ?? 0) - 1);
-  return from.filter((item) => (balance.get(keyOf(item)) ?? 0) > 0);
+  for (const item of from) balance.set(toKey(item), (balance.get(toKey(item)) ?? 0) + 1);
+  for (const item of other) balance.set(toKey(item), (balance.get(toKey(item)) ?? 0) - 1);
+  return from.filter((item) => (balance.get(toKey(item)) ?? 0) > 0);
 }

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { Analyzer } from '../../domain/analyzer.js';
 import { UsageError } from '../../domain/errors.js';
-import { type KnownPaths, sieveOf } from './introduced.js';
+import { type KnownPaths, buildSieve } from './introduced.js';
 import { type Intake, readSarif } from './read.js';
 
 /**
@@ -9,7 +9,7 @@ import { type Intake, readSarif } from './read.js';
  * With the paths of the head as `repository`, an absolute path is never taken for a changed namesake.
  */
 export function sarifAnalyzer(path: string, text: string, repository?: KnownPaths): Analyzer {
-  const sieve = sieveOf(intakeOf(path, text), repository);
+  const sieve = buildSieve(readIntake(path, text), repository);
   return {
     name: basename(path),
     accepts: (file) => file.status !== 'deleted',
@@ -17,7 +17,7 @@ export function sarifAnalyzer(path: string, text: string, repository?: KnownPath
   };
 }
 
-function intakeOf(path: string, text: string): Intake {
+function readIntake(path: string, text: string): Intake {
   try {
     return readSarif(text);
   } catch (error) {

@@ -13,7 +13,7 @@ const MOST_RELATED = 5;
 const ELSEWHERE = 'none of its results names a file of this repository. Run the tool from the top folder';
 
 /** Keeps the results that the change introduced. `repository` holds every path of the head. */
-export function sieveOf({ results, problem }: Intake, repository?: KnownPaths): Sieve {
+export function buildSieve({ results, problem }: Intake, repository?: KnownPaths): Sieve {
   const isElsewhere =
     repository &&
     results.length > 0 &&
@@ -23,7 +23,7 @@ export function sieveOf({ results, problem }: Intake, repository?: KnownPaths): 
   return (files) => {
     const changed = new Map(files.map((file) => [file.path, { ...file, edits: realEdits(file) }]));
     const claims = results.flatMap((result) => {
-      const claim = claimOf(result, changed, repository ?? changed);
+      const claim = toClaim(result, changed, repository ?? changed);
       if (claim && !reportedIn.has(result)) reportedIn.set(result, claim.file_path);
       return claim && reportedIn.get(result) === claim.file_path ? [claim] : [];
     });
@@ -36,17 +36,17 @@ export function sieveOf({ results, problem }: Intake, repository?: KnownPaths): 
 }
 
 /** A result stands where the tool put it if the change wrote that, or else on the last step that it wrote. */
-function claimOf(
+function toClaim(
   { statement, place, steps, isNew }: OutsideResult,
   changed: ReadonlyMap<string, FileChange>,
   known: KnownPaths,
 ): Claim | undefined {
-  const placeOf = ({ paths, first = 1, last = first }: Site): Place | undefined => {
+  const locate = ({ paths, first = 1, last = first }: Site): Place | undefined => {
     const file_path = paths.find((path) => known.has(path));
     return file_path ? { file_path, line_start: first, line_end: last } : undefined;
   };
   const isWritten = (site: Site): boolean => {
-    const file = changed.get(placeOf(site)?.file_path ?? '');
+    const file = changed.get(locate(site)?.file_path ?? '');
     if (!file) return false;
     if (isNew && site === place) return true;
     const { first, last = 0 } = site;
@@ -54,10 +54,10 @@ function claimOf(
   };
 
   const site = isWritten(place) ? place : steps.findLast(isWritten);
-  const at = site && placeOf(site);
+  const at = site && locate(site);
   if (!at) return undefined;
   const also_at: Place[] = [];
-  for (const other of [place, ...steps].flatMap((each) => placeOf(each) ?? [])) {
+  for (const other of [place, ...steps].flatMap((each) => locate(each) ?? [])) {
     if (also_at.length < MOST_RELATED && ![at, ...also_at].some((shown) => overlap(shown, other)))
       also_at.push(other);
   }

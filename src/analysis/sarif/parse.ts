@@ -12,7 +12,7 @@ export function parseSarif(written: string): SarifRun[] {
   if (data) return data.runs;
   const { path = [], message = '' } = error.issues[0] ?? {};
   const steps = path.map((step) => (typeof step === 'number' ? step : String(step)));
-  const tree = treeOf(text, []);
+  const tree = parseJsonTree(text, []);
   // A key that is missing has no place of its own, so the nearest thing that holds it stands in.
   const nodes = steps.map((_, depth) => tree && findNodeAtLocation(tree, steps.slice(0, depth + 1)));
   const cause = [steps.join('.'), message.replace('Invalid input: ', '')].filter(Boolean).join(': ');
@@ -25,7 +25,7 @@ function parseJson(text: string): unknown {
   } catch {
     // `JSON.parse` is many times faster, but does not always say where it stopped.
     const errors: ParseError[] = [];
-    treeOf(text, errors);
+    parseJsonTree(text, errors);
     const [first] = errors;
     if (!first) throw problemAt(text, 0, 'it is not valid JSON');
     const cause = printParseErrorCode(first.error)
@@ -36,7 +36,7 @@ function parseJson(text: string): unknown {
   }
 }
 
-function treeOf(text: string, errors: ParseError[]): ReturnType<typeof parseTree> {
+function parseJsonTree(text: string, errors: ParseError[]): ReturnType<typeof parseTree> {
   try {
     return parseTree(text, errors, { disallowComments: true });
   } catch (error) {

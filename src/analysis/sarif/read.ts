@@ -1,6 +1,6 @@
 import { parseSarif } from './parse.js';
 import type { SarifLocation, SarifResult, SarifRun } from './schema.js';
-import { type Statement, statementOf } from './statement.js';
+import { type Statement, readStatement } from './statement.js';
 import { readingsOfUri } from './uris.js';
 
 /** Lines of the head, in a file that is one of `paths`. Without lines it is the file as a whole. */
@@ -39,7 +39,7 @@ export function readSarif(text: string): Intake {
   );
   return {
     results: runs.flatMap((run) =>
-      (run.results ?? []).filter(isOpen).flatMap((result) => resultOf(result, run)),
+      (run.results ?? []).filter(isOpen).flatMap((result) => toResult(result, run)),
     ),
     problem: failed ? 'the tool says that it did not finish, so results may be missing' : undefined,
   };
@@ -50,16 +50,18 @@ function isOpen({ kind = 'fail', baselineState = '', suppressions }: SarifResult
   return !NOT_PROBLEMS.has(kind) && !NOT_NEW.has(baselineState) && !isSuppressed;
 }
 
-function resultOf(result: SarifResult, run: SarifRun): OutsideResult[] {
-  const [place] = result.locations.flatMap((location) => siteOf(location, run));
+function toResult(result: SarifResult, run: SarifRun): OutsideResult[] {
+  const [place] = result.locations.flatMap((location) => toSite(location, run));
   if (!place) return [];
   const steps = result.codeFlows
     .flatMap(({ threadFlows }) => threadFlows.flatMap(({ locations }) => locations))
-    .flatMap(({ location }) => siteOf(location, run));
-  return [{ statement: () => statementOf(result, run), place, steps, isNew: result.baselineState === 'new' }];
+    .flatMap(({ location }) => toSite(location, run));
+  return [
+    { statement: () => readStatement(result, run), place, steps, isNew: result.baselineState === 'new' },
+  ];
 }
 
-function siteOf(location: SarifLocation | undefined, run: SarifRun): Site[] {
+function toSite(location: SarifLocation | undefined, run: SarifRun): Site[] {
   const { artifactLocation, region } = location?.physicalLocation ?? {};
   const paths = artifactLocation ? readingsOfUri(artifactLocation, run) : [];
   if (paths.length === 0) return [];

@@ -29,8 +29,8 @@ const CATEGORIES: [category: string, tag: RegExp][] = [
 ];
 
 /** What a result says, in diffjury's terms. */
-export function statementOf(result: SarifResult, run: SarifRun): Statement {
-  const rule = ruleOf(result, run);
+export function readStatement(result: SarifResult, run: SarifRun): Statement {
+  const rule = findRule(result, run);
   const tool = run.tool.driver.name;
   const id = result.ruleId ?? result.rule?.id ?? rule?.id ?? '';
   const tags = [result, rule].flatMap((holder) => holder?.properties?.tags ?? []);
@@ -53,14 +53,14 @@ export function statementOf(result: SarifResult, run: SarifRun): Statement {
     title: oneLine(prose(heading && !heading.endsWith(id) ? heading : firstSentence(description), 140)),
     description: prose(description, 1500),
     suggestion: prose(
-      adviceOf(result, rule, description) || `See what ${tool} documents for ${id || 'this rule'}.`,
+      readAdvice(result, rule, description) || `See what ${tool} documents for ${id || 'this rule'}.`,
       1000,
     ),
   };
 }
 
 /** CodeQL keeps its rules in the query packs, which it lists as extensions. */
-function ruleOf({ rule, ruleId, ruleIndex }: SarifResult, { tool }: SarifRun): SarifRule | undefined {
+function findRule({ rule, ruleId, ruleIndex }: SarifResult, { tool }: SarifRun): SarifRule | undefined {
   const { index = -1, name } = rule?.toolComponent ?? {};
   const owner = tool.extensions[index] ?? tool.extensions.find((each) => each.name === name) ?? tool.driver;
   const id = ruleId ?? rule?.id;
@@ -85,7 +85,7 @@ function messageText({ message }: SarifResult, rule: SarifRule | undefined, run:
 }
 
 /** A CodeQL rule's help is a whole page, of which one section says what to do. Semgrep's repeats the message. */
-function adviceOf(
+function readAdvice(
   { fixes }: SarifResult,
   rule: SarifRule | undefined,
   description: string,

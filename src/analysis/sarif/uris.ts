@@ -30,10 +30,10 @@ export function readingsOfUri(location: ArtifactLocation, run: SarifRun): string
  * repository begins: any ending of it may be meant. The part that was written as relative is never split.
  */
 export function readingsOfPath(written: string, root = ''): string[] {
-  const segmentsOf = (path: string): string[] =>
+  const splitSegments = (path: string): string[] =>
     posix.normalize(path.replaceAll('\\', '/')).split('/').filter(Boolean);
-  const own = segmentsOf(written);
-  const all = root ? segmentsOf(`${root}/${written}`) : own;
+  const own = splitSegments(written);
+  const all = root ? splitSegments(`${root}/${written}`) : own;
   const shortest = ABSOLUTE.test(written) ? 1 : own.filter((segment) => segment !== '..').length;
   return all.slice(0, all.length - shortest + 1).map((_, start) => all.slice(start).join('/'));
 }

@@ -30,7 +30,7 @@ export function scanForSecrets(content: string): { masked: string; secrets: Secr
         lastLine,
         fingerprint: digest(value),
         evidence,
-        looks: looksOf(value, kind),
+        looks: judgeLooks(value, kind),
       });
     }
     masked += before + (overlapsLast ? '' : MASK) + '\n'.repeat(lastLine - line);
@@ -46,14 +46,14 @@ export function maskSecrets(text: string): string {
 function findMatches(content: string): Match[] {
   const matches = [...findVendorTokens(content), ...findByPattern(content)];
   // The sort is stable, so at one place the more specific rule names the credential.
-  return [...matches, ...repeatsOf(matches, content)].sort((a, b) => a.start - b.start);
+  return [...matches, ...findRepeats(matches, content)].sort((a, b) => a.start - b.start);
 }
 
 const SHORTEST_REPEAT = 12;
 const MOST_REPEATED_VALUES = 200;
 
 /** A value known by the name that it is assigned to is just as secret where it stands without that name. */
-function repeatsOf(matches: Match[], content: string): Match[] {
+function findRepeats(matches: Match[], content: string): Match[] {
   const values = new Map(matches.map((match) => [content.slice(match.start, match.end), match]));
   const repeats: Match[] = [];
   for (const [value, match] of [...values].slice(0, MOST_REPEATED_VALUES)) {
@@ -65,7 +65,7 @@ function repeatsOf(matches: Match[], content: string): Match[] {
   return repeats;
 }
 
-function looksOf(value: string, kind: string): SecretSpot['looks'] {
+function judgeLooks(value: string, kind: string): SecretSpot['looks'] {
   if (/example|placeholder|change_?me|redacted|dummy|fake|your[_-]|not_?a?_?real|x{6}|\*{4}/i.test(value))
     return 'placeholder';
   if (kind === 'private key') return 'real';

@@ -1,8 +1,8 @@
 import { maskSecrets } from './mask.js';
-import { messageOf } from '../../domain/errors.js';
+import { describeError } from '../../domain/errors.js';
 import { clip, oneLine } from '../../domain/text.js';
 
 /** All of an error that may be logged, stored or posted. Its other fields can hold a request's body. */
-export function causeOf(error: unknown): string {
-  return clip(oneLine(maskSecrets(messageOf(error))), 400);
+export function describeCause(error: unknown): string {
+  return clip(oneLine(maskSecrets(describeError(error))), 400);
 }

@@ -1,6 +1,6 @@
 // Where imports are not followed, a call reaches a definition only if its name can hardly mean another.
 import { isTestPath } from '../paths.js';
-import { familyOf } from '../syntax/languages.js';
+import { detectFamily } from '../syntax/languages.js';
 import { type Names, wordsIn } from './names.js';
 import type { Call } from './outline/outline.js';
 import type { SourceFile } from './outlines.js';
@@ -20,8 +20,8 @@ export function isDistinctive(name: string, filesThatHoldIt: number): boolean {
 export function findCallsByName({ definition, home }: Target, file: SourceFile, names: Names): Call[] {
   const { name } = definition;
   const elsewhere = names
-    .definitionsOf(name)
-    .filter(({ home: { path } }) => familyOf(path) === familyOf(home.path))
+    .findDefinitions(name)
+    .filter(({ home: { path } }) => detectFamily(path) === detectFamily(home.path))
     // A test's double hides the real definition only from that test.
     .filter(({ home: { path } }) => path === file.path || !isTestPath(path))
     .map((other) => other.definition);

@@ -1,5 +1,5 @@
 // Decides which calls reach a definition, from imports and declared types. In doubt, it says no.
-import { familyOf } from '../syntax/languages.js';
+import { detectFamily } from '../syntax/languages.js';
 import { inOnePackage } from './modules.js';
 import { type Names, wordsIn } from './names.js';
 import type { Call } from './outline/outline.js';
@@ -15,11 +15,11 @@ interface Method {
 /** A library's method is unlikely to share a name of this many words. */
 const DISTINCTIVE_WORDS = 3;
 
-export function callsOf({ definition, home }: Target, file: SourceFile, names: Names): Call[] {
-  if (familyOf(file.path) !== familyOf(home.path)) return [];
+export function findCalls({ definition, home }: Target, file: SourceFile, names: Names): Call[] {
+  if (detectFamily(file.path) !== detectFamily(home.path)) return [];
   if (definition.hidden && file.path !== home.path && !inOnePackage(file.path, home.path)) return [];
   const { name, owner } = definition;
-  const spellings = names.spellingsOf(owner ?? name, home, file);
+  const spellings = names.listSpellings(owner ?? name, home, file);
   if (!owner) {
     return file.calls.filter((call) =>
       spellings.has(call.receiver === undefined ? call.name : `${call.receiver}.${call.name}`),
@@ -29,7 +29,8 @@ export function callsOf({ definition, home }: Target, file: SourceFile, names: N
   return file.calls.filter((call) => {
     if (call.name !== name) return false;
     const { receiver, type } = call;
-    if (receiver === undefined) return familyOf(file.path) === 'java' && isInScope(method, call, file, names);
+    if (receiver === undefined)
+      return detectFamily(file.path) === 'java' && isInScope(method, call, file, names);
     if (spellings.has(type ?? receiver)) return true;
     if (receiver === 'super')
       return spellings.size > 0 && classesAround(call, file).some(({ bases }) => bases.includes(owner));
@@ -51,7 +52,7 @@ function isInScope(method: Method, call: Call, file: SourceFile, names: Names): 
       ({ local, module }) =>
         [name, '*'].includes(local) &&
         module.endsWith(`/${owner}`) &&
-        names.routeOf(file, module, owner, home),
+        names.findRoute(file, module, owner, home),
     )
   );
 }
@@ -67,15 +68,15 @@ function isSupertype(type: string, { name, owner, home }: Method, names: Names):
 function inherits(type: string, { name, owner, home }: Method, file: SourceFile, names: Names): boolean {
   const isHeir = ({ definition, home: heirs }: Target): boolean =>
     definition.bases.includes(owner) &&
-    names.spellingsOf(type, heirs, file).size > 0 &&
-    names.spellingsOf(owner, home, heirs).size > 0;
-  return !declares(type, name, names) && names.definitionsOf(type).some(isHeir);
+    names.listSpellings(type, heirs, file).size > 0 &&
+    names.listSpellings(owner, home, heirs).size > 0;
+  return !declares(type, name, names) && names.findDefinitions(type).some(isHeir);
 }
 
 /** With no type to go by, the method must have no rival, and its name or the receiver's must be telling. */
 function isLikely({ name, owner, home }: Method, receiver: string, file: SourceFile, names: Names): boolean {
   const hasRival = names
-    .definitionsOf(name)
+    .findDefinitions(name)
     .some(
       ({ definition, home: other }) =>
         definition.kind === 'function' &&
@@ -96,7 +97,7 @@ function isLikely({ name, owner, home }: Method, receiver: string, file: SourceF
 }
 
 function declares(type: string, method: string, names: Names): boolean {
-  return names.definitionsOf(method).some(({ definition }) => definition.owner === type);
+  return names.findDefinitions(method).some(({ definition }) => definition.owner === type);
 }
 
 function classesAround(call: Call, file: SourceFile): SourceFile['definitions'] {

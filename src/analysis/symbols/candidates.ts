@@ -3,7 +3,7 @@ import { unique } from '../../domain/collections.js';
 import { compareText } from '../../domain/finding.js';
 import type { Snapshot } from '../../domain/snapshot.js';
 import { isGeneratedPath, isVendoredPath } from '../paths.js';
-import { familyOf, findTaggedLanguage, SOURCE_EXTENSIONS } from '../syntax/languages.js';
+import { detectFamily, findTaggedLanguage, SOURCE_EXTENSIONS } from '../syntax/languages.js';
 import { isDistinctive } from './by-name.js';
 import { inOnePackage, modulePath, sharedFolders } from './modules.js';
 import type { Definition } from './outline/outline.js';
@@ -14,27 +14,30 @@ import type { Target } from './targets.js';
  * For each target, the other files that may call it, the likeliest first. No file is read. A target that is
  * matched by name has no entry if its name is too common to go by.
  */
-export async function candidatesOf(
+export async function findCandidates(
   targets: readonly Target[],
   snapshot: Snapshot,
 ): Promise<Map<Definition, string[]>> {
   const visible = targets.filter(({ definition, home }) =>
     findTaggedLanguage(home.path)
       ? isDistinctive(definition.name, 0)
-      : !definition.hidden || familyOf(home.path) === 'go',
+      : !definition.hidden || detectFamily(home.path) === 'go',
   );
-  const families = new Set(visible.map(({ home }) => familyOf(home.path)));
+  const families = new Set(visible.map(({ home }) => detectFamily(home.path)));
   const mentions = await snapshot.mentions(
-    unique(visible.flatMap((target) => [...namesOf(target), ...cluesOf(target)])),
-    SOURCE_EXTENSIONS.filter((extension) => families.has(familyOf(`file${extension}`))),
+    unique(visible.flatMap((target) => [...listNames(target), ...listClues(target)])),
+    SOURCE_EXTENSIONS.filter((extension) => families.has(detectFamily(`file${extension}`))),
   );
   return new Map(
     visible.flatMap((target): [Definition, string[]][] => {
       const { definition, home } = target;
       const hasClue = (path: string): boolean =>
-        inOnePackage(path, home.path) || cluesOf(target).some((clue) => mentions.get(clue)?.has(path));
-      const ranked = unique(namesOf(target).flatMap((name) => [...(mentions.get(name) ?? [])]))
-        .filter((path) => path !== home.path && familyOf(path) === familyOf(home.path) && isHandwritten(path))
+        inOnePackage(path, home.path) || listClues(target).some((clue) => mentions.get(clue)?.has(path));
+      const ranked = unique(listNames(target).flatMap((name) => [...(mentions.get(name) ?? [])]))
+        .filter(
+          (path) =>
+            path !== home.path && detectFamily(path) === detectFamily(home.path) && isHandwritten(path),
+        )
         .filter((path) => !definition.hidden || inOnePackage(path, home.path))
         .map((path) => ({ path, clue: hasClue(path), nearness: sharedFolders(path, home.path) }))
         .filter(({ clue }) => clue || !isCommon(definition))
@@ -67,16 +70,16 @@ export function isHandwritten(path: string): boolean {
 }
 
 /** A default export is imported under any name, but always from its file. */
-function namesOf({ definition, home }: Target): string[] {
+function listNames({ definition, home }: Target): string[] {
   return home.defaultExport === definition.name
     ? [definition.name, basename(modulePath(home.path))].filter(Boolean)
     : [definition.name];
 }
 
 /** Words that a caller is likely to hold besides the name: its class, or the module that it comes from. */
-function cluesOf({ definition, home }: Target): string[] {
+function listClues({ definition, home }: Target): string[] {
   const { owner } = definition;
-  if (owner) return familyOf(home.path) === 'go' ? [owner, `New${owner}`] : [owner];
+  if (owner) return detectFamily(home.path) === 'go' ? [owner, `New${owner}`] : [owner];
   if (!isCommon(definition)) return [];
   return [basename(modulePath(home.path)), basename(dirname(`/${home.path}`))].filter(Boolean);
 }

@@ -29,14 +29,14 @@ export async function lookUp(
     );
   }
   const files = (await Promise.all(chosen.map((path) => outlines.read(snapshot, path)))).filter(wasRead);
-  const sites = (linesIn: (file: SourceFile) => { line: number }[]): SymbolSite[] =>
+  const places = (linesIn: (file: SourceFile) => { line: number }[]): SymbolSite[] =>
     files.flatMap((file) =>
       unique(linesIn(file).map(({ line }) => line)).map((line) => ({ name, path: file.path, line })),
     );
   return {
     unreadFiles: paths.length - files.length,
-    definitions: sites(({ definitions }) => definitions.filter((definition) => definition.name === name)),
-    references: sites(({ calls, imports }) => {
+    definitions: places(({ definitions }) => definitions.filter((definition) => definition.name === name)),
+    references: places(({ calls, imports }) => {
       const aliases = imports.filter(({ imported }) => imported === name).map(({ local }) => local);
       return calls.filter((call) => call.name === name || aliases.includes(call.name));
     }),

@@ -1,7 +1,7 @@
 import { isBuiltin } from 'node:module';
 import { basename, dirname, join } from 'node:path/posix';
 import type { Snapshot, TreeEntry } from '../../domain/snapshot.js';
-import { familyOf } from '../syntax/languages.js';
+import { detectFamily } from '../syntax/languages.js';
 
 /** How an import leads to a file: it names the file, or a folder whose index may pass the file's names on. */
 export interface Route {
@@ -39,7 +39,7 @@ export class Modules {
       if (named === file) return { direct: true, fit: 2 };
       return file.startsWith(`${named}/`) ? { direct: false, fit: 1 } : undefined;
     }
-    switch (familyOf(importer)) {
+    switch (detectFamily(importer)) {
       case 'go':
         return this.isGoPackage(module, dirname(path)) ? { direct: true, fit: 1 } : undefined;
       case 'java':
@@ -102,7 +102,7 @@ export function sharedFolders(a: string, b: string): number {
 
 /** Go and Java files of one package see each other's names. Java keeps a package's tests in a twin folder. */
 export function inOnePackage(a: string, b: string): boolean {
-  const packageOf = (path: string): string => dirname(path).replace(/(^|\/)src\/\w+\/java\b/, '$1');
-  const family = familyOf(a);
-  return family === 'go' ? dirname(a) === dirname(b) : family === 'java' && packageOf(a) === packageOf(b);
+  const findPackage = (path: string): string => dirname(path).replace(/(^|\/)src\/\w+\/java\b/, '$1');
+  const family = detectFamily(a);
+  return family === 'go' ? dirname(a) === dirname(b) : family === 'java' && findPackage(a) === findPackage(b);
 }

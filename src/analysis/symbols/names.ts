@@ -1,5 +1,5 @@
 import { groupBy } from '../../domain/collections.js';
-import { familyOf } from '../syntax/languages.js';
+import { detectFamily } from '../syntax/languages.js';
 import { inOnePackage, type Modules, type Route } from './modules.js';
 import type { Import } from './outline/outline.js';
 import type { SourceFile } from './outlines.js';
@@ -17,26 +17,26 @@ export class Names {
     this.byName = groupBy(all, ({ definition }) => definition.name);
   }
 
-  definitionsOf(name: string): Target[] {
+  findDefinitions(name: string): Target[] {
     return this.byName.get(name) ?? [];
   }
 
   /** The ways in which `file` can write a top-level name of `home`: `name`, an alias, `module.name`. */
-  spellingsOf(name: string, home: SourceFile, file: SourceFile): Set<string> {
+  listSpellings(name: string, home: SourceFile, file: SourceFile): Set<string> {
     if (file.path === home.path) return new Set([name]);
     const spellings = file.imports.flatMap((entry) => this.spellingsBy(entry, name, home, file));
-    const taken = familyOf(file.path) === 'java' && this.isTaken(name, file);
+    const taken = detectFamily(file.path) === 'java' && this.isTaken(name, file);
     return new Set(inOnePackage(file.path, home.path) && !taken ? [name, ...spellings] : spellings);
   }
 
   /** The route of an import to `home`, unless another file that defines `name` fits the import better. */
-  routeOf(file: SourceFile, module: string, name: string, home: SourceFile): Route | undefined {
+  findRoute(file: SourceFile, module: string, name: string, home: SourceFile): Route | undefined {
     const route = this.modules.route(file.path, module, home.path);
     const fitsBetter = ({ definition, home: other }: Target): boolean =>
       !definition.owner &&
       !definition.hidden &&
       (this.modules.route(file.path, module, other.path)?.fit ?? 0) > (route?.fit ?? 0);
-    return route && !this.definitionsOf(name).some(fitsBetter) ? route : undefined;
+    return route && !this.findDefinitions(name).some(fitsBetter) ? route : undefined;
   }
 
   private spellingsBy(
@@ -45,22 +45,24 @@ export class Names {
     home: SourceFile,
     file: SourceFile,
   ): string[] {
-    const routeOf = (from: string): Route | undefined => this.routeOf(file, from, name, home);
-    if (local === '*') return routeOf(module) && !this.isTaken(name, file) ? [name] : [];
-    if (imported === name) return routeOf(module) ? [local] : [];
+    const findRoute = (from: string): Route | undefined => this.findRoute(file, from, name, home);
+    if (local === '*') return findRoute(module) && !this.isTaken(name, file) ? [name] : [];
+    if (imported === name) return findRoute(module) ? [local] : [];
     if (imported === '*' || imported === 'default') {
-      const route = routeOf(module);
+      const route = findRoute(module);
       if (!route) return [];
       return route.direct && home.defaultExport === name ? [local, `${local}.${name}`] : [`${local}.${name}`];
     }
     // `from shop import cart` may name a module.
-    return familyOf(file.path) === 'python' && routeOf(`${module}/${imported}`) ? [`${local}.${name}`] : [];
+    return detectFamily(file.path) === 'python' && findRoute(`${module}/${imported}`)
+      ? [`${local}.${name}`]
+      : [];
   }
 
   private isTaken(name: string, file: SourceFile): boolean {
     return (
       file.imports.some(({ local }) => local === name) ||
-      this.definitionsOf(name).some(({ definition, home }) => home === file && !definition.owner)
+      this.findDefinitions(name).some(({ definition, home }) => home === file && !definition.owner)
     );
   }
 }

@@ -1,10 +1,10 @@
 import { unique } from '../../domain/collections.js';
 import type { Snapshot } from '../../domain/snapshot.js';
 import { isTestPath } from '../paths.js';
-import { familyOf, findTaggedLanguage } from '../syntax/languages.js';
+import { detectFamily, findTaggedLanguage } from '../syntax/languages.js';
 import { findCallsByName } from './by-name.js';
-import { callsOf } from './calls.js';
-import { candidatesOf, withinBytes } from './candidates.js';
+import { findCalls } from './calls.js';
+import { findCandidates, withinBytes } from './candidates.js';
 import { Modules } from './modules.js';
 import { Names } from './names.js';
 import type { Call, Definition } from './outline/outline.js';
@@ -46,7 +46,7 @@ export class Neighbourhood {
     snapshot: Snapshot,
     outlines: Outlines,
   ): Promise<Neighbourhood> {
-    const candidates = await candidatesOf([...callees, ...underTest], snapshot);
+    const candidates = await findCandidates([...callees, ...underTest], snapshot);
     const knownPaths = new Set(known.map(({ path }) => path));
     const unknown = ({ definition }: Target): string[] =>
       candidates.get(definition)?.filter((path) => !knownPaths.has(path)) ?? [];
@@ -69,22 +69,22 @@ export class Neighbourhood {
       [...known, ...read.filter(wasRead)],
       await Modules.of(
         snapshot,
-        callees.some(({ home }) => familyOf(home.path) === 'go'),
+        callees.some(({ home }) => detectFamily(home.path) === 'go'),
       ),
       read.filter((file) => 'problem' in file),
       unique(product.flat()).filter((path) => !taken.has(path)),
     );
   }
 
-  candidatesOf({ definition }: Target): string[] {
+  findCandidates({ definition }: Target): string[] {
     return this.candidates.get(definition) ?? [];
   }
 
   /** Undefined if the file was not read. */
-  callsOf(target: Target, path: string): Call[] | undefined {
+  findCalls(target: Target, path: string): Call[] | undefined {
     const file = this.files.get(path);
     if (!file) return undefined;
-    if (!findTaggedLanguage(target.home.path)) return callsOf(target, file, this.names);
+    if (!findTaggedLanguage(target.home.path)) return findCalls(target, file, this.names);
     const isFullyRead = this.candidates
       .get(target.definition)
       ?.every((other) => this.files.has(other) || isTestPath(other));

@@ -29,7 +29,7 @@ export class Outlines {
     private readonly analysis: Pick<AnalysisProcess, 'run'>,
     cachedItems = CACHED_ITEMS,
   ) {
-    this.cache = new LRUCache({ maxSize: cachedItems, sizeCalculation: sizeOf });
+    this.cache = new LRUCache({ maxSize: cachedItems, sizeCalculation: measureSize });
   }
 
   async read(snapshot: Snapshot, path: string): Promise<SourceFile | Unread> {
@@ -60,7 +60,7 @@ export function wasRead(file: SourceFile | Unread): file is SourceFile {
   return !('problem' in file);
 }
 
-function sizeOf(parsed: Parsed): number {
+function measureSize(parsed: Parsed): number {
   return (
     5 + ('problem' in parsed ? 0 : parsed.definitions.length + parsed.imports.length + parsed.calls.length)
   );

@@ -22,7 +22,7 @@ interface ChangedSource {
   unread: Unread[];
 }
 
-export async function reachOf(
+export async function findReach(
   change: Change,
   comparison: Comparison,
   outlines: Outlines,
@@ -58,11 +58,11 @@ export async function reachOf(
     ...around.leftOut,
   ]);
   return {
-    callers: callersOf(targets, around, change),
+    callers: findCallers(targets, around, change),
     testGaps: [...ways]
       .filter(([, into]) => !into.some((way) => isTested(way, around)))
-      .map(([target]) => siteOf(target)),
-    notices: noticesOf([...sources.flatMap(({ unread }) => unread), ...around.unread], leftOut),
+      .map(([target]) => toSite(target)),
+    notices: listNotices([...sources.flatMap(({ unread }) => unread), ...around.unread], leftOut),
   };
 }
 
@@ -86,16 +86,16 @@ async function readChanged(
 }
 
 /** The product before tests, other files before the callee's own, and one call from each file before a second. */
-function callersOf(targets: ChangedTarget[], around: Neighbourhood, change: Change): Caller[] {
+function findCallers(targets: ChangedTarget[], around: Neighbourhood, change: Change): Caller[] {
   const edits = new Map(change.files.map(({ path, edits }) => [path, edits]));
   const ranked = targets.flatMap((target) =>
-    unique([...around.candidatesOf(target), target.path]).flatMap((path, nthFile) =>
-      unique(around.callsOf(target, path)?.map(({ line }) => line) ?? [])
+    unique([...around.findCandidates(target), target.path]).flatMap((path, nthFile) =>
+      unique(around.findCalls(target, path)?.map(({ line }) => line) ?? [])
         .filter((line) => !touchesEdit(edits.get(path) ?? [], 'head', line, line))
         .map((line, nthCall) => {
           const inTest = isTestPath(path);
           const rank = [inTest, nthCall > 0, CHANGES.indexOf(target.change), path === target.path, nthFile];
-          return { caller: { callee: siteOf(target), path, line, inTest }, rank: rank.map(Number) };
+          return { caller: { callee: toSite(target), path, line, inTest }, rank: rank.map(Number) };
         }),
     ),
   );
@@ -105,11 +105,11 @@ function callersOf(targets: ChangedTarget[], around: Neighbourhood, change: Chan
     .map(({ caller }) => caller);
 }
 
-function siteOf({ definition, path, line }: ChangedTarget): SymbolSite {
+function toSite({ definition, path, line }: ChangedTarget): SymbolSite {
   return { name: definition.name, path, line };
 }
 
-function noticesOf(unread: Unread[], leftOut: string[]): string[] {
+function listNotices(unread: Unread[], leftOut: string[]): string[] {
   const failures = [...groupBy(unread, ({ problem }) => problem)].map(
     ([problem, files]) =>
       `The search for callers skipped ${some(unique(files.map(({ path }) => path)))}: ${problem}.`,

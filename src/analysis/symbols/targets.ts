@@ -1,4 +1,4 @@
-import { type Edit, headLineOf } from '../../domain/change.js';
+import { type Edit, mapToHeadLine } from '../../domain/change.js';
 import { groupBy } from '../../domain/collections.js';
 import type { FileChange } from '../../domain/file-change.js';
 import type { Side } from '../../domain/finding.js';
@@ -37,26 +37,26 @@ export function changedTargets(file: FileChange, head?: SourceFile, base?: Sourc
   // A prototype changes along with its body, and would give the same callers twice.
   const counts = ({ kind }: Definition): boolean => kind !== 'signature' || !findTaggedLanguage(file.path);
   // Overloads share a key, and their calls cannot be told apart.
-  const before = groupBy(base?.definitions.filter(counts) ?? [], keyOf);
-  const after = groupBy(head?.definitions.filter(counts) ?? [], keyOf);
+  const before = groupBy(base?.definitions.filter(counts) ?? [], toKey);
+  const after = groupBy(head?.definitions.filter(counts) ?? [], toKey);
   const edited = { head: editedIn(file, 'head', head), base: editedIn(file, 'base', base) };
-  const lostLines = new Set([...edited.base].map(keyOf));
+  const lostLines = new Set([...edited.base].map(toKey));
   const { path } = file;
 
   const kept = [...after].flatMap(([key, overloads]): ChangedTarget[] => {
     const definition = overloads.find((one) => edited.head.has(one)) ?? (lostLines.has(key) && overloads[0]);
     if (!head || !definition) return [];
-    const signatures = before.get(key)?.map((old) => signatureOf(file, 'base', old));
+    const signatures = before.get(key)?.map((old) => readSignature(file, 'base', old));
     const change = !signatures
       ? 'added'
-      : signatures.includes(signatureOf(file, 'head', definition))
+      : signatures.includes(readSignature(file, 'head', definition))
         ? 'body'
         : 'signature';
     return [{ definition, home: head, path, line: definition.line, change }];
   });
   const removed = [...before].flatMap(([key, [definition]]): ChangedTarget[] => {
     if (!base || after.has(key) || CONSTRUCTORS.includes(definition.name)) return [];
-    const line = Math.max(1, Math.min(headLineOf(file.edits, definition.line), file.head.lines.length));
+    const line = Math.max(1, Math.min(mapToHeadLine(file.edits, definition.line), file.head.lines.length));
     return [{ definition, home: base, path, line, change: 'removed' }];
   });
   return [...removed, ...kept];
@@ -85,7 +85,7 @@ function codeLines(file: FileChange, edit: Edit, side: Side): number[] {
 }
 
 /** The text up to the line that opens the body. */
-function signatureOf(file: FileChange, side: Side, { line, lastLine }: Definition): string {
+function readSignature(file: FileChange, side: Side, { line, lastLine }: Definition): string {
   const lines = file[side].lines.slice(line - 1, Math.min(lastLine, line + 20));
   const last = lines.findIndex((text) => /(?:\).*[{:;]|=>\s*\(?)\s*$/.test(text.slice(-300)));
   return lines
@@ -94,6 +94,6 @@ function signatureOf(file: FileChange, side: Side, { line, lastLine }: Definitio
     .replace(/[\s,]/g, '');
 }
 
-function keyOf({ owner, name }: Definition): string {
+function toKey({ owner, name }: Definition): string {
   return `${owner}.${name}`;
 }

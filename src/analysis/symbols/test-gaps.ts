@@ -1,6 +1,6 @@
 import { isTestPath } from '../paths.js';
 import { findTaggedLanguage } from '../syntax/languages.js';
-import { callsOf } from './calls.js';
+import { findCalls } from './calls.js';
 import { Modules } from './modules.js';
 import { Names } from './names.js';
 import type { Neighbourhood } from './neighbourhood.js';
@@ -21,7 +21,7 @@ export function waysInto({ home, definition }: Target): Target[] {
   const names = new Names([home], new Modules());
   const found = new Set([definition]);
   for (const reached of found) {
-    for (const { line } of callsOf({ home, definition: reached }, home, names)) {
+    for (const { line } of findCalls({ home, definition: reached }, home, names)) {
       if (found.size < MOST_WAYS_IN) found.add(definitionAt(home, line) ?? reached);
     }
   }
@@ -31,7 +31,7 @@ export function waysInto({ home, definition }: Target): Target[] {
 /** A test that names the definition, and was not read, is given the benefit of the doubt. */
 export function isTested(target: Target, around: Neighbourhood): boolean {
   return around
-    .candidatesOf(target)
+    .findCandidates(target)
     .filter(isTestPath)
-    .some((path) => around.callsOf(target, path)?.length !== 0);
+    .some((path) => around.findCalls(target, path)?.length !== 0);
 }

@@ -1,12 +1,12 @@
 import { ReviewFailure } from '../../domain/errors.js';
 import type { SyntaxCheck } from '../../domain/symbols.js';
 import type { AnalysisProcess } from '../process/analysis-process.js';
-import { languageOf } from './languages.js';
+import { detectLanguage } from './languages.js';
 
 /** A text that defeats the parser is not known to be free of errors, so it does not pass. */
 export function syntaxCheck(analysis: AnalysisProcess): SyntaxCheck {
   return async (path, text) => {
-    if (!languageOf(path)) return undefined;
+    if (!detectLanguage(path)) return undefined;
     try {
       return await analysis.run('parses', { path, text });
     } catch (error) {

@@ -17,7 +17,7 @@ const LANGUAGES: Record<string, LanguageName> = {
 };
 
 /** A language that is read in depth. TSX has its own grammar, because `<T>x` is a cast only outside it. */
-export function languageOf(path: string): LanguageName | undefined {
+export function detectLanguage(path: string): LanguageName | undefined {
   return LANGUAGES[extname(path)];
 }
 
@@ -50,13 +50,13 @@ export function findTaggedLanguage(path: string): TaggedLanguage | undefined {
 export type GrammarName = LanguageName | TaggedLanguage;
 
 export function findGrammar(path: string): GrammarName | undefined {
-  return languageOf(path) ?? findTaggedLanguage(path);
+  return detectLanguage(path) ?? findTaggedLanguage(path);
 }
 
 /** Languages whose files can call each other. */
 export type Family = Exclude<GrammarName, 'typescript' | 'tsx'>;
 
-export function familyOf(path: string): Family | undefined {
+export function detectFamily(path: string): Family | undefined {
   const grammar = findGrammar(path);
   return grammar === 'typescript' || grammar === 'tsx' ? 'javascript' : grammar;
 }

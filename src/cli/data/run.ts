@@ -1,12 +1,12 @@
 import { createWriteStream } from 'node:fs';
 import { open, rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
-import { messageOf, UsageError } from '../../domain/errors.js';
+import { describeError, UsageError } from '../../domain/errors.js';
 import { type Installation, qualifyName } from '../../domain/repository.js';
 import { plural, some } from '../../domain/text.js';
 import { removeInstallation, removeRepositories } from '../../service/removal.js';
 import { type Entry, entriesIn, exportLines, restore } from '../../store/archive.js';
-import { KEYS, scopeOf } from '../../store/keys.js';
+import { KEYS, toScope } from '../../store/keys.js';
 import type { Store } from '../../store/store.js';
 import type { Context } from '../context.js';
 import { table } from '../layout.js';
@@ -51,17 +51,17 @@ export function importData({ dotenv, replace }: DataOptions, context: Context, f
   return withStore(dotenv, context, async (store) => {
     // The whole file is checked before anything is written.
     let scopes: string[] = [];
-    for await (const entry of entriesOf(file))
+    for await (const entry of readEntries(file))
       if (entry.key === KEYS.repositories) scopes = Object.keys(entry.value);
-    const present = (await store.repositories.all()).filter((each) => scopes.includes(scopeOf(each)));
+    const present = (await store.repositories.all()).filter((each) => scopes.includes(toScope(each)));
     if (present.length > 0 && !replace) {
       const names = some(present.map(qualifyName));
       throw new UsageError(
         `Data is stored for ${names} already. Pass --replace to put the export's in its place.`,
       );
     }
-    for (const repository of present) await store.repositories.remove(scopeOf(repository));
-    for await (const entry of entriesOf(file)) await restore(store.redis, entry);
+    for (const repository of present) await store.repositories.remove(toScope(repository));
+    for await (const entry of readEntries(file)) await restore(store.redis, entry);
     context.stdout.write(`Imported ${plural(scopes.length, 'repository', 'repositories')}.\n`);
   });
 }
@@ -77,7 +77,7 @@ export function deleteData(
       ? await inInstallation(store, installation)
       : await repositoriesNamed(store, repository);
     if (installation) await removeInstallation(store, dataDir, installation);
-    else await removeRepositories(store, dataDir, doomed.map(scopeOf));
+    else await removeRepositories(store, dataDir, doomed.map(toScope));
     context.stdout.write(`Deleted the data of ${some(doomed.map(qualifyName), 10) || 'no repository'}.\n`);
   });
 }
@@ -86,9 +86,9 @@ async function inInstallation(store: Store, id: Installation): ReturnType<typeof
   return (await store.repositories.all()).filter(({ installation }) => installation === id);
 }
 
-async function* entriesOf(path: string): AsyncGenerator<Entry> {
+async function* readEntries(path: string): AsyncGenerator<Entry> {
   const file = await open(path).catch((error: unknown) => {
-    throw new UsageError(`${path} cannot be read (${messageOf(error)}).`);
+    throw new UsageError(`${path} cannot be read (${describeError(error)}).`);
   });
   try {
     if (!(await file.stat()).isFile())
@@ -106,7 +106,7 @@ async function replaceFile(path: string, text: AsyncIterable<string>): Promise<v
     await pipeline(text, createWriteStream(draft, { mode: 0o600 }));
     await rename(draft, path);
   } catch (error) {
-    throw new UsageError(`${path} was not written (${messageOf(error)}).`);
+    throw new UsageError(`${path} was not written (${describeError(error)}).`);
   } finally {
     await rm(draft, { force: true });
   }

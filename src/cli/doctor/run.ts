@@ -1,9 +1,9 @@
 import { withDotenv } from '../../config/variables.js';
 import { plural } from '../../domain/text.js';
-import { configExamination, examinationsFor } from '../../doctor/checkups.js';
+import { checkConfigFile, listCheckups } from '../../doctor/checkups.js';
 import { fail } from '../../domain/diagnosis.js';
 import { visible } from '../../render/markdown.js';
-import { causeOf } from '../../analysis/secrets/masked-errors.js';
+import { describeCause } from '../../analysis/secrets/masked-errors.js';
 import { type Context, DEFAULT_DOTENV, EXIT, logTo } from '../context.js';
 
 export interface DoctorOptions {
@@ -16,15 +16,15 @@ export async function runDoctor(
   { dotenv, config, model }: DoctorOptions,
   { env, stdout, stderr, signal }: Context,
 ): Promise<number> {
-  const examinations = config
-    ? [configExamination(config)]
-    : examinationsFor(withDotenv(env, dotenv, DEFAULT_DOTENV), model, logTo(stderr), signal);
+  const checkups = config
+    ? [checkConfigFile(config)]
+    : listCheckups(withDotenv(env, dotenv, DEFAULT_DOTENV), model, logTo(stderr), signal);
   let failures = 0;
-  for (const examination of examinations) {
-    stdout.write(`${examination.subject}\n`);
+  for (const checkup of checkups) {
+    stdout.write(`${checkup.subject}\n`);
     const results = await Promise.resolve()
-      .then(() => examination.run())
-      .catch((error: unknown) => [fail(causeOf(error))]);
+      .then(() => checkup.run())
+      .catch((error: unknown) => [fail(describeCause(error))]);
     signal.throwIfAborted();
     for (const { status, message } of results)
       stdout.write(`  ${status.padEnd(4)}  ${message.split('\n').map(visible).join('\n      ')}\n`);

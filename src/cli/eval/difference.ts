@@ -1,11 +1,11 @@
 import { plural, some } from '../../domain/text.js';
-import type { CaseDifference, Difference, Standing } from '../../eval/compare.js';
+import type { CaseDifference, Difference, CaseResult } from '../../eval/compare.js';
 import type { SharedOptions } from './options.js';
 import type { Output } from '../context.js';
 import { linesText, percent, safe, table } from '../layout.js';
 import { amount, labelText } from './phrases.js';
 
-const COUNTS: [keyof Standing, string][] = [
+const COUNTS: [keyof CaseResult, string][] = [
   ['matched', 'found'],
   ['unlabelled', 'unlabelled'],
   ['silent_flagged', 'silent places flagged'],

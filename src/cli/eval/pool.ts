@@ -5,7 +5,7 @@ import { reversed } from '../../eval/cases.js';
 import type { Grading } from '../../eval/grades.js';
 import { gradeResults } from '../../eval/grading.js';
 import { explainNoModel } from '../../eval/setup.js';
-import { digestOf } from '../../eval/run-case.js';
+import { digestCase } from '../../eval/run-case.js';
 import { findSharedResults, type NamedRun } from '../../eval/scoreboard.js';
 import { openSuite, type Suite } from '../../eval/suite.js';
 import type { Environment } from '../../git/git.js';
@@ -77,7 +77,7 @@ async function reopenSuite(
     throw error instanceof UsageError && !named ? new UsageError(`${error.message} ${advice}`) : error;
   });
   const cases = runs[0]?.evaluation.settings.reverse ? suite.cases.map(reversed) : suite.cases;
-  const digests = new Set(cases.map(digestOf));
+  const digests = new Set(cases.map(digestCase));
   if (findSharedResults(runs).some(({ digest }) => digests.has(digest))) return { ...suite, cases };
   await suite.close();
   throw new UsageError(`None of the cases that were reviewed was found. ${advice}`);

@@ -4,12 +4,12 @@ import { flaggedIn, type Result, type ScoredFinding } from '../../eval/result.js
 import { linesText, safe, seconds } from '../layout.js';
 import { labelText } from './phrases.js';
 
-export function nameOf({ id, run }: Result): string {
+export function nameResult({ id, run }: Result): string {
   return safe(run > 1 ? `${id} (run ${run})` : id);
 }
 
 export function progressLine(result: Result, done: number, total: number): string {
-  return `[${done}/${total}] ${nameOf(result)}: ${outcomeOf(result)}\n`;
+  return `[${done}/${total}] ${nameResult(result)}: ${describeResult(result)}\n`;
 }
 
 export function gradingLine({ id, error, problems }: GradedCase, done: number, total: number): string {
@@ -18,7 +18,7 @@ export function gradingLine({ id, error, problems }: GradedCase, done: number, t
   return `[${done}/${total}] ${safe(`${id}: ${outcome}`)}\n`;
 }
 
-function outcomeOf(result: Result): string {
+function describeResult(result: Result): string {
   const { status, error, matched, missed, unlabelled, ms } = result;
   if (error !== undefined) return `failed. ${safe(error)}`;
   const [labels, flagged] = [matched.length + missed.length, flaggedIn(result).length];
@@ -36,7 +36,7 @@ function outcomeOf(result: Result): string {
 export function detailsText(results: readonly Result[]): string {
   return linesText(
     results.flatMap((result) => [
-      `${nameOf(result)}: ${outcomeOf(result)}`,
+      `${nameResult(result)}: ${describeResult(result)}`,
       ...result.matched.flatMap(({ label, finding }) => [
         `  matched     ${labelText(label)}`,
         `    by        ${findingText(finding)}`,

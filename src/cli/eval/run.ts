@@ -8,9 +8,9 @@ import { checkComparable, compare } from '../../eval/compare.js';
 import { evaluate } from '../../eval/evaluation.js';
 import { gradeResults } from '../../eval/grading.js';
 import type { Result } from '../../eval/result.js';
-import { explainNoModel, type OpenRig, openRig } from '../../eval/setup.js';
-import { digestOf } from '../../eval/run-case.js';
-import { type Evaluation, jsonOf, loadFinished, loadToResume, saveText } from '../../eval/saved.js';
+import { explainNoModel, type OpenEvalSetup, openEvalSetup } from '../../eval/setup.js';
+import { digestCase } from '../../eval/run-case.js';
+import { type Evaluation, toJson, loadFinished, loadToResume, saveText } from '../../eval/saved.js';
 import { attributeGrades, buildScoreboard } from '../../eval/scoreboard.js';
 import { openSuite } from '../../eval/suite.js';
 import type { EvalOptions } from './options.js';
@@ -25,7 +25,7 @@ interface Work {
   cases: Case[];
   repos: string;
   source: Evaluation['source'];
-  rig: OpenRig;
+  rig: OpenEvalSetup;
   engineSettings: EngineSettings;
 }
 
@@ -44,21 +44,21 @@ export async function runEval(
   if (options.grade && !settings.endpoint) throw new UsageError(explainNoModel('--grade'));
   const baseline = options.baseline === undefined ? undefined : loadFinished(options.baseline);
 
-  const rig = await openRig(settings, options, variables.env, logTo(context.stderr));
+  const setup = await openEvalSetup(settings, options, variables.env, logTo(context.stderr));
   let evaluation: Evaluation;
   try {
     const suite = await openSuite(source, options.repos, context.env);
     try {
       const cases = select(suite.cases, options);
-      if (baseline) checkComparable(baseline, options.judge === true, cases.map(digestOf));
+      if (baseline) checkComparable(baseline, options.judge === true, cases.map(digestCase));
       const paths = { cases: source && resolve(source), repos: options.repos && resolve(options.repos) };
-      const work = { cases, repos: suite.repos, source: paths, rig, engineSettings: settings };
+      const work = { cases, repos: suite.repos, source: paths, rig: setup, engineSettings: settings };
       evaluation = await evaluateAndSave(work, options, context);
     } finally {
       await suite.close();
     }
   } finally {
-    await rig.close();
+    await setup.close();
   }
   return conclude(evaluation, baseline, options, context);
 }
@@ -102,7 +102,7 @@ async function evaluateAndSave(
   };
   const save = (news: Partial<Evaluation>): Evaluation => {
     evaluation = { ...evaluation, ...news };
-    if (output) saveText(output, jsonOf(evaluation));
+    if (output) saveText(output, toJson(evaluation));
     return evaluation;
   };
   const isScheduled = ({ id, run }: Result): boolean => run <= repeat && cases.some((each) => each.id === id);
@@ -163,7 +163,7 @@ function conclude(
   ];
   stdout.write(
     options.format === 'json'
-      ? jsonOf(evaluation, { comparison, scoreboard })
+      ? toJson(evaluation, { comparison, scoreboard })
       : sections().filter(Boolean).join('\n'),
   );
 

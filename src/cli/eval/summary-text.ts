@@ -6,7 +6,7 @@ import type { Evaluation } from '../../eval/saved.js';
 import { type Rate, summarise, type Summary } from '../../eval/summary.js';
 import { linesText, safe, seconds, table } from '../layout.js';
 import { amount, dollars, estimateText, usageText } from './phrases.js';
-import { nameOf } from './results-text.js';
+import { nameResult } from './results-text.js';
 
 const PARTS = ['analyzers', 'editor', 'verifier', 'tools', 'specialists'] as const;
 
@@ -43,7 +43,7 @@ function troubleIn(result: Result): string[] {
     ...(status === 'complete' ? [] : [`${status}. ${error ?? notices.join(' ')}`]),
     ...(result.run === 1 ? warnings : []),
     ...side_effects,
-  ].map((trouble) => `  ${nameOf(result)}: ${safe(trouble)}`);
+  ].map((trouble) => `  ${nameResult(result)}: ${safe(trouble)}`);
 }
 
 function accuracyTable({ overall, comments_alone, notes, by_category, by_reviewer }: Summary): string {

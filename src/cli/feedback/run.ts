@@ -1,8 +1,13 @@
 import { qualifyName } from '../../domain/repository.js';
 import { casesFrom } from '../../eval/from-feedback.js';
-import { type Dossier, figuresOf } from '../../pull/learning/feedback-figures.js';
-import { FIGURE_HEADINGS, FIGURE_LEGEND, figureCells, figureTables } from '../../pull/learning/feedback-table.js';
-import { scopeOf } from '../../store/keys.js';
+import { type RepositoryFeedback, computeFigures } from '../../pull/learning/feedback-figures.js';
+import {
+  FIGURE_HEADINGS,
+  FIGURE_LEGEND,
+  figureCells,
+  figureTables,
+} from '../../pull/learning/feedback-table.js';
+import { toScope } from '../../store/keys.js';
 import type { KnownRepository } from '../../store/repositories.js';
 import { DAY_SECONDS } from '../../store/retention.js';
 import type { Store } from '../../store/store.js';
@@ -20,36 +25,39 @@ export function runFeedback(
     const since = days ? Date.now() - days * DAY_SECONDS * 1000 : 0;
     const text =
       format === 'lessons'
-        ? jsonLines(await lessonsOf(store, repositories, since))
-        : WRITERS[format](await Promise.all(repositories.map((each) => store.dossier(each, since))));
+        ? jsonLines(await listLessons(store, repositories, since))
+        : WRITERS[format](await Promise.all(repositories.map((each) => store.loadFeedback(each, since))));
     context.stdout.write(text);
   });
 }
 
-const WRITERS: Record<Exclude<FeedbackOptions['format'], 'lessons'>, (dossiers: Dossier[]) => string> = {
-  text(dossiers) {
-    const tables = figureTables(figuresOf(dossiers)).map(([title, rows]) =>
+const WRITERS: Record<
+  Exclude<FeedbackOptions['format'], 'lessons'>,
+  (histories: RepositoryFeedback[]) => string
+> = {
+  text(histories) {
+    const tables = figureTables(computeFigures(histories)).map(([title, rows]) =>
       table([[title, ...FIGURE_HEADINGS], ...rows.map((row) => [row.name, ...figureCells(row)])]),
     );
     return tables.length > 0
       ? [...tables, linesText(FIGURE_LEGEND)].join('\n')
       : 'Nothing has been reviewed yet.\n';
   },
-  json: (dossiers) => `${JSON.stringify({ version: 1, ...figuresOf(dossiers) }, undefined, 2)}\n`,
-  jsonl: (dossiers) =>
+  json: (histories) => `${JSON.stringify({ version: 1, ...computeFigures(histories) }, undefined, 2)}\n`,
+  jsonl: (histories) =>
     jsonLines(
-      dossiers.flatMap(({ repository, entries }) => entries.map((entry) => ({ repository, ...entry }))),
+      histories.flatMap(({ repository, entries }) => entries.map((entry) => ({ repository, ...entry }))),
     ),
-  cases: (dossiers) => jsonLines(dossiers.flatMap(casesFrom)),
+  cases: (histories) => jsonLines(histories.flatMap(casesFrom)),
 };
 
-async function lessonsOf(
+async function listLessons(
   store: Store,
   repositories: readonly KnownRepository[],
   since: number,
 ): Promise<object[]> {
   const lists = repositories.map(async (each) =>
-    (await store.learning(scopeOf(each)).lessons())
+    (await store.learning(toScope(each)).lessons())
       .filter(({ at }) => Date.parse(at) >= since)
       .map((lesson) => ({ repository: qualifyName(each), ...lesson })),
   );

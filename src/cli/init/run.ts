@@ -1,8 +1,8 @@
 import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { jsonSchemaOf } from '../../api/json-schemas.js';
+import { buildJsonSchema } from '../../api/json-schemas.js';
 import { CONFIG_PATHS } from '../../config/repository.js';
-import { messageOf, UsageError } from '../../domain/errors.js';
+import { describeError, UsageError } from '../../domain/errors.js';
 import { LocalRefs } from '../../git/local-refs.js';
 import { type Context, EXIT } from '../context.js';
 import { TEMPLATE } from './template.js';
@@ -31,7 +31,7 @@ export async function runInit(
     throw new UsageError(`${existing} exists already. Edit it, or delete it and run this again.`);
 
   if (schema) {
-    const text = JSON.stringify(jsonSchemaOf('repository.schema.json'), undefined, 2);
+    const text = JSON.stringify(buildJsonSchema('repository.schema.json'), undefined, 2);
     await writeFile(join(top, FOLDER, SCHEMA_NAME), `${text}\n`).catch(cannotWrite);
     stdout.write(`Wrote ${FOLDER}/${SCHEMA_NAME}.\n`);
   }
@@ -49,6 +49,6 @@ export async function runInit(
 
 function cannotWrite(error: unknown): never {
   throw new UsageError(
-    `Cannot write in ${FOLDER}, which must be a folder that you may write to: ${messageOf(error)}.`,
+    `Cannot write in ${FOLDER}, which must be a folder that you may write to: ${describeError(error)}.`,
   );
 }

@@ -3,10 +3,10 @@ import { dirname } from 'node:path';
 import { reviewPull } from '../../api/pull-review.js';
 import { readEngineSettings } from '../../config/engine-settings.js';
 import { readTextFile, Variables, withDotenv } from '../../config/variables.js';
-import { messageOf, Refused, UsageError } from '../../domain/errors.js';
+import { describeError, Refused, UsageError } from '../../domain/errors.js';
 import { listWithNotes } from '../../domain/groups.js';
 import { nameTarget, parseAddress } from '../../hosts/address.js';
-import { codeQualityOf } from '../../hosts/gitlab/code-quality.js';
+import { renderCodeQuality } from '../../hosts/gitlab/code-quality.js';
 import { createEngine } from '../../review/create-engine.js';
 import type { ReviewOptions } from './options.js';
 import { type Context, GATE_EXIT, logTo } from '../context.js';
@@ -48,7 +48,7 @@ export async function reviewByAddress(
   // What has been paid for is handed over before anything can go wrong with posting it.
   printReview(outcome, options, context);
   if (options.codeQuality)
-    save(options.codeQuality, codeQualityOf(listWithNotes(outcome.review), outcome.files));
+    save(options.codeQuality, renderCodeQuality(listWithNotes(outcome.review), outcome.files));
   if (options.post) {
     const isPosted = await outcome.post().catch((error: unknown) => {
       throw error instanceof Refused ? new UsageError(error.message) : error;
@@ -79,6 +79,6 @@ function save(path: string, text: string): void {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, text);
   } catch (error) {
-    throw new UsageError(`${path} cannot be written (${messageOf(error)}). Name another file.`);
+    throw new UsageError(`${path} cannot be written (${describeError(error)}). Name another file.`);
   }
 }

@@ -1,7 +1,7 @@
 import { toReport } from '../../domain/groups.js';
-import { sarifOf } from '../../render/sarif.js';
-import { markdownOf } from '../../render/summary.js';
-import { textOf } from '../../render/terminal.js';
+import { renderSarif } from '../../render/sarif.js';
+import { renderMarkdown } from '../../render/summary.js';
+import { renderText } from '../../render/terminal.js';
 import { traceText } from '../../render/trace.js';
 import type { Reviewed } from '../../review/in-process.js';
 import type { ReviewOptions } from './options.js';
@@ -15,14 +15,14 @@ export function printReview(
   const report = toReport(review);
   const formats: Record<ReviewOptions['format'], () => string> = {
     text: () =>
-      textOf(
+      renderText(
         report,
         ({ file_path, side }) => files.get(file_path)?.[side].lines ?? [],
         Boolean(stdout.isTTY) && !env.NO_COLOR,
       ),
-    markdown: () => markdownOf(report),
+    markdown: () => renderMarkdown(report),
     json: () => `${JSON.stringify(report, undefined, 2)}\n`,
-    sarif: () => sarifOf(review, files),
+    sarif: () => renderSarif(review, files),
   };
   if (options.verbose) stderr.write(traceText(review));
   stdout.write(formats[options.format]());

@@ -1,20 +1,25 @@
 import { Hono } from 'hono';
 import { html } from 'hono/html';
-import { figuresOf } from '../../pull/learning/feedback-figures.js';
-import { FIGURE_HEADINGS, FIGURE_LEGEND, figureCells, figureTables } from '../../pull/learning/feedback-table.js';
+import { computeFigures } from '../../pull/learning/feedback-figures.js';
+import {
+  FIGURE_HEADINGS,
+  FIGURE_LEGEND,
+  figureCells,
+  figureTables,
+} from '../../pull/learning/feedback-table.js';
 import type { Service } from '../../service/context.js';
 import { page } from '../layout.js';
 import { periodLinks, table } from '../parts.js';
 import { PATHS } from '../paths.js';
-import { periodOf } from '../request.js';
+import { readPeriod } from '../request.js';
 
 export function feedbackRoutes({ store }: Service): Hono {
   return new Hono().get(PATHS.feedback, async (c) => {
-    const period = periodOf(c);
-    const dossiers = await Promise.all(
-      (await store.repositories.all()).map((each) => store.dossier(each, period.since)),
+    const period = readPeriod(c);
+    const histories = await Promise.all(
+      (await store.repositories.all()).map((each) => store.loadFeedback(each, period.since)),
     );
-    const tables = figureTables(figuresOf(dossiers)).map(([title, rows]) =>
+    const tables = figureTables(computeFigures(histories)).map(([title, rows]) =>
       table(
         [title, ...FIGURE_HEADINGS],
         rows.map((row) => [row.name, ...figureCells(row)]),

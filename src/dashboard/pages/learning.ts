@@ -3,12 +3,12 @@ import { html } from 'hono/html';
 import { qualifyName } from '../../domain/repository.js';
 import { type Memory, mutedRules } from '../../pull/learning/lessons.js';
 import type { Service } from '../../service/context.js';
-import { scopeOf } from '../../store/keys.js';
+import { toScope } from '../../store/keys.js';
 import type { KnownRepository } from '../../store/repositories.js';
 import { type Html, page } from '../layout.js';
 import { button, pullLink, table, timeText } from '../parts.js';
 import { PATHS } from '../paths.js';
-import { fieldOf, repositoryOf } from '../request.js';
+import { readField, requireRepository } from '../request.js';
 
 const NOTHING = 'Nothing has been learned yet. Dismissals, /diffjury missed and /diffjury remember teach it.';
 
@@ -18,12 +18,12 @@ export function learningRoutes({ store }: Service): Hono {
       const memories = await Promise.all(
         (await store.repositories.all()).map(async (repository) => ({
           repository,
-          memory: await store.learning(scopeOf(repository)).memory(),
+          memory: await store.learning(toScope(repository)).memory(),
         })),
       );
       const sections = memories
         .filter(({ memory }) => memory.lessons.length > 0)
-        .map(({ repository, memory }) => lessonsOf(repository, memory));
+        .map(({ repository, memory }) => renderLessons(repository, memory));
       return c.html(
         page(
           'Learning',
@@ -33,20 +33,20 @@ export function learningRoutes({ store }: Service): Hono {
       );
     })
     .post(PATHS.forget, async (c) => {
-      const repository = await repositoryOf(store, await fieldOf(c, 'scope'));
-      await store.learning(scopeOf(repository)).forget([await fieldOf(c, 'id')]);
+      const repository = await requireRepository(store, await readField(c, 'scope'));
+      await store.learning(toScope(repository)).forget([await readField(c, 'id')]);
       return c.redirect(PATHS.learning, 303);
     });
 }
 
-function lessonsOf(repository: KnownRepository, memory: Memory): Html {
+function renderLessons(repository: KnownRepository, memory: Memory): Html {
   const muted = [...mutedRules(memory)];
   const rows = memory.lessons.map(({ id, kind, text, path, pull, by, at }) => [
     html`${text}${path ? html`<br /><code class="soft">${path}</code>` : ''}`,
     kind,
     html`${by} in ${pullLink(repository, pull)}`,
     timeText(at),
-    button(PATHS.forget, 'Forget', { scope: scopeOf(repository), id }),
+    button(PATHS.forget, 'Forget', { scope: toScope(repository), id }),
   ]);
   return html`<h2>${qualifyName(repository)}</h2>
     ${muted.length > 0 ? html`<p class="card notice">These dismissals hold back: ${muted.join(', ')}.</p>` : ''}

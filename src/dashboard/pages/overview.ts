@@ -4,7 +4,7 @@ import type { Budget } from '../../domain/budget.js';
 import { groupBy, sum } from '../../domain/collections.js';
 import { some } from '../../domain/text.js';
 import { type Installation, qualifyName } from '../../domain/repository.js';
-import { type Dossier, overallFigure } from '../../pull/learning/feedback-figures.js';
+import { type RepositoryFeedback, overallFigure } from '../../pull/learning/feedback-figures.js';
 import { rateText } from '../../pull/learning/feedback-table.js';
 import { durationText } from '../../render/phrases.js';
 import type { Service } from '../../service/context.js';
@@ -15,7 +15,7 @@ import { type Html, page } from '../layout.js';
 import { dollars, durationOrDash, periodLinks, table, tiles, timeText } from '../parts.js';
 import { PATHS } from '../paths.js';
 import { type Plot, plot } from '../plot.js';
-import { DAY_MS, type Period, periodOf } from '../request.js';
+import { DAY_MS, type Period, readPeriod } from '../request.js';
 
 const HOUR_MS = 3600_000;
 const DEPTH_HOURS = 48;
@@ -28,28 +28,28 @@ interface Spending {
 }
 
 export function overviewRoutes(service: Service): Hono {
-  return new Hono().get(PATHS.overview, async (c) => c.html(await overview(service, periodOf(c))));
+  return new Hono().get(PATHS.overview, async (c) => c.html(await overview(service, readPeriod(c))));
 }
 
 async function overview({ store, settings }: Service, period: Period): Promise<Html> {
-  const days = Array.from({ length: period.days }, (_, index) => dayOf(period.since + index * DAY_MS));
+  const days = Array.from({ length: period.days }, (_, index) => toDay(period.since + index * DAY_MS));
   const repositories = await store.repositories.all();
-  const dossiers = await Promise.all(repositories.map((each) => store.dossier(each, period.since)));
+  const histories = await Promise.all(repositories.map((each) => store.loadFeedback(each, period.since)));
   const spending = await Promise.all(
     [...groupBy(repositories, ({ installation }) => installation)].map(
       async ([installation, own]): Promise<Spending> => {
         const usd = async (when: string): Promise<number> =>
           (await spentIn(store.redis, installation, when)).usd;
-        const [month = 0, ...daily] = await Promise.all([dayOf(Date.now()).slice(0, 7), ...days].map(usd));
+        const [month = 0, ...daily] = await Promise.all([toDay(Date.now()).slice(0, 7), ...days].map(usd));
         return { installation, names: own.map(qualifyName), daily, month };
       },
     ),
   );
 
   const { budget } = settings.operator;
-  const total = overallFigure('all', dossiers);
+  const total = overallFigure('all', histories);
   const plots = [
-    ...reviewPlots(days, dossiers),
+    ...reviewPlots(days, histories),
     costPlot(days, spending, budget),
     depthPlot(await store.queueDepth.samples()),
   ];
@@ -80,14 +80,14 @@ async function overview({ store, settings }: Service, period: Period): Promise<H
   );
 }
 
-function reviewPlots(labels: readonly string[], dossiers: readonly Dossier<ReviewRow>[]): Plot[] {
+function reviewPlots(labels: readonly string[], histories: readonly RepositoryFeedback<ReviewRow>[]): Plot[] {
   const reviews = groupBy(
-    dossiers.flatMap((dossier) => dossier.reviews),
-    ({ at }) => dayOf(at),
+    histories.flatMap((history) => history.reviews),
+    ({ at }) => toDay(at),
   );
   const entries = groupBy(
-    dossiers.flatMap((dossier) => dossier.entries),
-    ({ at }) => dayOf(at),
+    histories.flatMap((history) => history.entries),
+    ({ at }) => toDay(at),
   );
   const figures = labels.map((day) =>
     overallFigure(day, [{ entries: entries.get(day) ?? [], reviews: reviews.get(day) ?? [] }]),
@@ -192,6 +192,6 @@ function depthPlot(samples: readonly DepthSample[]): Plot {
   };
 }
 
-function dayOf(at: number | string): string {
+function toDay(at: number | string): string {
   return new Date(at).toISOString().slice(0, 10);
 }

@@ -6,13 +6,13 @@ import { groupBy } from '../../domain/collections.js';
 import { qualifyName } from '../../domain/repository.js';
 import type { Service } from '../../service/context.js';
 import { requestReview } from '../../service/requests.js';
-import { scopeOf } from '../../store/keys.js';
+import { toScope } from '../../store/keys.js';
 import { RETENTION_DAYS } from '../../store/retention.js';
 import type { Store } from '../../store/store.js';
 import { page } from '../layout.js';
 import { type Cell, retryButton, reviewLink, statusBadge, table, timeText } from '../parts.js';
 import { PATHS } from '../paths.js';
-import { DAY_MS, fieldOf, repositoryOf } from '../request.js';
+import { DAY_MS, readField, requireRepository } from '../request.js';
 
 export function queueRoutes(service: Service): Hono {
   const { store, queues } = service;
@@ -44,8 +44,8 @@ export function queueRoutes(service: Service): Hono {
       return c.html(page('Queues', 'Queues', body));
     })
     .post(PATHS.retry, async (c) => {
-      const scope = scopeOf(await repositoryOf(store, await fieldOf(c, 'scope')));
-      const key = { scope, pull: Number(await fieldOf(c, 'pull')) };
+      const scope = toScope(await requireRepository(store, await readField(c, 'scope')));
+      const key = { scope, pull: Number(await readField(c, 'pull')) };
       if ((await store.pulls.load(key))?.closed !== false)
         throw new HTTPException(404, { message: 'There is no such open pull request.' });
       await requestReview(service, key, randomUUID(), { at: Date.now() });
@@ -56,7 +56,7 @@ export function queueRoutes(service: Service): Hono {
 async function incomplete(store: Store): Promise<Cell[][]> {
   const rows: Cell[][] = [];
   for (const repository of await store.repositories.all()) {
-    const scope = scopeOf(repository);
+    const scope = toScope(repository);
     const reviews = await store.history(scope).rows(Date.now() - RETENTION_DAYS.reviewDetails * DAY_MS);
     for (const [pull, [last]] of groupBy(reviews, (row) => row.pull)) {
       const record = last.status === 'complete' ? undefined : await store.pulls.load({ scope, pull });

@@ -6,27 +6,27 @@ import { overallFigure } from '../../pull/learning/feedback-figures.js';
 import { rateText } from '../../pull/learning/feedback-table.js';
 import { durationText, shortSha } from '../../render/phrases.js';
 import type { Service } from '../../service/context.js';
-import { scopeOf } from '../../store/keys.js';
+import { toScope } from '../../store/keys.js';
 import { page } from '../layout.js';
 import { dollars, durationOrDash, periodLinks, reviewLink, statusBadge, table, timeText } from '../parts.js';
 import { PATHS, repositoryPath } from '../paths.js';
-import { periodOf, repositoryOf } from '../request.js';
+import { readPeriod, requireRepository } from '../request.js';
 
 const PAGE_SIZE = 50;
 
 export function repositoryRoutes({ store }: Service): Hono {
   return new Hono()
     .get(PATHS.repositories, async (c) => {
-      const period = periodOf(c);
+      const period = readPeriod(c);
       const rows = (await store.repositories.all()).map(async (repository) => {
-        const dossier = await store.dossier(repository, period.since);
-        const { time, useful } = overallFigure(qualifyName(repository), [dossier]);
+        const history = await store.loadFeedback(repository, period.since);
+        const { time, useful } = overallFigure(qualifyName(repository), [history]);
         return [
-          html`<a href="${repositoryPath(scopeOf(repository))}">${qualifyName(repository)}</a>`,
+          html`<a href="${repositoryPath(toScope(repository))}">${qualifyName(repository)}</a>`,
           time.reviews,
-          dossier.reviews.filter(({ status }) => status !== 'complete').length,
+          history.reviews.filter(({ status }) => status !== 'complete').length,
           durationOrDash(time.median_ms),
-          dollars(sum(dossier.reviews.map(({ usage }) => usage.cost_usd ?? 0))),
+          dollars(sum(history.reviews.map(({ usage }) => usage.cost_usd ?? 0))),
           rateText(useful),
         ];
       });
@@ -39,9 +39,9 @@ export function repositoryRoutes({ store }: Service): Hono {
       return c.html(page('Repositories', 'Repositories', html`${periodLinks(period)}${list}`));
     })
     .get(repositoryPath(':scope'), async (c) => {
-      const repository = await repositoryOf(store, c.req.param('scope'));
+      const repository = await requireRepository(store, c.req.param('scope'));
       const before = Number(c.req.query('before')) || Infinity;
-      const reviews = (await store.history(scopeOf(repository)).rows()).filter(({ at }) => at < before);
+      const reviews = (await store.history(toScope(repository)).rows()).filter(({ at }) => at < before);
       const shown = reviews.slice(0, PAGE_SIZE);
       const rows = shown.map((row) => [
         reviewLink(repository, row),

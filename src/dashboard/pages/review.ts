@@ -3,33 +3,33 @@ import { html } from 'hono/html';
 import { HTTPException } from 'hono/http-exception';
 import type { Finding } from '../../domain/finding.js';
 import { qualifyName } from '../../domain/repository.js';
-import { stateOf } from '../../domain/tracking.js';
+import { getFindingState } from '../../domain/tracking.js';
 import {
   costText,
   coverageText,
   durationText,
-  kindOf,
-  linesOf,
+  describeKind,
+  describeLines,
   riskText,
   shortSha,
   STATE_NAMES,
 } from '../../render/phrases.js';
 import type { Service } from '../../service/context.js';
 import type { ReviewDetails } from '../../store/history.js';
-import { scopeOf } from '../../store/keys.js';
+import { toScope } from '../../store/keys.js';
 import type { PullRecord } from '../../pull/record.js';
 import type { KnownRepository } from '../../store/repositories.js';
 import { RETENTION_DAYS } from '../../store/retention.js';
 import { type Html, page } from '../layout.js';
 import { pullLink, retryButton, statusBadge, table, timeText } from '../parts.js';
 import { repositoryPath } from '../paths.js';
-import { repositoryOf } from '../request.js';
+import { requireRepository } from '../request.js';
 import { timeline } from '../timeline.js';
 
 export function reviewRoutes({ store }: Service): Hono {
   return new Hono().get(`${repositoryPath(':scope')}/pulls/:pull/reviews/:generation`, async (c) => {
-    const repository = await repositoryOf(store, c.req.param('scope'));
-    const key = { scope: scopeOf(repository), pull: Number(c.req.param('pull')) };
+    const repository = await requireRepository(store, c.req.param('scope'));
+    const key = { scope: toScope(repository), pull: Number(c.req.param('pull')) };
     const review = await store.history(key.scope).details(key.pull, Number(c.req.param('generation')));
     if (!review) {
       const message = `There is no such review. Findings and traces are kept for ${RETENTION_DAYS.reviewDetails} days.`;
@@ -56,7 +56,7 @@ function reviewBody(
   ];
   const stateText = ({ id }: Finding): string => {
     const tracked = record?.findings.find((each) => each.id === id);
-    return record && tracked ? `Now: ${STATE_NAMES[stateOf(tracked, record)].toLowerCase()}` : '';
+    return record && tracked ? `Now: ${STATE_NAMES[getFindingState(tracked, record)].toLowerCase()}` : '';
   };
   const unread = files
     .filter(({ status }) => status !== 'reviewed')
@@ -68,7 +68,7 @@ function reviewBody(
   const none = html`<p class="soft">None.</p>`;
   return html`<p>
       ${statusBadge(review.status)}
-      <a href="${repositoryPath(scopeOf(repository))}">${qualifyName(repository)}</a>
+      <a href="${repositoryPath(toScope(repository))}">${qualifyName(repository)}</a>
       ${pullLink(repository, row.pull)} at <code>${shortSha(review.head)}</code>
     </p>
     <p class="soft">${facts.join(' · ')}</p>
@@ -87,18 +87,18 @@ function reviewBody(
     ${timeline(review.trace, row.at - row.ms, row.at)}`;
 }
 
-function findingCard(finding: Finding, standing: string): Html {
+function findingCard(finding: Finding, state: string): Html {
   const { severity, title, file_path, quote, description, suggestion, sources, confidence, id } = finding;
   return html`<article class="card finding">
-    <h3><span class="badge ${severity}">${severity}</span> ${title ?? kindOf(finding)}</h3>
+    <h3><span class="badge ${severity}">${severity}</span> ${title ?? describeKind(finding)}</h3>
     <p class="soft">
-      <code>${file_path}:${linesOf(finding)}</code> · ${kindOf(finding)} · by ${sources.join(', ')} ·
-      confidence ${confidence.toFixed(2)} · <code>${id}</code>
+      <code>${file_path}:${describeLines(finding)}</code> · ${describeKind(finding)} · by
+      ${sources.join(', ')} · confidence ${confidence.toFixed(2)} · <code>${id}</code>
     </p>
     ${quote ? html`<pre>${quote}</pre>` : ''}
     <p>${withCode(description)}</p>
     <p><strong>Fix:</strong> ${withCode(suggestion)}</p>
-    ${standing ? html`<p class="standing">${standing}</p>` : ''}
+    ${state ? html`<p class="standing">${state}</p>` : ''}
   </article>`;
 }
 

@@ -1,6 +1,6 @@
 import { Octokit } from '@octokit/rest';
 import { z } from 'zod';
-import { hasStatus, messageOf, RetryLater } from '../../domain/errors.js';
+import { hasStatus, describeError, RetryLater } from '../../domain/errors.js';
 import { VERSION } from '../../version.js';
 
 const TIMEOUT_MS = 30_000;
@@ -50,7 +50,7 @@ export function createClient({ apiUrl, pacer, ...options }: ClientOptions): Octo
     log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
   });
   octokit.hook.wrap('request', async (request, endpoint) => {
-    const kind = kindOf(endpoint);
+    const kind = classifyRequest(endpoint);
     const send = async (fresh: boolean): Promise<Awaited<ReturnType<typeof request>>> => {
       const token = await options.token(fresh);
       if (token) endpoint.headers.authorization = `token ${token}`;
@@ -76,7 +76,7 @@ export function createClient({ apiUrl, pacer, ...options }: ClientOptions): Octo
   return octokit;
 }
 
-function kindOf(endpoint: { method: string; url: string; query?: unknown }): RequestKind {
+function classifyRequest(endpoint: { method: string; url: string; query?: unknown }): RequestKind {
   if (endpoint.url.endsWith('/graphql'))
     return String(endpoint.query).startsWith('mutation') ? 'edit' : 'query';
   return endpoint.method === 'GET' ? 'read' : endpoint.method === 'POST' ? 'create' : 'edit';
@@ -89,7 +89,7 @@ function pauseAfter(error: unknown): { ms: number; isPrimary: boolean } | undefi
   if (headers['retry-after'] !== undefined)
     return { ms: Math.max(1, headers['retry-after']) * 1000, isPrimary: false };
   if (headers['x-ratelimit-remaining'] === 0) return { ms: untilReset(headers), isPrimary: true };
-  const isLimit = status === 429 || /rate limit|abuse/i.test(messageOf(error));
+  const isLimit = status === 429 || /rate limit|abuse/i.test(describeError(error));
   return isLimit ? { ms: DEFAULT_PAUSE_MS, isPrimary: false } : undefined;
 }
 

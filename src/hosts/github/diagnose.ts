@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { causeOf } from '../../analysis/secrets/masked-errors.js';
+import { describeCause } from '../../analysis/secrets/masked-errors.js';
 import { type Diagnosis, fail, ok, warn } from '../../domain/diagnosis.js';
 import { hasStatus } from '../../domain/errors.js';
 import { plural } from '../../domain/text.js';
@@ -25,7 +25,7 @@ export async function diagnoseApp(app: GitHubApp): Promise<Diagnosis[]> {
     const fix = hasStatus(error, 401)
       ? "Check that APP_ID and the private key are the same App's, and that this machine's clock is right."
       : 'Check GITHUB_API_URL, APP_ID and the network.';
-    return [fail(`GitHub did not accept the App (${causeOf(error)}). ${fix}`)];
+    return [fail(`GitHub did not accept the App (${describeCause(error)}). ${fix}`)];
   }
 
   const needed = neededSchema.parse(await readAppDefinition());

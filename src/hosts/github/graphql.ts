@@ -1,7 +1,7 @@
 import type { Octokit } from '@octokit/rest';
 import DataLoader from 'dataloader';
 import { z } from 'zod';
-import type { Judgement } from '../../domain/tracking.js';
+import type { VoteState } from '../../domain/tracking.js';
 import type { Reaction } from '../../pull/ports/conversation.js';
 
 // What REST cannot do: name who reacted to many comments at once, and resolve a thread.
@@ -26,28 +26,28 @@ const THREADS = `query($owner: String!, $repo: String!, $number: Int!, $after: S
 /** The most ids that one query takes. Such a query costs one point. */
 const BATCH = 100;
 
-const MEANINGS: Readonly<Record<string, Judgement>> = {
+const MEANINGS: Readonly<Record<string, VoteState>> = {
   THUMBS_DOWN: 'false_positive',
   THUMBS_UP: 'accepted',
   CONFUSED: 'ignored',
 };
 
-const nodesOf = <Node extends z.ZodType>(node: Node): z.ZodObject<{ nodes: z.ZodArray<Node> }> =>
+const connection = <Node extends z.ZodType>(node: Node): z.ZodObject<{ nodes: z.ZodArray<Node> }> =>
   z.object({ nodes: z.array(node) });
 const reaction = z.object({
   content: z.string(),
   createdAt: z.string(),
   user: z.object({ login: z.string() }).nullable(),
 });
-const reactionsSchema = nodesOf(z.object({ reactions: nodesOf(reaction) }).nullable());
+const reactionsSchema = connection(z.object({ reactions: connection(reaction) }).nullable());
 const threadsSchema = z.object({
   repository: z.object({
     pullRequest: z.object({
-      reviewThreads: nodesOf(
+      reviewThreads: connection(
         z.object({
           id: z.string(),
           isResolved: z.boolean(),
-          comments: nodesOf(z.object({ id: z.string() })),
+          comments: connection(z.object({ id: z.string() })),
         }),
       ).extend({ pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }) }),
     }),

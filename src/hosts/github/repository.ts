@@ -1,7 +1,7 @@
 import type { Octokit } from '@octokit/rest';
 import { z } from 'zod';
 import type { PolicyFile } from '../../config/policy-files.js';
-import { hasStatus, messageOf } from '../../domain/errors.js';
+import { hasStatus, describeError } from '../../domain/errors.js';
 import type { RepositoryFacts } from '../../domain/repository.js';
 import type { Conversation } from '../../pull/ports/conversation.js';
 import type { Checks, HostRepository, PullRequest } from '../../pull/ports/host.js';
@@ -79,7 +79,7 @@ export class GitHubRepository implements HostRepository {
       return (await this.octokit.repos.compareCommitsWithBasehead({ ...this.at, ...page })).data
         .merge_base_commit.sha;
     } catch (error) {
-      if (hasStatus(error, 404) && /no common ancestor/i.test(messageOf(error))) return undefined;
+      if (hasStatus(error, 404) && /no common ancestor/i.test(describeError(error))) return undefined;
       throw error;
     }
   }

@@ -1,7 +1,7 @@
 import { createRequesterFn, type FormattedResponse, type RequestOptions } from '@gitbeaker/requester-utils';
 import { Gitlab } from '@gitbeaker/rest';
 import { z } from 'zod';
-import { messageOf, RetryLater } from '../../domain/errors.js';
+import { describeError, RetryLater } from '../../domain/errors.js';
 import { clip } from '../../domain/text.js';
 import { VERSION } from '../../version.js';
 
@@ -44,7 +44,7 @@ async function send(
   const request = { method, headers: { ...headers, 'user-agent': `diffjury/${VERSION}` }, body, signal };
   const response = await fetch(url, request).catch((error: unknown) => {
     // As Octokit does, so that a lost connection is tried again like any fault of the server.
-    throw new GitLabError(messageOf((error instanceof Error && error.cause) || error), 500);
+    throw new GitLabError(describeError((error instanceof Error && error.cause) || error), 500);
   });
   // A proxy in front of GitLab answers in HTML.
   const answer: unknown = await response.json().catch(() => undefined);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Dialect } from '../../domain/dialect.js';
-import type { Judgement, PostedComment } from '../../domain/tracking.js';
+import type { VoteState, PostedComment } from '../../domain/tracking.js';
 import type {
   CommentableLines,
   Conversation,
@@ -13,11 +13,11 @@ import { asRefusal, noneOn } from '../http-status.js';
 import { readCommentableLines } from '../patch.js';
 import type { GitLabClient } from './client.js';
 import { gitLabDialect, withoutQuickActions } from './dialect.js';
-import { type DiffRefs, type FileDiff, fileDiffSchema, positionOf } from './position.js';
+import { type DiffRefs, type FileDiff, fileDiffSchema, findPosition } from './position.js';
 
 const FULL_PAGES = { perPage: 100 };
 
-const MEANINGS: ReadonlyMap<string, Judgement> = new Map([
+const MEANINGS: ReadonlyMap<string, VoteState> = new Map([
   ['thumbsdown', 'false_positive'],
   ['thumbsup', 'accepted'],
   ['confused', 'ignored'],
@@ -108,7 +108,7 @@ export class GitLabConversation implements Conversation {
     if (shown?.refs.head_sha !== head) throw new Error('Ask for the commentable lines of this commit first.');
     for (const { file_path, side, line_end, body } of comments) {
       const file = shown.files.get(file_path);
-      const position = file && positionOf(file, shown.refs, side, line_end);
+      const position = file && findPosition(file, shown.refs, side, line_end);
       if (!position) continue;
       // The client's own `create` flattens a position into a form, and cuts a path short at an `&`.
       await gitlab.MergeRequestDiscussions.requester

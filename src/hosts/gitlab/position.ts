@@ -26,18 +26,18 @@ export interface Position extends DiffRefs, Row, Omit<FileDiff, 'diff'> {
 }
 
 /** Where a thread on a line stands; undefined when the diff does not show that line. */
-export function positionOf(
+export function findPosition(
   { old_path, new_path, diff }: FileDiff,
   refs: DiffRefs,
   side: Side,
   line: number,
 ): Position | undefined {
-  const row = rowsOf(diff).find((each) => (side === 'head' ? each.new_line : each.old_line) === line);
+  const row = parseRows(diff).find((each) => (side === 'head' ? each.new_line : each.old_line) === line);
   return row && { position_type: 'text', ...refs, old_path, new_path, ...row };
 }
 
 /** GitLab wants an added line's new number, a removed line's old one, and both of an unchanged line. */
-function rowsOf(diff: string): Row[] {
+function parseRows(diff: string): Row[] {
   return parsePatch(diff)
     .flatMap(({ hunks }) => hunks)
     .flatMap(({ oldStart, newStart, lines }) => {

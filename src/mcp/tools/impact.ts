@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { riskFactorsOf } from '../../analysis/risk.js';
+import { listRiskFactors } from '../../analysis/risk.js';
 import { reportSchema } from '../../api/report-schema.js';
 import { loadConfig } from '../../config/load-config.js';
 import { sum } from '../../domain/collections.js';
@@ -7,7 +7,7 @@ import { changedLineCount } from '../../domain/file-change.js';
 import { scoreRisk } from '../../domain/risk.js';
 import { openLocalChange } from '../../git/local.js';
 import { readChange } from '../../review/change.js';
-import { rangeInput, rangeOf, type Tool } from '../tool.js';
+import { rangeInput, readRange, type Tool } from '../tool.js';
 
 const site = z.object({ name: z.string(), path: z.string(), line: z.number() });
 
@@ -31,14 +31,14 @@ export const changeImpact: Tool<typeof rangeInput, typeof output> = {
   output,
   callsModel: false,
   async run(args, call) {
-    const local = await openLocalChange(rangeOf(args, call), call.env);
+    const local = await openLocalChange(readRange(args, call), call.env);
     try {
       const { comparison } = local;
       const { config, notices } = await loadConfig(comparison.policy);
       const change = await readChange(comparison, config.ignore);
       call.signal.throwIfAborted();
       call.progress('Looking for callers and tests');
-      const reach = await call.engine.symbols.reachOf(change, comparison);
+      const reach = await call.engine.symbols.findReach(change, comparison);
       return {
         base: comparison.base.name,
         head: comparison.head.name,
@@ -49,7 +49,7 @@ export const changeImpact: Tool<typeof rangeInput, typeof output> = {
         },
         callers: reach?.callers.map(({ inTest, ...caller }) => ({ ...caller, in_test: inTest })) ?? [],
         test_gaps: reach?.testGaps ?? [],
-        risk: scoreRisk(riskFactorsOf(change, reach), []),
+        risk: scoreRisk(listRiskFactors(change, reach), []),
         notices: [
           ...notices,
           ...(reach?.notices ?? [

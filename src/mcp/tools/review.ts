@@ -5,8 +5,8 @@ import { reportSchema } from '../../api/report-schema.js';
 import { SEVERITIES, type Severity } from '../../domain/finding.js';
 import { toReport } from '../../domain/groups.js';
 import { plural, some } from '../../domain/text.js';
-import { capitalised, coverageText, verdictOf } from '../../render/phrases.js';
-import { type Call, rangeInput, rangeOf, type Tool } from '../tool.js';
+import { capitalised, coverageText, describeVerdict } from '../../render/phrases.js';
+import { type Call, rangeInput, readRange, type Tool } from '../tool.js';
 
 // A result lands in the agent's context window.
 const MOST_FINDINGS = 25;
@@ -62,7 +62,7 @@ export const analyzeChange: Tool<typeof input, typeof output> = {
 async function run(args: z.output<typeof input>, call: Call): Promise<z.input<typeof output>> {
   const { review, config } = await reviewLocalChange(
     {
-      ...rangeOf(args, call),
+      ...readRange(args, call),
       chooseThresholds: ({ fail_on }) => ({
         fail_on: args.fail_on ?? (fail_on === 'never' ? AGENT_FAIL_ON : fail_on),
         fail_on_risk: args.fail_on_risk,
@@ -84,7 +84,7 @@ async function run(args: z.output<typeof input>, call: Call): Promise<z.input<ty
   );
   return {
     ...report,
-    summary: `${capitalised(verdictOf(report, report.findings))}; ${coverageText(report.files)}.`,
+    summary: `${capitalised(describeVerdict(report, report.findings))}; ${coverageText(report.files)}.`,
     gate: decideGate(review, config),
     findings: report.findings.slice(0, MOST_FINDINGS),
     notes: report.notes.slice(0, MOST_FINDINGS),

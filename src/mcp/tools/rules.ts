@@ -8,7 +8,7 @@ import { LIMITS } from '../../domain/limits.js';
 import { clip } from '../../domain/text.js';
 import { openLocalChange } from '../../git/local.js';
 import { reviewersFor } from '../../review/reviewers.js';
-import { rangeOf, type Tool } from '../tool.js';
+import { readRange, type Tool } from '../tool.js';
 
 const path = z
   .string()
@@ -55,7 +55,7 @@ export const reviewRules: Tool<typeof input, typeof output> = {
   output,
   callsModel: false,
   async run({ base, paths = [] }, call) {
-    const local = await openLocalChange(rangeOf({ base }, call), call.env);
+    const local = await openLocalChange(readRange({ base }, call), call.env);
     try {
       const { policy, head } = local.comparison;
       const { config, notices } = await loadConfig(policy);

@@ -1,5 +1,5 @@
 import { unique } from '../../domain/collections.js';
-import { messageOf, Refused } from '../../domain/errors.js';
+import { describeError, Refused } from '../../domain/errors.js';
 import type { Logger } from '../../domain/logger.js';
 import { paragraphs } from '../../render/markdown.js';
 import type { PullContext } from '../context.js';
@@ -46,7 +46,10 @@ export async function handleComment(
   await (results.some(({ reviews }) => reviews) ? followUps.review() : followUps.publish());
   await acknowledge(conversation, comment, results).catch((error: unknown) => {
     if (!(error instanceof Refused)) throw error;
-    followUps.log.warn({ cause: messageOf(error) }, 'a command was obeyed, but could not be acknowledged');
+    followUps.log.warn(
+      { cause: describeError(error) },
+      'a command was obeyed, but could not be acknowledged',
+    );
   });
 }
 

@@ -1,11 +1,11 @@
 import { clip, oneLine } from '../../domain/text.js';
-import type { Judgement } from '../../domain/tracking.js';
+import type { VoteState } from '../../domain/tracking.js';
 import { readOwnParagraphs } from './own-words.js';
 
 export type Command =
   | { name: 'review'; full: boolean }
   /** With no id, it is about the finding in whose thread it stands. */
-  | { name: 'judge'; state: Judgement; id?: string; reason?: string }
+  | { name: 'judge'; state: VoteState; id?: string; reason?: string }
   | { name: 'missed' | 'remember' | 'override'; text: string }
   /** With no target, it lists what could be forgotten. */
   | { name: 'forget'; target?: string }
@@ -29,7 +29,7 @@ export const USAGE: Readonly<Record<string, string>> = {
 const PREFIX = /^\/diffjury[:,]?(?:\s+|$)/i;
 const MOST_COMMANDS = 10;
 const LONGEST_TEXT = 500;
-const JUDGEMENTS = new Map<string, Judgement>([
+const JUDGEMENTS = new Map<string, VoteState>([
   ['dismiss', 'false_positive'],
   ['accept', 'accepted'],
   ['ignore', 'ignored'],

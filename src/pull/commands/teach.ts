@@ -1,10 +1,10 @@
 import type { Lesson } from '../../domain/lesson.js';
-import type { Act, Outcome } from '../../domain/tracking.js';
+import type { Authored, Outcome } from '../../domain/tracking.js';
 import type { MissEntry } from '../learning/feedback-entries.js';
 import { lessonId } from '../learning/lessons.js';
 
 /** The comment that holds a command, with its place if it stands on a line. */
-export interface CommandSource extends Act {
+export interface CommandSource extends Authored {
   id: number;
   path?: string;
   line?: number;

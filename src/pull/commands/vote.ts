@@ -1,9 +1,9 @@
 import { groupFindings } from '../../domain/groups.js';
 import {
-  type Act,
+  type Authored,
   blocks,
   isBoundByGate,
-  outstanding,
+  listOpenFindings,
   type TrackedFinding,
   type Tracking,
 } from '../../domain/tracking.js';
@@ -18,7 +18,7 @@ export type VoteRefusal = 'no finding named' | 'unknown finding' | 'own gate';
 export function castVote(
   tracking: Tracking,
   { state, id, reason }: VoteCommand,
-  act: Act,
+  act: Authored,
   threadIds: readonly string[],
 ): VoteRefusal | undefined {
   if (!id && threadIds.length === 0) return 'no finding named';
@@ -42,7 +42,7 @@ export function castVote(
 }
 
 function findShownWith(id: string, tracking: Tracking): TrackedFinding[] {
-  const inSummary = groupFindings(outstanding(tracking)).find((group) =>
+  const inSummary = groupFindings(listOpenFindings(tracking)).find((group) =>
     group.some((each) => each.id === id),
   );
   const inComment = tracking.comments.find(({ findingIds }) => findingIds.includes(id))?.findingIds ?? [id];

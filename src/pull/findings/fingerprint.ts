@@ -3,7 +3,7 @@ import { digest } from '../../domain/digest.js';
 import type { FileChange } from '../../domain/file-change.js';
 import type { Finding } from '../../domain/finding.js';
 import { squeeze } from '../../domain/text.js';
-import type { Marks, TrackedFinding } from '../../domain/tracking.js';
+import type { Fingerprint, TrackedFinding } from '../../domain/tracking.js';
 import { type Lines, QuoteIndex } from '../../review/aggregate/quotes.js';
 import { changeDigest } from '../../review/result-keys.js';
 
@@ -16,14 +16,14 @@ const KEYWORDS = new Set(
   ),
 );
 
-export function marksOf(finding: Finding, file: FileChange): Marks {
+export function takeFingerprint(finding: Finding, file: FileChange): Fingerprint {
   const { lines } = file[finding.side];
   const spot = { first: finding.line_start, last: finding.line_end };
   return {
     basePath: file.basePath,
-    copies: spotsOf(finding, file).length,
-    neighbours: neighboursOf(lines, spot),
-    leadIn: leadInOf(lines, spot),
+    copies: findSpots(finding, file).length,
+    neighbours: digestNeighbours(lines, spot),
+    leadIn: digestLeadIn(lines, spot),
     change: changeDigest(file).slice(0, DIGEST_LENGTH),
   };
 }
@@ -31,11 +31,11 @@ export function marksOf(finding: Finding, file: FileChange): Marks {
 /** The finding at the lines where its code now stands; undefined when that code is gone. */
 export function relocate(finding: TrackedFinding, file: FileChange): TrackedFinding | undefined {
   const { marks, side, line_start, line_end } = finding;
-  const spots = spotsOf(finding, file).sort(
+  const spots = findSpots(finding, file).sort(
     (a, b) => Math.abs(a.first - line_start) - Math.abs(b.first - line_start),
   );
   const spot =
-    spots.find((each) => neighboursOf(file[side].lines, each) === marks.neighbours) ??
+    spots.find((each) => digestNeighbours(file[side].lines, each) === marks.neighbours) ??
     (spots.length >= marks.copies ? spots[0] : undefined);
   if (!spot) return undefined;
   const hasMoved = spot.first !== line_start || spot.last !== line_end;
@@ -50,20 +50,20 @@ export function relocate(finding: TrackedFinding, file: FileChange): TrackedFind
 }
 
 /** Removed code counts only while the change still removes it. */
-function spotsOf({ quote = '', side }: Finding, file: FileChange): Lines[] {
+function findSpots({ quote = '', side }: Finding, file: FileChange): Lines[] {
   return new QuoteIndex(file[side].lines)
     .find(quote.replace(/…$/, ''))
     .filter(({ first, last }) => side === 'head' || touchesEdit(file.edits, side, first, last));
 }
 
-function neighboursOf(lines: readonly string[], { first, last }: Lines): string {
+function digestNeighbours(lines: readonly string[], { first, last }: Lines): string {
   const before = lines.slice(0, first - 1).findLast((line) => line.trim());
   const after = lines.slice(last).find((line) => line.trim());
   return digest([squeeze(before ?? ''), squeeze(after ?? '')], DIGEST_LENGTH);
 }
 
 /** A guard that is added above a line fixes it without touching it. */
-function leadInOf(lines: readonly string[], { first, last }: Lines): string {
+function digestLeadIn(lines: readonly string[], { first, last }: Lines): string {
   const names = new Set(namesIn(lines.slice(first - 1, last).join('\n')));
   const above = lines.slice(Math.max(0, first - 1 - LEAD_IN_LINES), first);
   const block = above.slice(

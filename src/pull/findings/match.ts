@@ -56,8 +56,8 @@ export function matchFindings(
 
 /** What was said of some code holds after a light edit, but not for new code, nor a critical finding on it. */
 function keepsVotes(before: Finding, now: Finding): boolean {
-  const tokensOf = ({ quote = '' }: Finding): Set<string> => new Set(quote.match(/[\p{L}\p{N}_$]+|\S/gu));
-  const [was, is] = [tokensOf(before), tokensOf(now)];
+  const tokenize = ({ quote = '' }: Finding): Set<string> => new Set(quote.match(/[\p{L}\p{N}_$]+|\S/gu));
+  const [was, is] = [tokenize(before), tokenize(now)];
   const shared = [...is].filter((token) => was.has(token)).length;
   return now.severity !== 'critical' && shared >= LIGHT_EDIT * Math.max(was.size, is.size);
 }

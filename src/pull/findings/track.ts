@@ -5,7 +5,7 @@ import { isAtLeast, withFreeId, worstFirst } from '../../domain/finding.js';
 import type { Review } from '../../domain/report.js';
 import type { TrackedFinding } from '../../domain/tracking.js';
 import type { Reviewer } from '../../review/reviewers.js';
-import { marksOf, relocate } from './fingerprint.js';
+import { takeFingerprint, relocate } from './fingerprint.js';
 import { type Earlier, matchFindings } from './match.js';
 
 /** A review, with what is needed to hold earlier findings against it. */
@@ -86,7 +86,7 @@ function startTracking(
         line_end,
       },
       promptVersion: reviewers.find(({ name }) => name === finding.sources[0])?.version ?? 'none',
-      marks: marksOf(finding, file),
+      marks: takeFingerprint(finding, file),
       votes: [],
     },
   ];
@@ -116,7 +116,7 @@ function addRepeat(finding: TrackedFinding, again: TrackedFinding): TrackedFindi
 function findRenamedFile(finding: TrackedFinding, files: FinishedReview['files']): FileChange | undefined {
   return [...files.values()].find((file) => {
     const moved = file.status === 'added' && relocate(finding, file);
-    return moved && marksOf(moved, file).neighbours === finding.marks.neighbours;
+    return moved && takeFingerprint(moved, file).neighbours === finding.marks.neighbours;
   });
 }
 
@@ -140,7 +140,7 @@ function hasChanged(
   { reviewers }: FinishedReview,
 ): boolean {
   if (!relocated || !file) return true;
-  const now = marksOf(relocated, file);
+  const now = takeFingerprint(relocated, file);
   // An analyzer always says the same of the same code, so any edit that silences it is a fix.
   const byModel = sources.some((source) => reviewers.some(({ name }) => name === source));
   return byModel ? now.leadIn !== marks.leadIn : now.change !== marks.change;

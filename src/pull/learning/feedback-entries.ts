@@ -1,5 +1,10 @@
 import type { Place, Severity, Side } from '../../domain/finding.js';
-import { decisionOn, type FindingState, stateOf, type Tracking } from '../../domain/tracking.js';
+import {
+  findDecidingVote,
+  type FindingState,
+  getFindingState,
+  type Tracking,
+} from '../../domain/tracking.js';
 
 interface About {
   pull: number;
@@ -42,10 +47,10 @@ export type FeedbackEntry = FindingEntry | MissEntry;
 /** A dismissal that was inherited is no new decision, so it is left out. */
 export function findingEntries(tracking: Tracking, pull: number): FindingEntry[] {
   return tracking.findings.flatMap((finding): FindingEntry[] => {
-    const vote = decisionOn(finding, tracking);
+    const vote = findDecidingVote(finding, tracking);
     if (vote?.via === 'earlier pull request') return [];
     const { id, side, category, rule = 'other', severity, description, firstSeen, sources } = finding;
-    const state = stateOf(finding, tracking);
+    const state = getFindingState(finding, tracking);
     return [
       {
         kind: 'finding',

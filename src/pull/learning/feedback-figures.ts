@@ -14,7 +14,7 @@ interface Timing {
 }
 
 /** What was said of one repository's findings, and how long its reviews took. */
-export interface Dossier<Row extends Timing = Timing> {
+export interface RepositoryFeedback<Row extends Timing = Timing> {
   repository: string;
   entries: readonly FeedbackEntry[];
   reviews: readonly Row[];
@@ -51,23 +51,23 @@ export interface Figures {
 
 type Timed = FindingEntry & { review: Timing | undefined };
 
-export function figuresOf(dossiers: readonly Dossier[]): Figures {
-  const findings = dossiers.flatMap(({ entries, reviews }): Timed[] => {
+export function computeFigures(histories: readonly RepositoryFeedback[]): Figures {
+  const findings = histories.flatMap(({ entries, reviews }): Timed[] => {
     const byCommit = new Map(reviews.map((review) => [`${review.pull}:${review.head}`, review]));
     return findingsIn(entries).map((entry) => ({
       ...entry,
       review: byCommit.get(`${entry.pull}:${entry.head}`),
     }));
   });
-  const by = (nameOf: (entry: FindingEntry) => string): Figure[] =>
-    [...groupBy(findings, nameOf)]
-      .map(([name, group]) => figureOf(name, group, unique(group.flatMap(({ review }) => review ?? []))))
+  const by = (describeCode: (entry: FindingEntry) => string): Figure[] =>
+    [...groupBy(findings, describeCode)]
+      .map(([name, group]) => computeFigure(name, group, unique(group.flatMap(({ review }) => review ?? []))))
       .sort((a, b) => compareText(a.name, b.name));
   const rules = by(ruleKey);
   const wasted = ({ useful }: Figure): number => useful.of - useful.count;
   return {
-    total: overallFigure('all', dossiers),
-    repositories: dossiers.map((dossier) => overallFigure(dossier.repository, [dossier])),
+    total: overallFigure('all', histories),
+    repositories: histories.map((dossier) => overallFigure(dossier.repository, [dossier])),
     reviewers: by(({ reviewer }) => reviewer),
     rules,
     prompts: by(({ reviewer, prompt_version }) => `${reviewer} ${prompt_version}`).filter(
@@ -80,25 +80,31 @@ export function figuresOf(dossiers: readonly Dossier[]): Figures {
   };
 }
 
-export function overallFigure(name: string, dossiers: readonly Omit<Dossier, 'repository'>[]): Figure {
-  const entries = dossiers.flatMap((dossier) => dossier.entries);
-  const figure = figureOf(
+export function overallFigure(
+  name: string,
+  histories: readonly Omit<RepositoryFeedback, 'repository'>[],
+): Figure {
+  const entries = histories.flatMap((dossier) => dossier.entries);
+  const figure = computeFigure(
     name,
     findingsIn(entries),
-    dossiers.flatMap(({ reviews }) => reviews),
+    histories.flatMap(({ reviews }) => reviews),
   );
   const misses = entries.length - figure.findings;
-  return { ...figure, missed: rateOf(misses, misses + figure.useful.count) };
+  return { ...figure, missed: computeRate(misses, misses + figure.useful.count) };
 }
 
-function figureOf(name: string, findings: readonly FindingEntry[], reviews: readonly Timing[]): Figure {
+function computeFigure(name: string, findings: readonly FindingEntry[], reviews: readonly Timing[]): Figure {
   const decided = findings.filter(({ state }) => state !== 'open');
   const times = reviews.map(({ ms }) => ms).sort((a, b) => a - b);
   return {
     name,
     findings: findings.length,
-    useful: rateOf(decided.filter(isUseful).length, decided.length),
-    false_positive: rateOf(decided.filter(({ state }) => state === 'false_positive').length, decided.length),
+    useful: computeRate(decided.filter(isUseful).length, decided.length),
+    false_positive: computeRate(
+      decided.filter(({ state }) => state === 'false_positive').length,
+      decided.length,
+    ),
     missed: null,
     time: { reviews: times.length, median_ms: times[Math.floor(times.length / 2)] ?? null },
   };
@@ -108,6 +114,6 @@ function findingsIn(entries: readonly FeedbackEntry[]): FindingEntry[] {
   return entries.filter((entry) => entry.kind === 'finding');
 }
 
-function rateOf(count: number, of: number): Rate {
+function computeRate(count: number, of: number): Rate {
   return { count, of, rate: of > 0 ? count / of : null };
 }

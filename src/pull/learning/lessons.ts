@@ -3,7 +3,7 @@ import { digest } from '../../domain/digest.js';
 import { type Finding, OTHER_RULE } from '../../domain/finding.js';
 import type { Lesson } from '../../domain/lesson.js';
 import { clip, squeeze } from '../../domain/text.js';
-import { decisionOn, type TrackedFinding, type Tracking } from '../../domain/tracking.js';
+import { findDecidingVote, type TrackedFinding, type Tracking } from '../../domain/tracking.js';
 import { isEscalation } from '../findings/match.js';
 
 /** What one repository has learned. */
@@ -32,7 +32,7 @@ export function lessonId(pull: number, source: unknown): string {
 /** A lesson for each finding that this pull request's maintainers called a false positive. */
 export function dismissalsIn(tracking: Tracking, pull: number): Lesson[] {
   return tracking.findings.flatMap((finding): Lesson[] => {
-    const vote = decisionOn(finding, tracking);
+    const vote = findDecidingVote(finding, tracking);
     if (vote?.state !== 'false_positive' || vote.via === 'earlier pull request') return [];
     const { by, at, reason } = vote;
     const { file_path: path, category, rule, severity } = finding;
@@ -52,7 +52,7 @@ export function dismissalsIn(tracking: Tracking, pull: number): Lesson[] {
         rule,
         severity,
         reason,
-        code: codeOf(finding),
+        code: squeezeQuote(finding),
       },
     ];
   });
@@ -66,7 +66,7 @@ export function inheritDismissal(finding: TrackedFinding, pull: number, { lesson
       each.pull !== pull &&
       paths.includes(each.path ?? '') &&
       (each.category === finding.category || (each.rule === finding.rule && each.rule !== OTHER_RULE)) &&
-      isSameCode(each.code, codeOf(finding)) &&
+      isSameCode(each.code, squeezeQuote(finding)) &&
       !isEscalation(each, finding),
   );
   const votes = finding.votes.filter(({ via }) => via !== 'earlier pull request');
@@ -91,7 +91,7 @@ export function mutedRules({ lessons, useful }: Memory): Set<string> {
   );
 }
 
-function codeOf({ quote = '' }: Finding): string {
+function squeezeQuote({ quote = '' }: Finding): string {
   return squeeze(quote).slice(0, LONGEST_CODE);
 }
 

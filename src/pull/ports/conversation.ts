@@ -1,6 +1,6 @@
 import type { Dialect } from '../../domain/dialect.js';
 import type { Place, Side } from '../../domain/finding.js';
-import type { Judgement, PostedComment } from '../../domain/tracking.js';
+import type { VoteState, PostedComment } from '../../domain/tracking.js';
 
 /** The comments of one pull request. */
 export interface Conversation {
@@ -75,5 +75,5 @@ export type CommentableLines = Record<Side, { first: number; last: number }[]>;
 export interface Reaction {
   by: string;
   at: string;
-  state: Judgement;
+  state: VoteState;
 }

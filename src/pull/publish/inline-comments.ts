@@ -1,5 +1,5 @@
 import { digest } from '../../domain/digest.js';
-import { type PostedComment, stateOf } from '../../domain/tracking.js';
+import { type PostedComment, getFindingState } from '../../domain/tracking.js';
 import { withStatus } from '../../render/finding.js';
 import { markerIn } from '../../render/markers.js';
 import type { PullContext } from '../context.js';
@@ -19,7 +19,7 @@ export async function ensureInlineComments(context: PullContext): Promise<void> 
   const record = await adoptInlineComments(context);
   if (record?.outcome?.head !== outcome.head) return;
   const fresh = listUncommented(record).filter(
-    (finding) => stateOf(finding, record) === 'open' && finding.commit === outcome[finding.side],
+    (finding) => getFindingState(finding, record) === 'open' && finding.commit === outcome[finding.side],
   );
   const paths = fresh.map(({ file_path }) => file_path);
   const lines = fresh.length > 0 && (await conversation.getCommentableLines(outcome.head, paths));
@@ -75,7 +75,8 @@ export async function ensureThreadStates({ conversation, store }: PullContext): 
   for (const resolved of [true, false]) {
     const due = threads
       .filter(
-        ({ findings }) => findings.every((finding) => stateOf(finding, record) === 'fixed') === resolved,
+        ({ findings }) =>
+          findings.every((finding) => getFindingState(finding, record) === 'fixed') === resolved,
       )
       .map(({ comment }) => comment)
       .filter((comment) => (comment.resolved ?? false) !== resolved);

@@ -1,7 +1,7 @@
 import type { Finding, Place } from '../../domain/finding.js';
 import { type Group, groupFindings } from '../../domain/groups.js';
 import type { Dialect } from '../../domain/dialect.js';
-import { outstanding, type TrackedFinding, type Tracking } from '../../domain/tracking.js';
+import { listOpenFindings, type TrackedFinding, type Tracking } from '../../domain/tracking.js';
 import { commentOn } from '../../render/finding.js';
 import type { CommentableLines, InlineComment } from '../ports/conversation.js';
 
@@ -17,7 +17,7 @@ export function placeComments(
   lines: ReadonlyMap<string, CommentableLines>,
   dialect: Dialect,
 ): InlineComment[] {
-  const open = new Set(outstanding(tracking).map(({ id }) => id));
+  const open = new Set(listOpenFindings(tracking).map(({ id }) => id));
   const inUse = tracking.comments.filter(
     ({ deleted, findingIds }) => !deleted && findingIds.some((id) => open.has(id)),
   );

@@ -1,10 +1,10 @@
-import { riskFactorsOf } from '../../analysis/risk.js';
+import { listRiskFactors } from '../../analysis/risk.js';
 import { unique } from '../../domain/collections.js';
 import type { EarlierReviews } from '../../domain/editing.js';
 import { compareText, type Withheld, worstFirst } from '../../domain/finding.js';
 import type { Review } from '../../domain/report.js';
 import { scoreRisk } from '../../domain/risk.js';
-import { usageOf } from '../../domain/trace.js';
+import { sumUsage } from '../../domain/trace.js';
 import { RecordedJob, type Run } from '../job.js';
 import { editFindings } from '../passes/edit.js';
 import { mergeExactRepeats } from '../passes/merge.js';
@@ -15,7 +15,7 @@ import { verifyFindings } from '../passes/verify.js';
 import type { Plan, TaskResult } from '../tasks.js';
 import type { Workspace } from '../workspace.js';
 import { Anchorer } from './anchor.js';
-import { coverageOf } from './coverage.js';
+import { computeCoverage } from './coverage.js';
 
 const PASSES: readonly Pass[] = [
   applyThresholds,
@@ -36,7 +36,7 @@ export async function aggregate(
   earlier: EarlierReviews,
 ): Promise<Review> {
   const { assignment, change, comparison, files, guidance } = workspace;
-  const coverage = coverageOf(change, plan, results);
+  const coverage = computeCoverage(change, plan, results);
   const passJobs: RecordedJob[] = [];
   let overview: string | undefined;
   const context: PassContext = {
@@ -66,7 +66,7 @@ export async function aggregate(
   for (const pass of PASSES) drafts = sift(await pass(drafts, context));
   drafts.sort(worstFirst);
 
-  const riskFactors = riskFactorsOf(change, plan.reach);
+  const riskFactors = listRiskFactors(change, plan.reach);
   const jobs = [...results.toSorted((a, b) => compareText(a.taskId, b.taskId)), ...passJobs];
   const trace = [plan, ...jobs].flatMap((job) => job.trace ?? []).sort((a, b) => a.startedAt - b.startedAt);
   const isUnverified = passJobs.some(({ id, incomplete }) => incomplete && id !== 'editor');
@@ -86,7 +86,7 @@ export async function aggregate(
     ]),
     risk: scoreRisk(riskFactors, drafts),
     riskFactors,
-    usage: usageOf(trace),
+    usage: sumUsage(trace),
     withModels: plan.withModels,
     faultyAnalyzers: plan.tasks
       .filter(

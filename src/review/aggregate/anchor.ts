@@ -4,7 +4,7 @@ import { excerpt, type FileChange } from '../../domain/file-change.js';
 import type { Claim, Finding, Side, Withheld } from '../../domain/finding.js';
 import { LIMITS } from '../../domain/limits.js';
 import { clip, squeeze } from '../../domain/text.js';
-import { type Lines, piecesOf, QuoteIndex, readingsOf } from './quotes.js';
+import { type Lines, splitQuote, QuoteIndex, listQuoteVariants } from './quotes.js';
 
 interface Spot extends Lines {
   side: Side;
@@ -67,7 +67,7 @@ export class Anchorer {
   /** Where a quotation stands. Of several places, the cited one wins, then a changed one, then the nearest. */
   private quotedSpot(quote: string, { line_start }: Claim, file: FileChange): Spot | undefined {
     const isChanged = ({ side, first, last }: Spot): boolean => touchesEdit(file.edits, side, first, last);
-    const spotsOf = (text: string): Spot[] =>
+    const findSpots = (text: string): Spot[] =>
       (['head', 'base'] as const).flatMap((side) =>
         this.index(file, side)
           .find(text)
@@ -85,11 +85,11 @@ export class Anchorer {
     };
     const best = (spots: Spot[]): Spot | undefined => spots.sort((a, b) => rank(a) - rank(b))[0];
 
-    const whole = readingsOf(quote)
-      .map(spotsOf)
+    const whole = listQuoteVariants(quote)
+      .map(findSpots)
       .find((spots) => spots.length > 0);
     if (whole) return best(whole);
-    const pieces = piecesOf(quote).map(spotsOf);
+    const pieces = splitQuote(quote).map(findSpots);
     return pieces.every((spots) => spots.length > 0) ? best(pieces.flat()) : undefined;
   }
 
@@ -124,9 +124,9 @@ function replacesWholeLines(
 ): boolean {
   if (line_end > line_start && line_end - line_start !== spot.last - spot.first) return false;
   if (!quote) return true;
-  const fragment = readingsOf(quote)
+  const fragment = listQuoteVariants(quote)
     .map(squeeze)
-    .find((reading) => squeeze(code).includes(reading));
+    .find((variant) => squeeze(code).includes(variant));
   if (!fragment) return false;
   const [before = '', ...after] = squeeze(code).split(fragment);
   return squeeze(replacement).startsWith(before) && squeeze(replacement).endsWith(after.join(fragment));

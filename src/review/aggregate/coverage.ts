@@ -13,7 +13,7 @@ export interface Coverage {
   modelsAnswered: boolean;
 }
 
-interface Reading {
+interface FileRead {
   reviewer: string;
   path: string;
   /** Why it did not happen, or not in full. */
@@ -24,10 +24,11 @@ interface Reading {
 const LOST = 'its job was lost';
 
 /** Accounts for every changed file: reviewed, skipped or failed, and why. */
-export function coverageOf(change: Change, plan: Plan, results: readonly TaskResult[]): Coverage {
-  const resultOf = new Map(results.map((result) => [result.taskId, result]));
-  const failureOf = (id: string): string | undefined => (resultOf.has(id) ? resultOf.get(id)?.failure : LOST);
-  const readings: Reading[] = [
+export function computeCoverage(change: Change, plan: Plan, results: readonly TaskResult[]): Coverage {
+  const resultsById = new Map(results.map((result) => [result.taskId, result]));
+  const findFailure = (id: string): string | undefined =>
+    resultsById.has(id) ? resultsById.get(id)?.failure : LOST;
+  const reads: FileRead[] = [
     ...plan.reused.map(({ reviewer, path }) => ({ reviewer, path })),
     ...plan.leftOut,
     ...plan.tasks.flatMap((task) =>
@@ -35,15 +36,15 @@ export function coverageOf(change: Change, plan: Plan, results: readonly TaskRes
         ? task.slices.map(({ path }) => ({
             reviewer: task.name,
             path,
-            reason: failureOf(task.id),
+            reason: findFailure(task.id),
             attempted: true,
           }))
         : [],
     ),
   ];
-  const byPath = groupBy(readings, ({ path }) => path);
+  const byPath = groupBy(reads, ({ path }) => path);
   const files = [
-    ...change.files.map(({ path }) => outcomeOf(path, byPath.get(path) ?? [], plan.withModels)),
+    ...change.files.map(({ path }) => decideOutcome(path, byPath.get(path) ?? [], plan.withModels)),
     ...change.skipped.map(({ path, reason }): FileOutcome => ({
       path,
       status: 'skipped',
@@ -52,15 +53,15 @@ export function coverageOf(change: Change, plan: Plan, results: readonly TaskRes
     })),
   ].sort((a, b) => compareText(a.path, b.path));
 
-  const missed = readings.filter(({ reason }) => reason);
+  const missed = reads.filter(({ reason }) => reason);
   const overLimit = change.skipped.filter((file) => file.overLimit);
   const nothingRead =
     plan.reused.length === 0 &&
-    !plan.tasks.some(({ kind, id }) => kind === 'reviewer' && resultOf.get(id)?.answered);
+    !plan.tasks.some(({ kind, id }) => kind === 'reviewer' && resultsById.get(id)?.answered);
   const tried = missed.filter(({ attempted }) => attempted);
   const isOutage =
     nothingRead && tried.length > 0 && !tried.some(({ reason }) => reason?.startsWith('the budget'));
-  const failedAnalyzers = plan.tasks.filter(({ kind, id }) => kind === 'analyzer' && failureOf(id));
+  const failedAnalyzers = plan.tasks.filter(({ kind, id }) => kind === 'analyzer' && findFailure(id));
   return {
     status:
       missed.length + overLimit.length + failedAnalyzers.length === 0
@@ -78,24 +79,24 @@ export function coverageOf(change: Change, plan: Plan, results: readonly TaskRes
       ...overLimit
         .slice(0, 1)
         .map(({ reason }) => `${plural(overLimit.length, 'file')} not reviewed: ${reason}.`),
-      ...failedAnalyzers.map(({ id, name }) => `The ${name} analyzer failed: ${failureOf(id)}.`),
+      ...failedAnalyzers.map(({ id, name }) => `The ${name} analyzer failed: ${findFailure(id)}.`),
     ],
   };
 }
 
-function outcomeOf(path: string, readings: Reading[], withModels: boolean): FileOutcome {
-  if (withModels && readings.length === 0)
+function decideOutcome(path: string, reads: FileRead[], withModels: boolean): FileOutcome {
+  if (withModels && reads.length === 0)
     return { path, status: 'skipped', reason: 'its reviewers are switched off', reviewers: [] };
-  const missed = readings.filter(({ reason }) => reason);
-  const reviewers = reviewersIn(readings).filter((name) => !missed.some(({ reviewer }) => reviewer === name));
+  const missed = reads.filter(({ reason }) => reason);
+  const reviewers = reviewersIn(reads).filter((name) => !missed.some(({ reviewer }) => reviewer === name));
   if (missed.length === 0) return { path, status: 'reviewed', reviewers };
-  const reason = [...groupBy(missed, (reading) => reading.reason)]
+  const reason = [...groupBy(missed, (read) => read.reason)]
     .map(([cause, group]) => `${reviewersIn(group).join(', ')}: ${cause}`)
     .join('; ');
-  const neverTried = missed.length === readings.length && !missed.some(({ attempted }) => attempted);
+  const neverTried = missed.length === reads.length && !missed.some(({ attempted }) => attempted);
   return { path, status: neverTried ? 'skipped' : 'failed', reason, reviewers };
 }
 
-function reviewersIn(readings: readonly Reading[]): string[] {
-  return unique(readings.map(({ reviewer }) => reviewer)).sort();
+function reviewersIn(reads: readonly FileRead[]): string[] {
+  return unique(reads.map(({ reviewer }) => reviewer)).sort();
 }

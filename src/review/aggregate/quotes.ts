@@ -37,7 +37,7 @@ const GUTTER = /^\s*[+-]?\s*\d+\s*\|/;
 const ELLIPSIS = /^\W*(?:\.\.\.|…)\W*$|\s(?:\.\.\.|…)\s|\n/m;
 
 /** A quotation as it was written, and then without what models copy along with the code. */
-export function readingsOf(quote: string): string[] {
+export function listQuoteVariants(quote: string): string[] {
   const lines = quote
     .replace(/^\s*```\w*\n|\n```\s*$/g, '')
     .replace(/^`([^`]+)`$/, '$1')
@@ -48,7 +48,7 @@ export function readingsOf(quote: string): string[] {
 }
 
 /** The lines of a quotation that skips some code, or mixes removed lines with added ones. */
-export function piecesOf(quote: string): string[] {
+export function splitQuote(quote: string): string[] {
   return quote
     .split('\n')
     .map((line) => line.replace(GUTTER, '').replace(/^[+-]/, ''))

@@ -3,7 +3,7 @@ import { unique } from '../../domain/collections.js';
 import type { EditorDecision } from '../../domain/editing.js';
 import { type Finding, isAtLeast } from '../../domain/finding.js';
 import type { Problem } from './answer-format.js';
-import type { Docket, Known } from './task.js';
+import type { EditorTask, Known } from './task.js';
 
 const LEFT_OUT = 'the editor left it out, so it stands as it was';
 
@@ -12,35 +12,49 @@ export function leaveUnedited({ severity }: Finding, reason = LEFT_OUT): EditorD
 }
 
 /** One decision for each finding of the docket, whatever the editor answered. An unknown id names nothing. */
-export function readDecisions(problems: readonly Problem[], docket: Docket): Map<Finding, EditorDecision> {
+export function readDecisions(
+  problems: readonly Problem[],
+  editorTask: EditorTask,
+): Map<Finding, EditorDecision> {
   const decisions = new Map<Finding, EditorDecision>();
   for (const problem of problems) {
     const members = unique(problem.ids)
-      .flatMap((id) => docket.findings.find((finding) => finding.id === id) ?? [])
+      .flatMap((id) => editorTask.findings.find((finding) => finding.id === id) ?? [])
       .filter((finding) => !decisions.has(finding));
-    const lead = chooseLead(members, problem, docket);
-    for (const finding of members) decisions.set(finding, decide(finding, lead, problem, docket));
+    const lead = chooseLead(members, problem, editorTask);
+    for (const finding of members) decisions.set(finding, decide(finding, lead, problem, editorTask));
   }
   return new Map(
-    docket.findings.map((finding) => [finding, decisions.get(finding) ?? leaveUnedited(finding)]),
+    editorTask.findings.map((finding) => [finding, decisions.get(finding) ?? leaveUnedited(finding)]),
   );
 }
 
 /** What is already on the pull request speaks for a problem; else its gravest protected finding; else the first. */
-function chooseLead(members: readonly Finding[], problem: Problem, docket: Docket): Known | undefined {
-  const repeated = docket.known.find(({ finding }) => [problem.repeats, ...problem.ids].includes(finding.id));
-  const posted = members.find((finding) => docket.findState(finding));
+function chooseLead(
+  members: readonly Finding[],
+  problem: Problem,
+  editorTask: EditorTask,
+): Known | undefined {
+  const repeated = editorTask.known.find(({ finding }) =>
+    [problem.repeats, ...problem.ids].includes(finding.id),
+  );
+  const posted = members.find((finding) => editorTask.findState(finding));
   if (repeated && !posted) return repeated;
   const gravest = members
-    .filter((finding) => docket.isProtected(finding))
+    .filter((finding) => editorTask.isProtected(finding))
     .reduce<Finding | undefined>((a, b) => (a && isAtLeast(a.severity, b.severity) ? a : b), undefined);
   const finding = posted ?? gravest ?? members[0];
-  return finding && { finding, state: docket.findState(finding) ?? 'comment' };
+  return finding && { finding, state: editorTask.findState(finding) ?? 'comment' };
 }
 
-function decide(finding: Finding, lead: Known | undefined, problem: Problem, docket: Docket): EditorDecision {
+function decide(
+  finding: Finding,
+  lead: Known | undefined,
+  problem: Problem,
+  editorTask: EditorTask,
+): EditorDecision {
   const { reason, doubt, severity = finding.severity } = problem;
-  if (lead && lead.finding !== finding && !mayJoin(finding, lead, docket)) {
+  if (lead && lead.finding !== finding && !mayJoin(finding, lead, editorTask)) {
     return {
       ...leaveUnedited(finding, `it may not be joined to ${lead.finding.id}, so it stands as it was`),
       doubt: lead.state === 'dismissed' ? 'A maintainer dismissed a finding like it.' : doubt,
@@ -53,18 +67,18 @@ function decide(finding: Finding, lead: Known | undefined, problem: Problem, doc
     doubt,
     sameAs:
       lead && lead.finding !== finding
-        ? { id: lead.finding.id, change: docket.digestChange(lead.finding) }
+        ? { id: lead.finding.id, change: editorTask.digestChange(lead.finding) }
         : undefined,
   };
 }
 
 /** A serious finding is never put behind one that is dismissed or milder, and a secret behind none. */
-function mayJoin(finding: Finding, lead: Known, docket: Docket): boolean {
-  if (docket.findState(finding) || finding.rule === CREDENTIAL_RULE) return false;
-  if (!docket.isProtected(finding)) return true;
+function mayJoin(finding: Finding, lead: Known, editorTask: EditorTask): boolean {
+  if (editorTask.findState(finding) || finding.rule === CREDENTIAL_RULE) return false;
+  if (!editorTask.isProtected(finding)) return true;
   return (
     lead.state !== 'dismissed' &&
-    docket.isProtected(lead.finding) &&
+    editorTask.isProtected(lead.finding) &&
     isAtLeast(lead.finding.severity, finding.severity)
   );
 }

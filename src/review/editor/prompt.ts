@@ -1,7 +1,7 @@
 import { estimateTokens, type Prompt } from '../../domain/agent.js';
 import { groupBy, unique } from '../../domain/collections.js';
 import { diffText, quoted } from '../../domain/diff-text.js';
-import { type FileChange, hunksOf } from '../../domain/file-change.js';
+import { type FileChange, buildHunks } from '../../domain/file-change.js';
 import type { Finding } from '../../domain/finding.js';
 import { LIMITS } from '../../domain/limits.js';
 import { clip, oneLine } from '../../domain/text.js';
@@ -10,9 +10,9 @@ import { dismissalsText } from '../prompt-parts/lessons.js';
 import { indexRemovedCode } from '../prompt-parts/moved-code.js';
 import { joinSections, roomFor, section, sharedContext } from '../prompt-parts/shared-context.js';
 import type { Workspace } from '../workspace.js';
-import type { Docket, Known } from './task.js';
+import type { EditorTask, Known } from './task.js';
 
-export interface EditorBrief extends Docket {
+export interface EditorBrief extends EditorTask {
   /** The files to show besides those that hold the findings. */
   files: readonly FileChange[];
   wantsOverview: boolean;
@@ -102,12 +102,12 @@ function showChange(files: readonly FileChange[], findings: readonly Finding[], 
   let room = maxTokens;
   const texts = files.flatMap((file, index) => {
     const own = byPath.get(file.path);
-    const narrow = (): string => diffText(file, hunksOf(file, NARROW_CONTEXT));
+    const narrow = (): string => diffText(file, buildHunks(file, NARROW_CONTEXT));
     const around = (count: number) => (): string =>
       unique((own ?? []).map((finding) => showAround(file, finding, count))).join('\n\n');
     const views = own
       ? [
-          () => diffText(file, hunksOf(file, LIMITS.contextLines)),
+          () => diffText(file, buildHunks(file, LIMITS.contextLines)),
           narrow,
           around(LIMITS.contextLines),
           around(4),

@@ -12,7 +12,7 @@ export interface Known {
 }
 
 /** What the editor is to decide on, and what it must heed. */
-export interface Docket {
+export interface EditorTask {
   /** The worst first. */
   findings: readonly Finding[];
   known: readonly Known[];
@@ -23,14 +23,14 @@ export interface Docket {
 }
 
 /** Parts the findings whose stored decision still holds from those that the editor must be asked about. */
-export function openDocket(
+export function prepareEditorTask(
   findings: readonly Finding[],
   stored: readonly (EditorDecision | undefined)[],
   context: PassContext,
-): { docket: Docket; settled: Map<Finding, EditorDecision> } {
+): { docket: EditorTask; settled: Map<Finding, EditorDecision> } {
   const { workspace, earlier } = context;
   const twins = new Map(findings.map((finding) => [finding, findTwin(finding, earlier)]));
-  const findState: Docket['findState'] = (finding) => {
+  const findState: EditorTask['findState'] = (finding) => {
     const twin = twins.get(finding);
     return twin && (twin.dismissed ? 'dismissed' : 'posted');
   };

@@ -9,7 +9,7 @@ import { decision as decided } from '../../domain/trace.js';
 import { editorFormat } from '../editor/answer-format.js';
 import { applyDecisions } from '../editor/apply.js';
 import { leaveUnedited, readDecisions } from '../editor/decisions.js';
-import { type Docket, openDocket } from '../editor/task.js';
+import { type EditorTask, prepareEditorTask } from '../editor/task.js';
 import { buildEditorPrompt } from '../editor/prompt.js';
 import type { RecordedJob } from '../job.js';
 import { changeDigest } from '../result-keys.js';
@@ -37,7 +37,7 @@ export const editFindings: Pass = async (findings, context) => {
     run.store?.loadDecisions(findings.map(keyFor)),
     config.overview ? run.store?.loadOverview(overviewKey) : '',
   ]);
-  const { docket, settled } = openDocket(findings, stored ?? [], context);
+  const { docket, settled } = prepareEditorTask(findings, stored ?? [], context);
   const wantsOverview = storedOverview === undefined;
   if (findings.length === 0 && !wantsOverview) {
     if (storedOverview) context.setOverview(storedOverview);
@@ -70,13 +70,13 @@ export const editFindings: Pass = async (findings, context) => {
 /** Never rejects. A finding that it gives no decision for stands as it was, and is asked about next time. */
 async function askEditor(
   agent: Agent,
-  docket: Docket,
+  editorTask: EditorTask,
   wantsOverview: boolean,
   job: RecordedJob,
   context: PassContext,
 ): Promise<Edited> {
   const { workspace, earlier } = context;
-  const hasFindings = docket.findings.length > 0;
+  const hasFindings = editorTask.findings.length > 0;
   if (!hasFindings && !wantsOverview) {
     job.finish(ROLE, 'its decisions were stored');
     return { decisions: new Map(), overview: undefined };
@@ -85,14 +85,14 @@ async function askEditor(
   const { prompt, shown } = buildEditorPrompt(
     workspace,
     {
-      ...docket,
+      ...editorTask,
       files: selectFiles(context, wantsOverview),
       wantsOverview,
       earlierOverview: earlier.overview,
     },
     model.contextWindow,
   );
-  const unseen = docket.findings.filter((finding) => !shown.includes(finding));
+  const unseen = editorTask.findings.filter((finding) => !shown.includes(finding));
   const noRoom = unseen.map(
     (finding) => [finding, leaveUnedited(finding, 'the editor had no room for it')] as const,
   );
@@ -109,11 +109,11 @@ async function askEditor(
     );
     job.finish(ROLE, 'ok');
     return {
-      decisions: new Map([...readDecisions(answer.problems, { ...docket, findings: shown }), ...noRoom]),
+      decisions: new Map([...readDecisions(answer.problems, { ...editorTask, findings: shown }), ...noRoom]),
       overview: wantsOverview ? (answer.overview ?? '') : undefined,
     };
   } catch (error) {
-    const cause = job.causeOf(error);
+    const cause = job.describeCause(error);
     job.notice(
       hasFindings
         ? `The findings stand as they were raised, since the editor failed: ${cause}.`
@@ -123,7 +123,7 @@ async function askEditor(
     // A model that cannot edit would fail again at each push, and be paid each time.
     if (!(error instanceof UnusableAnswer)) return { decisions: new Map(), overview: undefined };
     return {
-      decisions: new Map(docket.findings.map((finding) => [finding, leaveUnedited(finding, cause)])),
+      decisions: new Map(editorTask.findings.map((finding) => [finding, leaveUnedited(finding, cause)])),
       overview: wantsOverview ? '' : undefined,
     };
   }

@@ -1,8 +1,8 @@
-import { kindOf } from '../../analysis/paths.js';
+import { detectFileKind } from '../../analysis/paths.js';
 import type { FileChange } from '../../domain/file-change.js';
 import type { Snapshot } from '../../domain/snapshot.js';
 import { squeeze } from '../../domain/text.js';
-import { QuoteIndex, readingsOf } from '../aggregate/quotes.js';
+import { QuoteIndex, listQuoteVariants } from '../aggregate/quotes.js';
 
 const SHORTEST_EVIDENCE = 8;
 const MOST_HITS = 20;
@@ -13,8 +13,8 @@ const COMMENT = /(?:^\s*(?:\* |-- |<!--)|(?:^|\s)(?:\/\/|\/\*|# )).*/;
  * proves nothing, and the author of the change may have written it to be quoted.
  */
 export async function isEvidence(quote: string, file: FileChange, head: Snapshot): Promise<boolean> {
-  for (const reading of readingsOf(quote)) {
-    const quoted = withoutComments(reading.split('\n'));
+  for (const variant of listQuoteVariants(quote)) {
+    const quoted = withoutComments(variant.split('\n'));
     const code = quoted.join('\n');
     if (squeeze(code).length < SHORTEST_EVIDENCE) continue;
     const isIn = (lines: readonly string[]): boolean =>
@@ -22,7 +22,7 @@ export async function isEvidence(quote: string, file: FileChange, head: Snapshot
     if (isIn(file.head.lines)) return true;
 
     const [longest = ''] = quoted.map((line) => line.trim()).sort((a, b) => b.length - a.length);
-    const accepts = (path: string): boolean => kindOf(path) !== 'documentation';
+    const accepts = (path: string): boolean => detectFileKind(path) !== 'documentation';
     // A search that fails shows nothing, and the finding then stands.
     const hits = await head
       .search({ text: longest, regex: false, accepts, limit: MOST_HITS })

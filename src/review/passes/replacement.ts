@@ -74,15 +74,15 @@ function withoutEchoes(written: string[], before: string[], original: string[], 
 }
 
 function indentLike(lines: string[], original: string[]): string[] {
-  const indentOf = (line = ''): string => /^[ \t]*/.exec(line)?.[0] ?? '';
-  const [wanted, has] = [indentOf(original[0]), indentOf(lines[0])];
+  const readIndent = (line = ''): string => /^[ \t]*/.exec(line)?.[0] ?? '';
+  const [wanted, has] = [readIndent(original[0]), readIndent(lines[0])];
   if (has.length >= wanted.length) return lines;
   // Models often trim the text as a whole, which strips the first line alone.
   const rest = lines.slice(1).filter((line) => line.trim());
   const opensBlock = /[:{([]\s*$/.test(lines[0] ?? '');
   const restIsInPlace =
     rest.every((line) => line.startsWith(wanted)) &&
-    (!opensBlock || indentOf(rest[0]).length > wanted.length);
+    (!opensBlock || readIndent(rest[0]).length > wanted.length);
   const missing = wanted.slice(has.length);
   return lines.map((line, index) => (line.trim() && (index === 0 || !restIsInPlace) ? missing + line : line));
 }

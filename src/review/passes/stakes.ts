@@ -1,4 +1,4 @@
-import { riskFactorsOf } from '../../analysis/risk.js';
+import { listRiskFactors } from '../../analysis/risk.js';
 import type { EditedFinding } from '../../domain/editing.js';
 import type { Finding } from '../../domain/finding.js';
 import { scoreRisk } from '../../domain/risk.js';
@@ -17,7 +17,7 @@ export function weighStakes(findings: readonly EditedFinding[], { workspace, pla
   const { change, config } = workspace;
   const isTooRisky =
     config.fail_on_risk !== undefined &&
-    scoreRisk(riskFactorsOf(change, plan.reach), findings).score >= config.fail_on_risk;
+    scoreRisk(listRiskFactors(change, plan.reach), findings).score >= config.fail_on_risk;
   const isDecisive = (finding: Finding): boolean =>
     finding.severity === 'critical' || blocks(finding, config) || (isTooRisky && finding.severity !== 'info');
   const isProven = ({ category, sources }: Finding): boolean =>

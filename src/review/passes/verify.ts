@@ -94,12 +94,12 @@ async function verify(finding: Draft, context: PassContext): Promise<Draft | Wit
     verdict ??= await ask(agent, finding, file, workspace, job);
     await store?.saveVerdict(key, verdict);
   } catch (error) {
-    job.notice(`A finding was kept without its second look: ${job.causeOf(error)}.`);
+    job.notice(`A finding was kept without its second look: ${job.describeCause(error)}.`);
     if (error instanceof OverBudget) job.markIncomplete(error.message);
     // A model that cannot give a verdict would fail again at each push, and be paid each time.
     if (error instanceof UnusableAnswer)
       await store?.saveVerdict(key, { verdict: 'unsure', reason: error.message });
-    job.finish('verifier', job.causeOf(error));
+    job.finish('verifier', job.describeCause(error));
     return finding;
   }
   const refuted =

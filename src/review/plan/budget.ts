@@ -1,11 +1,11 @@
-import { costOf, type Model } from '../../domain/agent.js';
+import { computeCost, type Model } from '../../domain/agent.js';
 import { type Budget, describeCap } from '../../domain/budget.js';
 import { sum } from '../../domain/collections.js';
 
 const TYPICAL_OUTPUT_TOKENS = 800;
 
 /** Trims a plan to what its budget can be expected to pay for, so that no job is queued only to be refused. */
-export class Allowance {
+export class PlanBudget {
   private tokens = 0;
   private usd = 0;
 
@@ -15,7 +15,8 @@ export class Allowance {
   take({ price }: Model, input: number, share = 1): string | undefined {
     const { tokens_per_review: mostTokens, usd_per_review: mostUsd } = this.budget;
     const tokens = this.tokens + input + TYPICAL_OUTPUT_TOKENS;
-    const usd = this.usd + (price ? costOf(price, { input, cached: 0, output: TYPICAL_OUTPUT_TOKENS }) : 0);
+    const usd =
+      this.usd + (price ? computeCost(price, { input, cached: 0, output: TYPICAL_OUTPUT_TOKENS }) : 0);
     if (tokens > mostTokens * share) return describeCap('tokens_per_review', mostTokens);
     if (usd > mostUsd * share) return describeCap('usd_per_review', mostUsd);
     [this.tokens, this.usd] = [tokens, usd];

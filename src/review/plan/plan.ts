@@ -1,4 +1,4 @@
-import { messageOf } from '../../domain/errors.js';
+import { describeError } from '../../domain/errors.js';
 import type { ResultStore } from '../../domain/results.js';
 import { decision } from '../../domain/trace.js';
 import type { AnalyzerTask, Plan } from '../tasks.js';
@@ -42,12 +42,12 @@ async function readReach({
   comparison,
 }: Workspace): Promise<Pick<Plan, 'reach' | 'notices'>> {
   try {
-    const reach = await engine.symbols.reachOf(change, comparison);
+    const reach = await engine.symbols.findReach(change, comparison);
     return { reach, notices: reach?.notices ?? [] };
   } catch (error) {
     return {
       reach: undefined,
-      notices: [`Callers outside the diff were not looked up: ${messageOf(error)}.`],
+      notices: [`Callers outside the diff were not looked up: ${describeError(error)}.`],
     };
   }
 }

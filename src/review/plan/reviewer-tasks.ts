@@ -9,14 +9,14 @@ import { SURROUNDINGS_SHARE } from '../prompt-parts/surroundings.js';
 import { resultKeys } from '../result-keys.js';
 import type { Plan, ReviewerTask } from '../tasks.js';
 import type { Workspace } from '../workspace.js';
-import { affordPrompt, Allowance } from './budget.js';
+import { affordPrompt, PlanBudget } from './budget.js';
 import { type FileSlice, type Split, splitChange } from './parts.js';
 import type { Seat } from './seats.js';
 
 type ReviewerPlan = Pick<Plan, 'leftOut' | 'notices'> & { tasks: ReviewerTask[] };
 
 /** One seat's reading of one part. */
-interface Reading {
+interface PlannedJob {
   seat: Seat;
   slices: FileSlice[];
   /** The size of its prompt. */
@@ -45,34 +45,33 @@ export function planReviewerTasks(seats: readonly Seat[], workspace: Workspace):
     engine.budget,
   );
   // Seats with one model and the same files get the same parts, and so share a prompt prefix.
-  const benches = groupBy(busy, ({ model, files }) => [model.name, ...files.map(({ path }) => path)].join());
-  const wanted = [...benches.values()].flatMap((bench) => {
-    const [{ model, files }] = bench;
-    const overhead = Math.max(...bench.map((seat) => measureOverhead(seat, workspace)));
+  const seatGroups = groupBy(busy, ({ model, files }) =>
+    [model.name, ...files.map(({ path }) => path)].join(),
+  );
+  const wanted = [...seatGroups.values()].flatMap((group) => {
+    const [{ model, files }] = group;
+    const overhead = Math.max(...group.map((seat) => measureOverhead(seat, workspace)));
     const { parts, unfit } = splitToFit(files, { window: model.contextWindow, overhead, affordable });
-    for (const seat of bench)
+    for (const seat of group)
       leaveOut(seat, unfit, `it does not fit the model's window of ${model.contextWindow} tokens`);
     return parts.flatMap((slices) => {
       const tokens = overhead + sum(slices.map((slice) => slice.tokens));
-      return bench.map((seat): Reading => ({ seat, slices, tokens, rounds: 1 }));
+      return group.map((seat): PlannedJob => ({ seat, slices, tokens, rounds: 1 }));
     });
   });
   const position = new Map(change.files.map((file, index) => [file, index]));
   const ranks = new Map(
-    wanted.map((reading) => [
-      reading,
-      Math.min(...reading.slices.map(({ file }) => position.get(file) ?? 0)),
-    ]),
+    wanted.map((job) => [job, Math.min(...job.slices.map(({ file }) => position.get(file) ?? 0))]),
   );
   wanted.sort(
     (a, b) => (ranks.get(a) ?? 0) - (ranks.get(b) ?? 0) || seats.indexOf(a.seat) - seats.indexOf(b.seat),
   );
 
-  const readings = fitToBudget(wanted, engine.budget, leaveOut);
-  const toolless = readings.filter(({ rounds }) => rounds === 1).length;
+  const jobs = fitToBudget(wanted, engine.budget, leaveOut);
+  const toolless = jobs.filter(({ rounds }) => rounds === 1).length;
   const keyFor = resultKeys(workspace);
   return {
-    tasks: readings.map(({ seat: { reviewer, model, tier }, slices, rounds }, index) => ({
+    tasks: jobs.map(({ seat: { reviewer, model, tier }, slices, rounds }, index) => ({
       kind: 'reviewer',
       id: `${reviewer.name}-${index + 1}`,
       name: reviewer.name,
@@ -83,7 +82,7 @@ export function planReviewerTasks(seats: readonly Seat[], workspace: Workspace):
         ...slice,
         resultKey: keyFor(reviewer, file, model.name),
       })),
-      shared: readings.filter((other) => other.slices === slices).length > 1,
+      shared: jobs.filter((other) => other.slices === slices).length > 1,
     })),
     leftOut,
     notices:
@@ -117,27 +116,26 @@ function splitToFit(
 
 /** Reading every part once comes before any tool call. What is left buys rounds, the riskiest part first. */
 function fitToBudget(
-  wanted: readonly Reading[],
+  wanted: readonly PlannedJob[],
   budget: Budget,
   leaveOut: (seat: Seat, slices: FileSlice[], reason: string) => void,
-): Reading[] {
-  const trial = new Allowance(budget);
+): PlannedJob[] {
+  const trial = new PlanBudget(budget);
   const share = wanted.some(({ seat, tokens }) => trial.take(seat.model, tokens)) ? REVIEWERS_SHARE : 1;
-  const allowance = new Allowance(budget);
+  const planBudget = new PlanBudget(budget);
   const stopped = new Map<Seat, string | undefined>();
-  const readings = wanted.filter(({ seat, slices, tokens }) => {
-    const reason = stopped.get(seat) ?? allowance.take(seat.model, tokens, share);
+  const jobs = wanted.filter(({ seat, slices, tokens }) => {
+    const reason = stopped.get(seat) ?? planBudget.take(seat.model, tokens, share);
     stopped.set(seat, reason);
     if (reason) leaveOut(seat, slices, reason);
     return !reason;
   });
   for (let round = 1; round < LIMITS.rounds.large; round++) {
-    for (const reading of readings) {
-      const { seat, tokens, rounds } = reading;
+    for (const job of jobs) {
+      const { seat, tokens, rounds } = job;
       if (rounds < round || rounds === LIMITS.rounds[seat.tier]) continue;
-      if (!allowance.take(seat.model, tokens + round * TYPICAL_RESULT_TOKENS, REVIEWERS_SHARE))
-        reading.rounds++;
+      if (!planBudget.take(seat.model, tokens + round * TYPICAL_RESULT_TOKENS, REVIEWERS_SHARE)) job.rounds++;
     }
   }
-  return readings;
+  return jobs;
 }

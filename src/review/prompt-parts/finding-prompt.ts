@@ -1,6 +1,6 @@
 import type { Prompt } from '../../domain/agent.js';
 import { diffText, pathText, quoted } from '../../domain/diff-text.js';
-import { type FileChange, hunksOf } from '../../domain/file-change.js';
+import { type FileChange, buildHunks } from '../../domain/file-change.js';
 import type { Finding } from '../../domain/finding.js';
 import { clip } from '../../domain/text.js';
 import type { Workspace } from '../workspace.js';
@@ -40,7 +40,7 @@ export function showAround(
   { line_start, side }: Pick<Finding, 'line_start' | 'side'>,
   count: number,
 ): string {
-  const lines = hunksOf(file, Infinity).flat();
+  const lines = buildHunks(file, Infinity).flat();
   const at = lines.findIndex(
     ({ kind, number }) => number >= line_start && (kind === 'removed') === (side === 'base'),
   );

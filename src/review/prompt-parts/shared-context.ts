@@ -30,16 +30,16 @@ export function joinSections(sections: readonly string[]): string {
 }
 
 export function documents(files: readonly PolicyFile[], room: number): string {
-  return clip(files.map(documentOf).join(''), room).trimEnd();
+  return clip(files.map(wrapDocument).join(''), room).trimEnd();
 }
 
 /** The files that `documents` would cut short or leave out. */
 export function cutDocuments(files: readonly PolicyFile[], room: number): PolicyFile[] {
   let used = 0;
-  return files.filter((file) => (used += documentOf(file).length) > room);
+  return files.filter((file) => (used += wrapDocument(file).length) > room);
 }
 
-function documentOf({ path, text }: PolicyFile): string {
+function wrapDocument({ path, text }: PolicyFile): string {
   return `<document path="${path}">\n${text.trim()}\n</document>\n\n`;
 }
 

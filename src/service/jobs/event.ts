@@ -5,7 +5,7 @@ import { handleComment } from '../../pull/commands/handle-comment.js';
 import type { HostEvent } from '../../pull/ports/events.js';
 import { blankRecord } from '../../pull/runs.js';
 import { NOT_A_PULL_REQUEST } from '../../render/check.js';
-import { scopeOf } from '../../store/keys.js';
+import { toScope } from '../../store/keys.js';
 import type { JobContext } from '../context.js';
 import { findHost, openPull, openRepository } from '../hosts.js';
 import { ATTEMPTS_AT_MISSING, type Jobs } from '../queues.js';
@@ -29,7 +29,7 @@ async function dispatch(context: JobContext, event: HostEvent): Promise<void> {
   const { store, queues, settings, origin } = context;
   if (event.kind === 'removed') {
     const { installation, repositories } = event;
-    const scopes = repositories?.map((id) => scopeOf({ installation, id }));
+    const scopes = repositories?.map((id) => toScope({ installation, id }));
     return scopes
       ? removeRepositories(store, settings.dataDir, scopes)
       : removeInstallation(store, settings.dataDir, installation);
@@ -37,7 +37,7 @@ async function dispatch(context: JobContext, event: HostEvent): Promise<void> {
   if (event.kind === 'moved') return followMove(context, event.repository);
   if (!(await admit(context, event))) return;
 
-  const scope = scopeOf(event.repository);
+  const scope = toScope(event.repository);
   switch (event.kind) {
     case 'pull request':
       return queues.prepare({ scope, pull: event.pull }, origin);
@@ -58,7 +58,7 @@ async function dispatch(context: JobContext, event: HostEvent): Promise<void> {
 async function admit(context: JobContext, event: Exclude<HostEvent, Event<'removed'>>): Promise<boolean> {
   const { store, failures, log } = context;
   const { repository } = event;
-  if (!(await store.repositories.get(scopeOf(repository)))) {
+  if (!(await store.repositories.get(toScope(repository)))) {
     if (!('pull' in event)) return false;
     if (event.pull === 0) return true;
     try {
@@ -83,7 +83,7 @@ async function followMove({ store, hosts, settings }: JobContext, moved: Install
     ({ id, installation }) => id === moved.id && host?.serves(installation),
   );
   const foreign = copies.filter(({ installation }) => installation !== moved.installation);
-  await removeRepositories(store, settings.dataDir, foreign.map(scopeOf));
+  await removeRepositories(store, settings.dataDir, foreign.map(toScope));
   if (copies.length > foreign.length) await store.repositories.add(moved);
 }
 
@@ -95,7 +95,7 @@ async function rerun(context: JobContext, event: Event<'rerun'>): Promise<void> 
   const ids = externalId ? [externalId] : ((await repository.checks?.list?.(head)) ?? []);
   for (const id of unique(ids)) {
     const pull = parseInt(id.replace(QUEUE_CHECK, ''));
-    const key = { scope: scopeOf(event.repository), pull };
+    const key = { scope: toScope(event.repository), pull };
     if (id.startsWith(QUEUE_CHECK)) await reportToQueue(context, { ...event, pull });
     else if (pull > 0) await requestReview(context, key, `rerun-${origin.delivery}`, origin);
   }
@@ -112,7 +112,7 @@ async function reportToQueue(
     await openRepository(context, repository).checks?.ensure(check, NOT_A_PULL_REQUEST);
     return;
   }
-  const key = { scope: scopeOf(repository), pull };
+  const key = { scope: toScope(repository), pull };
   await store.pulls.change(
     key,
     ({ checks }) => {

@@ -4,7 +4,7 @@ import type { PullRequest } from '../../pull/ports/host.js';
 import { prepareReview } from '../../pull/prepare-review.js';
 import { planReview } from '../../review/plan/plan.js';
 import type { Assignment } from '../../review/workspace.js';
-import { type ReviewKey, scopeOf } from '../../store/keys.js';
+import { type ReviewKey, toScope } from '../../store/keys.js';
 import type { JobContext } from '../context.js';
 import { openPull } from '../hosts.js';
 import type { OpenReview } from '../open-reviews.js';
@@ -30,7 +30,7 @@ export async function planRun(
   if (!prepared) return;
 
   const { commits, assignment } = prepared;
-  const review: ReviewKey = { scope: scopeOf(known), pull: pull.number, generation: prepared.run.generation };
+  const review: ReviewKey = { scope: toScope(known), pull: pull.number, generation: prepared.run.generation };
   const full = prepared.run.request?.full ?? false;
   // The tasks that this process takes up find the change read already.
   await reviews.use(

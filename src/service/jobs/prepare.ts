@@ -1,4 +1,4 @@
-import { causeOf } from '../../analysis/secrets/masked-errors.js';
+import { describeCause } from '../../analysis/secrets/masked-errors.js';
 import { hasStatus, RetryLater, ReviewFailure } from '../../domain/errors.js';
 import { handleNewComments } from '../../pull/commands/handle-comment.js';
 import type { PullRequest } from '../../pull/ports/host.js';
@@ -51,7 +51,7 @@ export async function runPrepareJob(context: JobContext, { key }: Jobs['prepare'
     await syncReactions(served, record).catch((error: unknown) => {
       // An open pull request is polled, so its review need not wait.
       if (record.closed) throw error;
-      context.log.warn({ cause: causeOf(error) }, 'reactions could not be read');
+      context.log.warn({ cause: describeCause(error) }, 'reactions could not be read');
     });
     if (record.run && !record.closed && isUndecided(record.run)) await planRun(context, known, pull);
     await ensureFlow(context, key);
@@ -59,7 +59,7 @@ export async function runPrepareJob(context: JobContext, { key }: Jobs['prepare'
     const canPass = !(error instanceof ReviewFailure) && context.failures + 1 < BRIEF_ATTEMPTS;
     const run = (await store.pulls.load(key))?.run;
     if (canPass || error instanceof RetryLater || run?.state !== 'running') throw error;
-    await failRun(context, { ...key, generation: run.generation }, origin, causeOf(error));
+    await failRun(context, { ...key, generation: run.generation }, origin, describeCause(error));
   }
   await queues.publish(key, origin);
   await handleNewComments(served, findCatchUpStart(known), queueFollowUps(context, key));
@@ -93,7 +93,7 @@ async function ensureFlow({ store, queues, origin }: JobContext, key: PullKey): 
   const record = await store.pulls.load(key);
   if (!record?.run || !isRunning(record)) return;
   const review: ReviewKey = { ...key, generation: record.run.generation };
-  if ((await queues.stateOf(review)) !== 'unknown') return;
+  if ((await queues.getState(review)) !== 'unknown') return;
   const brief = await store.blackboard(review).brief();
   if (!brief) throw new ReviewFailure('its plan was lost');
   const { tasks } = brief.plan;

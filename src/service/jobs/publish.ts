@@ -1,4 +1,4 @@
-import { causeOf } from '../../analysis/secrets/masked-errors.js';
+import { describeCause } from '../../analysis/secrets/masked-errors.js';
 import { hasStatus, Refused } from '../../domain/errors.js';
 import { publish } from '../../pull/publish/publish.js';
 import type { JobContext } from '../context.js';
@@ -23,5 +23,5 @@ export async function runPublishJob(context: JobContext, { key }: Jobs['publish'
     },
   );
   for (const { part, error } of refusals)
-    log.warn({ part, cause: causeOf(error) }, 'the host will not take a write');
+    log.warn({ part, cause: describeCause(error) }, 'the host will not take a write');
 }

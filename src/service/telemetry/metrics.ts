@@ -27,7 +27,7 @@ export class Metrics {
         async collect() {
           this.reset();
           await Promise.allSettled(
-            QUEUE_NAMES.map(async (queue) => this.set({ queue }, await queues.depthOf(queue))),
+            QUEUE_NAMES.map(async (queue) => this.set({ queue }, await queues.countJobs(queue))),
           );
         },
       }),

@@ -12,7 +12,7 @@ import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trac
 import { isCall, type TraceEvent } from '../../domain/trace.js';
 import { VERSION } from '../../version.js';
 import type { TracingSettings } from '../settings.js';
-import { causeOf } from '../../analysis/secrets/masked-errors.js';
+import { describeCause } from '../../analysis/secrets/masked-errors.js';
 import type { SpanFields, Tracer } from './tracer.js';
 
 export class OtlpTracer implements Tracer {
@@ -33,12 +33,12 @@ export class OtlpTracer implements Tracer {
     attributes: SpanFields,
     work: (traceparent: string) => Promise<void>,
   ): Promise<void> {
-    const span = this.api.startSpan(name, { attributes }, contextOf(parent));
+    const span = this.api.startSpan(name, { attributes }, parseTraceparent(parent));
     const { traceId, spanId } = span.spanContext();
     try {
       await work(`00-${traceId}-${spanId}-01`);
     } catch (error) {
-      span.setStatus({ code: SpanStatusCode.ERROR, message: causeOf(error) });
+      span.setStatus({ code: SpanStatusCode.ERROR, message: describeCause(error) });
       throw error;
     } finally {
       span.end();
@@ -54,7 +54,7 @@ export class OtlpTracer implements Tracer {
       const span = this.api.startSpan(
         `${kind} ${name}`,
         { startTime: new Date(startedAt), attributes },
-        contextOf(parent),
+        parseTraceparent(parent),
       );
       if (outcome !== 'ok') span.setStatus({ code: SpanStatusCode.ERROR, message: outcome });
       span.end(new Date(startedAt + ms));
@@ -67,7 +67,7 @@ export class OtlpTracer implements Tracer {
   }
 }
 
-function contextOf(traceparent: string | undefined): Context {
+function parseTraceparent(traceparent: string | undefined): Context {
   const [, traceId, spanId] = traceparent?.split('-') ?? [];
   return traceId && spanId
     ? trace.setSpanContext(ROOT_CONTEXT, { traceId, spanId, traceFlags: TraceFlags.SAMPLED, isRemote: true })

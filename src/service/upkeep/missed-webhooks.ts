@@ -1,6 +1,6 @@
-import { causeOf } from '../../analysis/secrets/masked-errors.js';
+import { describeCause } from '../../analysis/secrets/masked-errors.js';
 import type { Redelivery } from '../../pull/ports/host.js';
-import { scopeOf } from '../../store/keys.js';
+import { toScope } from '../../store/keys.js';
 import { findCatchUpStart } from '../../store/repositories.js';
 import type { Service } from '../context.js';
 import { findHost } from '../hosts.js';
@@ -24,7 +24,10 @@ async function redeliverFailed({ store, log }: Service, redelivery: Redelivery):
       await store.markHandled(attempt);
       log.info(fields, 'asked for a webhook that was missed');
     } catch (error) {
-      log.warn({ ...fields, cause: causeOf(error) }, 'a webhook that was missed could not be asked for');
+      log.warn(
+        { ...fields, cause: describeCause(error) },
+        'a webhook that was missed could not be asked for',
+      );
     }
   }
 }
@@ -40,12 +43,15 @@ export async function pollUpdatedPulls({ store, queues, hosts, log }: Service): 
       for (const { number, isOpen, revision } of (await repository.listUpdatedPulls?.(
         findCatchUpStart(known),
       )) ?? []) {
-        const key = { scope: scopeOf(known), pull: number };
+        const key = { scope: toScope(known), pull: number };
         const record = await store.pulls.load(key);
         if (record ? record.revision !== revision : isOpen) await queues.prepare(key, { at: Date.now() });
       }
     } catch (error) {
-      log.warn({ repository: known.fullName, cause: causeOf(error) }, 'pull requests could not be polled');
+      log.warn(
+        { repository: known.fullName, cause: describeCause(error) },
+        'pull requests could not be polled',
+      );
     }
   }
 }

@@ -1,10 +1,10 @@
-import { causeOf } from '../../analysis/secrets/masked-errors.js';
+import { describeCause } from '../../analysis/secrets/masked-errors.js';
 import { groupBy } from '../../domain/collections.js';
 import { RetryLater } from '../../domain/errors.js';
 import type { Installation } from '../../domain/repository.js';
 import { syncReactions } from '../../pull/reactions.js';
 import type { PullRecord } from '../../pull/record.js';
-import { installationOf, type PullKey } from '../../store/keys.js';
+import { readInstallation, type PullKey } from '../../store/keys.js';
 import type { Service } from '../context.js';
 import { findHost, openPull } from '../hosts.js';
 
@@ -32,7 +32,7 @@ export async function pollReactions(service: Poller): Promise<void> {
     if (record) due.push({ key, record });
     await (record ? store.polls.putOff(key, pollGap(Date.now() - record.activeAt)) : store.polls.drop(key));
   }
-  const served = [...groupBy(due, ({ key }) => installationOf(key.scope))].filter(([installation]) =>
+  const served = [...groupBy(due, ({ key }) => readInstallation(key.scope))].filter(([installation]) =>
     findHost(service.hosts, installation),
   );
   for (const [installation, pulls] of served) await pollInstallation(service, installation, pulls);
@@ -64,5 +64,6 @@ async function pollInstallation(
     }),
   );
   const failure = results.find((result) => result.status === 'rejected');
-  if (failure) log.warn({ installation, cause: causeOf(failure.reason) }, 'reactions could not be read');
+  if (failure)
+    log.warn({ installation, cause: describeCause(failure.reason) }, 'reactions could not be read');
 }

@@ -15,7 +15,7 @@ export function listWorkerRoutines(context: WorkerContext): Routine[] {
   const isWanted = async (scope: string): Promise<boolean> =>
     (await store.repositories.get(scope)) !== undefined;
   const sample = async (): Promise<void> =>
-    store.queueDepth.record(sum(await Promise.all(QUEUE_NAMES.map((name) => queues.depthOf(name)))));
+    store.queueDepth.record(sum(await Promise.all(QUEUE_NAMES.map((name) => queues.countJobs(name)))));
   const trim = async (): Promise<void> => {
     await store.trim();
     for (const queue of Object.values(queues.all))

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Service } from '../context.js';
-import { causeOf } from '../../analysis/secrets/masked-errors.js';
+import { describeCause } from '../../analysis/secrets/masked-errors.js';
 
 export interface Routine {
   name: string;
@@ -21,7 +21,7 @@ export async function repeatRoutines(
       try {
         if (!routine.shared || (await store.takeLease(routine.name, routine.everyMs))) await routine.work();
       } catch (error) {
-        log.warn({ chore: routine.name, cause: causeOf(error) }, 'upkeep failed');
+        log.warn({ chore: routine.name, cause: describeCause(error) }, 'upkeep failed');
       }
       await Promise.allSettled([sleep(routine.everyMs, undefined, { signal })]);
     }

@@ -27,8 +27,8 @@ async function nudge(service: Service, key: PullKey, record: PullRecord): Promis
   if (!run || !isRunning(record)) return;
 
   const review = { ...key, generation: run.generation };
-  const failure = await queues.failureOf(review);
+  const failure = await queues.findFailure(review);
   if (failure !== undefined) await failRun(service, review, origin, failure);
-  else if ((await queues.stateOf(review)) === 'unknown') await queues.prepare(key, origin);
+  else if ((await queues.getState(review)) === 'unknown') await queues.prepare(key, origin);
   else if (Date.now() > (run.deadline ?? Infinity) + GRACE_MS) await queues.cutShort(review, origin);
 }

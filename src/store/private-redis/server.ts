@@ -4,7 +4,7 @@ import { open, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
-import { messageOf, UsageError } from '../../domain/errors.js';
+import { describeError, UsageError } from '../../domain/errors.js';
 import { isListening } from './socket.js';
 
 export const SOCKET_NAME = 'redis.sock';
@@ -87,7 +87,7 @@ async function launch(folder: string): Promise<ChildProcess> {
     const install =
       process.platform === 'darwin' ? 'brew install redis' : 'sudo apt-get install redis-server';
     throw new UsageError(
-      `Could not run redis-server (${messageOf(error)}). Install it, for example with \`${install}\`, ` +
+      `Could not run redis-server (${describeError(error)}). Install it, for example with \`${install}\`, ` +
         'or set REDIS_URL to a Redis that you already run.',
       { cause: error },
     );

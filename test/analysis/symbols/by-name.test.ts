@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from '@jest/globals';
 import { AnalysisProcess } from '../../../src/analysis/process/analysis-process.js';
-import { riskFactorsOf } from '../../../src/analysis/risk.js';
+import { listRiskFactors } from '../../../src/analysis/risk.js';
 import { symbolGraph } from '../../../src/analysis/symbols/graph.js';
 import { syntaxCheck } from '../../../src/analysis/syntax/check.js';
 import { lines, useChanges } from '../changes.js';
@@ -83,10 +83,10 @@ test('C that macros keep from parsing is not reported, and its replacements are 
 
 test('callers that are matched by name add nothing to the risk', async () => {
   const { change, comparison } = await makeChange(CART, { 'cart.rb': define('total_price', '1') });
-  const found = await symbolGraph(analysis).reachOf(change, comparison);
+  const found = await symbolGraph(analysis).findReach(change, comparison);
 
   expect(found?.callers).toHaveLength(1);
-  expect(riskFactorsOf(change, found)).toEqual(riskFactorsOf(change, undefined));
+  expect(listRiskFactors(change, found)).toEqual(listRiskFactors(change, undefined));
 });
 
 test('a C definition is found though its name is too popular for all its files to be read', async () => {

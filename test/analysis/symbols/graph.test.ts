@@ -25,12 +25,12 @@ describe('the cache', () => {
     const first = await makeChange(base, { 'price.ts': price(2) });
     const pushed = await makeChange(base, { 'price.ts': price(3) });
 
-    expect(await parsedBy(() => graph.reachOf(first.change, first.comparison))).toEqual([
+    expect(await parsedBy(() => graph.findReach(first.change, first.comparison))).toEqual([
       'price.ts',
       'price.ts',
       'use.ts',
     ]);
-    expect(await parsedBy(() => graph.reachOf(pushed.change, pushed.comparison))).toEqual(['price.ts']);
+    expect(await parsedBy(() => graph.findReach(pushed.change, pushed.comparison))).toEqual(['price.ts']);
   });
 
   it('drops the file that was used longest ago when it is full', async () => {

@@ -21,7 +21,7 @@ export function useReach(): (base: Record<string, string>, head?: Files) => Prom
       ([path, text]) => [path, text.replaceAll('OLD', 'NEW')] as const,
     );
     const { change, comparison } = await makeChange(base, head ?? Object.fromEntries(renewed));
-    const reach = await symbolGraph(analysis).reachOf(change, comparison);
+    const reach = await symbolGraph(analysis).findReach(change, comparison);
     return (
       reach && {
         callers: reach.callers.map(({ callee, path, line }) => `${callee.name} <- ${path}:${line}`),

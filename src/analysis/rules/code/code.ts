@@ -58,46 +58,46 @@ export function contains(outer: Code, inner: Code): boolean {
   return outer.start <= inner.start && inner.end <= outer.end;
 }
 
-export function argumentsOf(call: Code): Code[] {
+export function getArguments(call: Code): Code[] {
   return call.parts.slice(1);
 }
 
 /** The `a` of `a.b()`. */
-export function receiverOf({ parts: [callee] }: Code): Code | undefined {
+export function getReceiver({ parts: [callee] }: Code): Code | undefined {
   return callee?.kind === 'member' ? callee.parts[0] : undefined;
 }
 
 /** The `b` of `a.b()` and of `b()`. */
-export function calleeOf({ parts: [callee] }: Code): string {
+export function getCallee({ parts: [callee] }: Code): string {
   return callee?.kind === 'member' || callee?.kind === 'name' ? callee.name : '';
 }
 
-export function parametersOf(fn: Code): Code[] {
+export function getParameters(fn: Code): Code[] {
   return fn.parts.filter((part) => part.kind === 'parameter');
 }
 
-export function decoratorsOf(code: Code): Code[] {
+export function getDecorators(code: Code): Code[] {
   return code.parts.filter((part) => part.kind === 'call' && part.name === 'decorator');
 }
 
 /** The `a` of `a.b[c].d`. */
-export function rootOf(code: Code): Code {
+export function findRoot(code: Code): Code {
   const [object] = code.parts;
-  return object && (code.kind === 'member' || code.kind === 'index') ? rootOf(object) : code;
+  return object && (code.kind === 'member' || code.kind === 'index') ? findRoot(object) : code;
 }
 
 /** A chain of names without its arguments and keys, such as `res.status().send`. */
-export function pathOf(code: Code | undefined): string {
+export function toDottedPath(code: Code | undefined): string {
   if (code?.kind === 'name') return code.name;
-  if (code?.kind === 'member') return `${pathOf(code.parts[0])}.${code.name}`;
-  if (code?.kind === 'index') return `${pathOf(code.parts[0])}[]`;
-  return code?.kind === 'call' ? `${pathOf(code.parts[0])}()` : '';
+  if (code?.kind === 'member') return `${toDottedPath(code.parts[0])}.${code.name}`;
+  if (code?.kind === 'index') return `${toDottedPath(code.parts[0])}[]`;
+  return code?.kind === 'call' ? `${toDottedPath(code.parts[0])}()` : '';
 }
 
 /** The name of the nearest function around `code` that has one; nothing at the top of a file. */
-export function ownerOf(code: Code): string {
+export function findOwner(code: Code): string {
   const fn = enclosing(code, 'function');
-  return fn ? labelOf(fn) || ownerOf(fn) : '';
+  return fn ? getLabel(fn) || findOwner(fn) : '';
 }
 
 /** A whole `a.b[c]` or `a`, and not the start of a longer one. The method of `a.b()` does not count. */
@@ -113,7 +113,7 @@ function isCallee(code: Code): boolean {
 }
 
 /** The name that a value is given where it is written, if any. */
-export function labelOf(code: Code): string {
+export function getLabel(code: Code): string {
   const { parent } = code;
   if (code.kind === 'function' && code.name) return code.name;
   if (parent?.kind === 'declare' || parent?.kind === 'pair') return parent.name;

@@ -1,6 +1,6 @@
 import type { Node } from 'web-tree-sitter';
 import type { Code } from './code.js';
-import { childrenOf, fieldText, type Lowering, make } from './lowering.js';
+import { getChildren, fieldText, type Lowering, make } from './lowering.js';
 
 /** Spells a destructuring pattern out as one declaration for each name. `value` makes a fresh copy each time. */
 export function bind(pattern: Node | null, value: () => Code | undefined): Code[] {
@@ -20,7 +20,7 @@ export function bind(pattern: Node | null, value: () => Code | undefined): Code[
     case 'optional_parameter':
       return bind(pattern.childForFieldName('pattern'), value);
     default:
-      return childrenOf(pattern).flatMap((child) => bind(child, value));
+      return getChildren(pattern).flatMap((child) => bind(child, value));
   }
 }
 
@@ -33,7 +33,7 @@ export function declaration(node: Node, pattern: Node | null, value: Code | unde
 }
 
 export function parameter(node: Node, to: Lowering): Code {
-  const decorators = childrenOf(node).filter((child) => child.type === 'decorator');
+  const decorators = getChildren(node).filter((child) => child.type === 'decorator');
   const isScalar = /^:\s*(?:number|boolean|bigint)$/.test(fieldText(node, 'type'));
   return make('parameter', node, node.text.startsWith('...') ? 'rest' : '', [
     ...decorators.map((child) => to.code(child)),
@@ -47,7 +47,7 @@ export function imports(node: Node, to: Lowering): Code {
     make('call', node, '', [make('name', node, 'require'), to.field(node, 'source')]);
   const declare = (clause: Node): Code[] => {
     if (clause.type === 'identifier') return [make('declare', node, clause.text, [module()])];
-    if (clause.type !== 'import_specifier') return childrenOf(clause).flatMap(declare);
+    if (clause.type !== 'import_specifier') return getChildren(clause).flatMap(declare);
     const name = fieldText(clause, 'name');
     return [
       make('declare', node, fieldText(clause, 'alias') || name, [make('member', node, name, [module()])]),

@@ -2,7 +2,7 @@ import type { Node } from 'web-tree-sitter';
 import { type Code, isReference } from './code.js';
 import { declaration, imports, parameter } from './javascript-bindings.js';
 import {
-  childrenOf,
+  getChildren,
   decorator,
   each,
   fieldText,
@@ -28,12 +28,13 @@ export const JAVASCRIPT: Grammar = {
   regex: (node) => make('regex', node, node.text),
   array: (node, to) => make('group', node, 'array', to.children(node)),
   object: (node, to) => make('object', node, '', to.children(node)),
-  pair: (node, to) => make('pair', node, keyOf(node, 'key'), [to.field(node, 'value')]),
+  pair: (node, to) => make('pair', node, toKey(node, 'key'), [to.field(node, 'value')]),
   shorthand_property_identifier: (node) => make('pair', node, node.text, [make('name', node, node.text)]),
   ...each('jsx_opening_element jsx_self_closing_element', (node, to) =>
     make('object', node, fieldText(node, 'name'), to.children(node)),
   ),
-  jsx_attribute: (node, to) => make('pair', node, childrenOf(node)[0]?.text, [to.code(childrenOf(node)[1])]),
+  jsx_attribute: (node, to) =>
+    make('pair', node, getChildren(node)[0]?.text, [to.code(getChildren(node)[1])]),
 
   member_expression: (node, to) =>
     make('member', node, fieldText(node, 'property'), [to.field(node, 'object')]),
@@ -47,7 +48,7 @@ export const JAVASCRIPT: Grammar = {
     make('call', node, 'new', [to.field(node, 'constructor'), ...callArguments(node, to)]),
   decorator,
   ...each('await_expression yield_expression', (node, to) => make('group', node, 'await', to.children(node))),
-  ...each('as_expression satisfies_expression', (node, to) => to.code(childrenOf(node)[0])),
+  ...each('as_expression satisfies_expression', (node, to) => to.code(getChildren(node)[0])),
   binary_expression: binary,
   // Compilers write `(0, module.name)()` for a call of an import.
   sequence_expression: (node, to) => {
@@ -77,9 +78,9 @@ export const JAVASCRIPT: Grammar = {
   ...each('function_declaration generator_function_declaration', (node, to) =>
     make('declare', node, fieldText(node, 'name'), [lambda(node, to)]),
   ),
-  method_definition: (node, to) => make('pair', node, keyOf(node, 'name'), [lambda(node, to)]),
+  method_definition: (node, to) => make('pair', node, toKey(node, 'name'), [lambda(node, to)]),
   ...each('field_definition public_field_definition', (node, to) =>
-    make('pair', node, keyOf(node, 'name') || keyOf(node, 'property'), [to.field(node, 'value')]),
+    make('pair', node, toKey(node, 'name') || toKey(node, 'property'), [to.field(node, 'value')]),
   ),
 
   ...each('program statement_block class_body switch_default', (node, to) =>
@@ -106,7 +107,7 @@ export const JAVASCRIPT: Grammar = {
   ...each('break_statement continue_statement', (node) => make('exit', node, 'jump')),
 };
 
-function keyOf(node: Node, field: string): string {
+function toKey(node: Node, field: string): string {
   return fieldText(node, field).replace(/^['"]|['"]$/g, '');
 }
 
@@ -114,7 +115,7 @@ function keyOf(node: Node, field: string): string {
 function switchCase(node: Node, to: Lowering): Code {
   const [label, ...statements] = to.children(node);
   const value = to.code(node.parent?.parent?.childForFieldName('value'));
-  const test = make('operation', childrenOf(node)[0] ?? node, '===', [
+  const test = make('operation', getChildren(node)[0] ?? node, '===', [
     value && isReference(value) ? value : undefined,
     label,
   ]);
@@ -147,20 +148,20 @@ function binary(node: Node, to: Lowering): Code {
 
 function lambda(node: Node, to: Lowering): Code {
   const only = node.childForFieldName('parameter');
-  const parameters = only ? [only] : childrenOf(node.childForFieldName('parameters'));
+  const parameters = only ? [only] : getChildren(node.childForFieldName('parameters'));
   const body = node.childForFieldName('body');
   const code = to.code(body);
   return make('function', node, fieldText(node, 'name'), [
-    ...decoratorsOf(node).map((child) => to.code(child)),
+    ...getDecorators(node).map((child) => to.code(child)),
     ...parameters.map((child) => parameter(child, to)),
     !body || code?.kind === 'block' ? code : make('exit', body, 'return', [code]),
   ]);
 }
 
 /** A method's decorators are its children in the JavaScript grammar, and its elder siblings in TypeScript's. */
-function decoratorsOf(node: Node): Node[] {
+function getDecorators(node: Node): Node[] {
   if (node.type !== 'method_definition') return [];
-  const decorators = childrenOf(node).filter((child) => child.type === 'decorator');
+  const decorators = getChildren(node).filter((child) => child.type === 'decorator');
   for (
     let elder = node.previousNamedSibling;
     elder?.type === 'decorator';

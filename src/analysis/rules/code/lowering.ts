@@ -27,7 +27,7 @@ export class Lowering {
   }
 
   children(node: Node | null): Code[] {
-    return childrenOf(node).flatMap((child) => this.code(child) ?? []);
+    return getChildren(node).flatMap((child) => this.code(child) ?? []);
   }
 
   private group(node: Node): Code | undefined {
@@ -48,7 +48,7 @@ export function make(kind: Kind, at: Node, name = '', parts: readonly (Code | un
   return code;
 }
 
-export function childrenOf(node: Node | null): Node[] {
+export function getChildren(node: Node | null): Node[] {
   return (
     node?.namedChildren.filter((child): child is Node => child !== null && child.type !== 'comment') ?? []
   );

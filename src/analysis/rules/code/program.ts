@@ -1,13 +1,13 @@
 import { groupBy } from '../../../domain/collections.js';
 import {
-  argumentsOf,
-  calleeOf,
+  getArguments,
+  getCallee,
   type Code,
   type Kind,
-  labelOf,
-  pathOf,
-  receiverOf,
-  rootOf,
+  getLabel,
+  toDottedPath,
+  getReceiver,
+  findRoot,
   within,
 } from './code.js';
 import { memo } from '../memo.js';
@@ -44,11 +44,12 @@ export class Program {
     this.byKind = groupBy(all, (code) => code.kind);
     this.methods = groupBy(
       this.all('function').filter((fn) => fn.parent?.kind !== 'declare'),
-      labelOf,
+      getLabel,
     );
     this.lineStarts = [0, ...Array.from(text.matchAll(/\n/g), (match) => match.index + 1)];
     for (const call of this.all('call')) {
-      for (const fn of this.targetsOf(call)) this.callers.set(fn, this.callersOf(fn)).get(fn)?.push(call);
+      for (const fn of this.resolveTargets(call))
+        this.callers.set(fn, this.findCallers(fn)).get(fn)?.push(call);
     }
   }
 
@@ -56,23 +57,23 @@ export class Program {
     return kinds.flatMap((kind) => this.byKind.get(kind) ?? []);
   }
 
-  textOf({ start, end }: Code): string {
+  readText({ start, end }: Code): string {
     return this.text.slice(start, end);
   }
 
-  linesOf({ start, end }: Pick<Code, 'start' | 'end'>): Lines {
+  describeLines({ start, end }: Pick<Code, 'start' | 'end'>): Lines {
     return { first: this.lineAt(start), last: this.lineAt(Math.max(start, end - 1)) };
   }
 
   /** The functions of this file that a call may run. */
-  targetsOf({ parts: [callee] }: Code): Code[] {
-    return callee ? this.functionsOf(callee) : [];
+  resolveTargets({ parts: [callee] }: Code): Code[] {
+    return callee ? this.resolveFunctions(callee) : [];
   }
 
-  functionsOf(code: Code): Code[] {
+  resolveFunctions(code: Code): Code[] {
     if (code.kind === 'function') return [code];
     if (code.kind !== 'name' && code.kind !== 'member') return [];
-    const path = pathOf(code);
+    const path = toDottedPath(code);
     if (/^(?:this|self|that|_this)\.[\w$#]+$/.test(path)) return this.methods.get(code.name) ?? [];
     return (
       this.functionsIn(this.variables.of(code))
@@ -81,12 +82,12 @@ export class Program {
     );
   }
 
-  callersOf(fn: Code): Code[] {
+  findCallers(fn: Code): Code[] {
     return this.callers.get(fn) ?? [];
   }
 
   /** What a name stands for, if it is given only one value; otherwise the code itself. */
-  valueOf(code: Code): Code {
+  resolveValue(code: Code): Code {
     const [only, another] = (code.kind === 'name' && this.variables.of(code)?.definitions) || [];
     return only?.replaces && !another && only.value.kind !== 'argument' ? only.value : code;
   }
@@ -96,22 +97,24 @@ export class Program {
     const [first] = code?.parts ?? [];
     if (code?.kind === 'member') return `${this.qualified(first, aliases)}.${code.name}`;
     if (code?.kind === 'call') {
-      const [value] = argumentsOf(code);
-      if (calleeOf(code) === 'require' && !receiverOf(code) && value?.kind === 'string')
+      const [value] = getArguments(code);
+      if (getCallee(code) === 'require' && !getReceiver(code) && value?.kind === 'string')
         return value.name.replace(/^node:/, '');
-      return calleeOf(code).startsWith('promisify')
+      return getCallee(code).startsWith('promisify')
         ? this.qualified(value, aliases)
         : `${this.qualified(first, aliases)}()`;
     }
-    const value = code && aliases < MAX_ALIASES ? this.valueOf(code) : code;
-    return value && value !== code && isAlias(value) ? this.qualified(value, aliases + 1) : pathOf(code);
+    const value = code && aliases < MAX_ALIASES ? this.resolveValue(code) : code;
+    return value && value !== code && isAlias(value)
+      ? this.qualified(value, aliases + 1)
+      : toDottedPath(code);
   }
 
   /** An import or a global such as `JSON`: its methods are functions, and it is no data of theirs. */
   isModule(code: Code): boolean {
-    const root = this.valueOf(rootOf(code));
+    const root = this.resolveValue(findRoot(code));
     if (root.kind === 'call' || root.kind === 'member')
-      return calleeOf(rootOf(root)) === 'require' && !/^(?:request|argv)$/.test(root.name);
+      return getCallee(findRoot(root)) === 'require' && !/^(?:request|argv)$/.test(root.name);
     return (
       root.kind === 'name' &&
       root === code &&
@@ -133,6 +136,6 @@ export class Program {
 
 function isAlias(value: Code): boolean {
   return value.kind === 'call'
-    ? /^(?:require$|promisify)/.test(calleeOf(value))
+    ? /^(?:require$|promisify)/.test(getCallee(value))
     : value.kind === 'name' || value.kind === 'member';
 }

@@ -1,7 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import type { Code } from './code.js';
 import {
-  childrenOf,
+  getChildren,
   decorator,
   each,
   fieldText,
@@ -48,12 +48,12 @@ export const PYTHON: Grammar = {
   named_expression: (node, to) => make('declare', node, fieldText(node, 'name'), [to.field(node, 'value')]),
   augmented_assignment: (node, to) =>
     make('assign', node, '', [to.field(node, 'left'), make('text', node, '', to.children(node))]),
-  as_pattern: (node, to) => make('declare', node, fieldText(node, 'alias'), [to.code(childrenOf(node)[0])]),
+  as_pattern: (node, to) => make('declare', node, fieldText(node, 'alias'), [to.code(getChildren(node)[0])]),
 
   ...each('function_definition lambda', (node, to) => definition(node, [], to)),
   decorated_definition: (node, to) => {
     const inner = node.childForFieldName('definition');
-    const decorators = childrenOf(node).flatMap((child) =>
+    const decorators = getChildren(node).flatMap((child) =>
       child.type === 'decorator' ? decorator(child, to) : [],
     );
     return inner?.type === 'function_definition'
@@ -63,7 +63,7 @@ export const PYTHON: Grammar = {
 
   ...each('module block', (node, to) => make('block', node, '', to.children(node))),
   if_statement: (node, to) => {
-    const clauses = [node, ...childrenOf(node).filter((child) => child.type.endsWith('_clause'))];
+    const clauses = [node, ...getChildren(node).filter((child) => child.type.endsWith('_clause'))];
     return clauses.reduceRight<Code | undefined>(
       (otherwise, clause) =>
         clause.type === 'else_clause'
@@ -95,7 +95,7 @@ export const PYTHON: Grammar = {
 
 function string(node: Node, to: Lowering): Code {
   const isRaw = /^\w?r/i.test(node.firstChild?.text ?? '');
-  const parts = childrenOf(node).flatMap((child) => {
+  const parts = getChildren(node).flatMap((child) => {
     if (child.type === 'interpolation') return to.field(child, 'expression') ?? [];
     return child.type === 'string_content'
       ? make('string', child, isRaw ? child.text : unescaped(child.text))
@@ -123,13 +123,13 @@ function assignment(node: Node, left: Node | null, value: Code | undefined, to: 
   if (left?.type === 'identifier') return make('declare', node, left.text, [value]);
   if (!left?.type.includes('pattern')) return make('assign', node, '', [to.code(left), value]);
   const holder = `#${node.startIndex}`;
-  const names = childrenOf(left).map((child) => assignment(child, child, make('name', node, holder), to));
+  const names = getChildren(left).map((child) => assignment(child, child, make('name', node, holder), to));
   return make('group', node, '', [make('declare', node, holder, [value]), ...names]);
 }
 
 function definition(node: Node, decorators: Code[], to: Lowering, whole = node): Code {
   const name = fieldText(node, 'name');
-  const parameters = childrenOf(node.childForFieldName('parameters')).map(parameter);
+  const parameters = getChildren(node.childForFieldName('parameters')).map(parameter);
   const isMethod = /^(?:self|cls)$/.test(parameters[0]?.parts[0]?.name ?? '');
   const body = to.field(node, 'body');
   const fn = make('function', whole, name, [
@@ -155,7 +155,7 @@ function imports(node: Node): Code {
   const from = fieldText(node, 'module_name');
   const module = (name: string): Code =>
     make('call', node, '', [make('name', node, 'require'), make('string', node, name)]);
-  const declarations = childrenOf(node)
+  const declarations = getChildren(node)
     .slice(from ? 1 : 0)
     .map((child) => {
       const name = fieldText(child, 'name') || child.text;

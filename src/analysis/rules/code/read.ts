@@ -1,10 +1,10 @@
 import type { Node } from 'web-tree-sitter';
 import { sum } from '../../../domain/collections.js';
 import { ReviewFailure } from '../../../domain/errors.js';
-import { languageOf } from '../../syntax/languages.js';
+import { detectLanguage } from '../../syntax/languages.js';
 import type { Syntax } from '../../syntax/parser.js';
 import { JAVASCRIPT } from './javascript.js';
-import { childrenOf, Lowering, make } from './lowering.js';
+import { getChildren, Lowering, make } from './lowering.js';
 import { Program } from './program.js';
 import { PYTHON } from './python.js';
 
@@ -17,7 +17,7 @@ export async function readProgram(path: string, lines: readonly string[], syntax
   if (lines.some((line) => line.length > MAX_LINE_LENGTH))
     throw new ReviewFailure('it has a line too long to analyse');
   const text = lines.join('\n');
-  const language = languageOf(path) === 'python' ? 'python' : 'javascript';
+  const language = detectLanguage(path) === 'python' ? 'python' : 'javascript';
   const root = await syntax.withTree(path, text, (node) => {
     const code = new Lowering(language === 'python' ? PYTHON : JAVASCRIPT).code(node);
     if (unparsedLength(node) > text.length * MAX_UNPARSED_SHARE) throw new ReviewFailure('it does not parse');
@@ -28,5 +28,5 @@ export async function readProgram(path: string, lines: readonly string[], syntax
 
 function unparsedLength(node: Node): number {
   if (node.isError) return node.endIndex - node.startIndex;
-  return node.hasError ? sum(childrenOf(node).map(unparsedLength)) : 0;
+  return node.hasError ? sum(getChildren(node).map(unparsedLength)) : 0;
 }

@@ -1,4 +1,13 @@
-import { argumentsOf, calleeOf, type Code, contains, enclosing, pathOf, receiverOf, rootOf } from './code.js';
+import {
+  getArguments,
+  getCallee,
+  type Code,
+  contains,
+  enclosing,
+  toDottedPath,
+  getReceiver,
+  findRoot,
+} from './code.js';
 
 import { memo } from '../memo.js';
 
@@ -30,12 +39,12 @@ export class Variables {
 
   /** The variable at the root of a name, a member or an element. */
   of(code: Code): Variable | undefined {
-    return this.resolved.get(rootOf(code));
+    return this.resolved.get(findRoot(code));
   }
 
   /** The definitions whose value a use may see. */
   readonly reaching = memo((use: Code): Definition[] => {
-    const path = pathOf(use);
+    const path = toDottedPath(use);
     const related = this.of(use)?.definitions.filter((definition) => overlaps(definition.path, path)) ?? [];
     const scope = enclosing(use, 'function');
     const last = related.findLast(
@@ -65,14 +74,14 @@ export class Variables {
       this.resolve(code).definitions.push({ at: code, path: code.name, value: first, replaces: true });
     }
     if (code.kind === 'assign' && first && second) this.define(code, first, second, first.kind !== 'index');
-    const receiver = code.kind === 'call' && ADDS_TO_RECEIVER.test(calleeOf(code)) && receiverOf(code);
-    if (receiver) for (const value of argumentsOf(code)) this.define(code, receiver, value, false);
+    const receiver = code.kind === 'call' && ADDS_TO_RECEIVER.test(getCallee(code)) && getReceiver(code);
+    if (receiver) for (const value of getArguments(code)) this.define(code, receiver, value, false);
   }
 
   private define(at: Code, target: Code, value: Code, replaces: boolean): void {
-    const root = rootOf(target);
+    const root = findRoot(target);
     if (root.kind === 'name')
-      this.resolve(root).definitions.push({ at, path: pathOf(target), value, replaces });
+      this.resolve(root).definitions.push({ at, path: toDottedPath(target), value, replaces });
   }
 
   private resolve(code: Code): Variable {

@@ -1,4 +1,4 @@
-import { type Code, enclosing, labelOf, ownerOf, runBy } from '../code/code.js';
+import { type Code, enclosing, getLabel, findOwner, runBy } from '../code/code.js';
 import type { Versions } from '../versions.js';
 
 /** For one sink. The nearest code is visited first, so what a cut leaves out is the least related. */
@@ -9,7 +9,7 @@ const LARGE_FILE = 100_000;
 const NEAR_CALLS = 2;
 
 /** How far to search behind a sink. Both versions get the same, or a flow cut short in one would look new. */
-export function budgetOf(versions: Versions): (sink: Code) => number {
+export function createBudget(versions: Versions): (sink: Code) => number {
   if (versions.head.text.length <= LARGE_FILE) return () => MAX_STEPS;
   const near = new Set<string>();
   for (const side of ['base', 'head'] as const) {
@@ -20,11 +20,11 @@ export function budgetOf(versions: Versions): (sink: Code) => number {
       .flatMap((code) => enclosing(code, 'function') ?? []);
     for (let calls = 0; calls <= NEAR_CALLS; calls++) {
       const functions = [...new Set(reached)];
-      for (const fn of functions) near.add(labelOf(fn) || ownerOf(fn));
+      for (const fn of functions) near.add(getLabel(fn) || findOwner(fn));
       reached = functions
         .flatMap(runBy)
-        .flatMap((code) => (code.kind === 'call' ? program.targetsOf(code) : []));
+        .flatMap((code) => (code.kind === 'call' ? program.resolveTargets(code) : []));
     }
   }
-  return (sink) => (near.has(ownerOf(sink)) ? MAX_STEPS : FEW_STEPS);
+  return (sink) => (near.has(findOwner(sink)) ? MAX_STEPS : FEW_STEPS);
 }

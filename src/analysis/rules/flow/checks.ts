@@ -1,11 +1,11 @@
 import {
-  argumentsOf,
-  calleeOf,
+  getArguments,
+  getCallee,
   type Code,
   enclosing,
   isReference,
-  pathOf,
-  receiverOf,
+  toDottedPath,
+  getReceiver,
   within,
 } from '../code/code.js';
 import type { Program } from '../code/program.js';
@@ -31,18 +31,18 @@ export function checksIn(site: Code, program: Program): Checks {
   for (const [root, hop] of hops) {
     // To judge what was read from a file or a store is not to judge its name.
     const isLookedUp = (code: Code): boolean =>
-      hop > 0 && code.kind === 'call' && LOOKUPS.test(calleeOf(code));
+      hop > 0 && code.kind === 'call' && LOOKUPS.test(getCallee(code));
     for (const code of isLookedUp(root) ? [] : within(root, (part) => !isLookedUp(part))) {
       if (
         isReference(code) &&
-        pathOf(code) !== 'this' &&
+        toDottedPath(code) !== 'this' &&
         enclosing(root, 'function') === scope &&
         root.kind !== 'function'
       ) {
         checks.subjects.push(code);
       }
       checks.protections.push(
-        ...safeguardsOf(code, program).map((found) => ({ ...found, kind: 'check' as const, site, code })),
+        ...findSafeguards(code, program).map((found) => ({ ...found, kind: 'check' as const, site, code })),
       );
       if (hop < MAX_HOPS)
         for (const next of behind(code, program)) if (!hops.has(next)) hops.set(next, hop + 1);
@@ -52,18 +52,21 @@ export function checksIn(site: Code, program: Program): Checks {
 }
 
 /** What `list.filter(test)` checks of the elements that it keeps. */
-export function filterOf(call: Code, program: Program): Protection[] {
+export function findFilter(call: Code, program: Program): Protection[] {
   const [test] =
-    calleeOf(call) === 'filter' ? argumentsOf(call).flatMap((value) => program.functionsOf(value)) : [];
+    getCallee(call) === 'filter'
+      ? getArguments(call).flatMap((value) => program.resolveFunctions(value))
+      : [];
   return test ? checksIn(test, program).protections.map((one) => ({ ...one, site: call })) : [];
 }
 
 function behind(code: Code, program: Program): Code[] {
   if (code.kind === 'call') {
-    const callbacks = argumentsOf(code).filter((value) => value.kind === 'name');
-    return [...program.targetsOf(code), ...callbacks.flatMap((name) => program.functionsOf(name))].filter(
-      isSmall,
-    );
+    const callbacks = getArguments(code).filter((value) => value.kind === 'name');
+    return [
+      ...program.resolveTargets(code),
+      ...callbacks.flatMap((name) => program.resolveFunctions(name)),
+    ].filter(isSmall);
   }
   if (!isReference(code)) return [];
   const values = program.variables.reaching(code).map(({ value }) => value);
@@ -75,8 +78,8 @@ function isSmall({ start, end }: Code): boolean {
   return end - start < 1500;
 }
 
-function safeguardsOf(code: Code, program: Program): Pick<Protection, 'key' | 'faults' | 'strength'>[] {
-  const shape = shapeOf(code, program);
+function findSafeguards(code: Code, program: Program): Pick<Protection, 'key' | 'faults' | 'strength'>[] {
+  const shape = classifyShape(code, program);
   if (shape) return [{ ...SHAPES[shape], key: shape }];
   if (code.kind === 'string' || code.kind === 'regex') return byContent(REFUSED, code);
   if (code.kind === 'member' && isReference(code)) {
@@ -85,45 +88,47 @@ function safeguardsOf(code: Code, program: Program): Pick<Protection, 'key' | 'f
   }
   if (code.kind !== 'call') return [];
   // Looking for a fixed text protects only if `REFUSED` lists that text.
-  if (code.parts[0]?.kind === 'member' && argumentsOf(code).every(({ kind }) => kind === 'string')) {
-    if (argumentsOf(code).length > 0) return [];
+  if (code.parts[0]?.kind === 'member' && getArguments(code).every(({ kind }) => kind === 'string')) {
+    if (getArguments(code).length > 0) return [];
   }
   const named = byName(CHECKS, program.qualified(code.parts[0]));
   return named.length > 0 ? named : unknownIn(code, program);
 }
 
-function shapeOf(code: Code, program: Program): keyof typeof SHAPES | undefined {
+function classifyShape(code: Code, program: Program): keyof typeof SHAPES | undefined {
   const [left, right] = code.parts;
-  if (code.kind === 'call' && right && program.valueOf(right).kind !== 'string') {
+  if (code.kind === 'call' && right && program.resolveValue(right).kind !== 'string') {
     const isAtStart =
-      calleeOf(code) === 'indexOf' &&
+      getCallee(code) === 'indexOf' &&
       /^[!=]==?$/.test(code.parent?.name ?? '') &&
       code.parent?.parts[1]?.name === '0';
     const isCut =
-      /^(?:slice|substr(?:ing)?)$/.test(calleeOf(code)) &&
+      /^(?:slice|substr(?:ing)?)$/.test(getCallee(code)) &&
       right.name === '0' &&
       code.parts[2]?.name === 'length';
-    if (isAtStart || isCut || /^starts[wW]ith$/.test(calleeOf(code)))
-      return isBuiltPath(receiverOf(code), program) ? 'containment' : 'prefix';
+    if (isAtStart || isCut || /^starts[wW]ith$/.test(getCallee(code)))
+      return isBuiltPath(getReceiver(code), program) ? 'containment' : 'prefix';
   }
   if (
     code.kind === 'call' &&
-    /^(?:includes|indexOf)$/.test(calleeOf(code)) &&
-    isListOfTexts(receiverOf(code), program)
+    /^(?:includes|indexOf)$/.test(getCallee(code)) &&
+    isListOfTexts(getReceiver(code), program)
   )
     return 'list';
-  if (code.kind === 'index' && left && program.valueOf(left).kind === 'object') return 'membership';
+  if (code.kind === 'index' && left && program.resolveValue(left).kind === 'object') return 'membership';
   if (code.kind !== 'operation' || !left || !right) return undefined;
   if (code.name.endsWith('in') && program.language === 'python' && left.kind !== 'string')
     return 'membership';
   if (left.name === 'typeof' && (right.name === 'number' || right.name === 'string')) return right.name;
-  return /^[<>]=?$/.test(code.name) && /\.length$|^len\(\)$/.test(pathOf(left)) && isLimit(right, program)
+  return /^[<>]=?$/.test(code.name) &&
+    /\.length$|^len\(\)$/.test(toDottedPath(left)) &&
+    isLimit(right, program)
     ? 'length'
     : undefined;
 }
 
 function isListOfTexts(code: Code | undefined, program: Program): boolean {
-  const { kind, name, parts = [] } = code ? program.valueOf(code) : {};
+  const { kind, name, parts = [] } = code ? program.resolveValue(code) : {};
   return (
     kind === 'group' && name === 'array' && parts.length > 1 && parts.every((part) => part.kind === 'string')
   );

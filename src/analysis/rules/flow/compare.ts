@@ -1,4 +1,4 @@
-import { type Code, isReference, ownerOf, pathOf, within } from '../code/code.js';
+import { type Code, isReference, findOwner, toDottedPath, within } from '../code/code.js';
 import { MEANT_FOR } from '../tables/sinks.js';
 import { EXPOSURE, TRUSTED } from '../tables/sources.js';
 import { pairUp, type Versions } from '../versions.js';
@@ -16,7 +16,7 @@ export function pairUses(
   head: TracedUse[],
   versions: Versions,
 ): Map<TracedUse, TracedUse> {
-  const hasSameOwner = (was: Use, is: Use): boolean => ownerOf(was.code) === ownerOf(is.code);
+  const hasSameOwner = (was: Use, is: Use): boolean => findOwner(was.code) === findOwner(is.code);
   const isRewritten = (was: Use, is: Use): boolean =>
     versions.isEdited('base', was.code) && versions.isEdited('head', is.code);
   const tests: ((was: TracedUse, is: TracedUse) => boolean)[] = [
@@ -27,7 +27,7 @@ export function pairUses(
     (was, is) => isRewritten(was, is) && hasSameOwner(was, is),
     (was, is) =>
       isRewritten(was, is) &&
-      was.flows.some((old) => is.flows.some((flow) => inputOf(old) === inputOf(flow))),
+      was.flows.some((old) => is.flows.some((flow) => describeInput(old) === describeInput(flow))),
   ];
   return pairUp(
     base,
@@ -37,18 +37,20 @@ export function pairUses(
 }
 
 /** The name under which a flow's data first appears. */
-export function inputOf({ trail }: Flow): string {
-  return trail.map(pathOf).find((path) => /^[^.#]/.test(path)) ?? '';
+export function describeInput({ trail }: Flow): string {
+  return trail.map(toDottedPath).find((path) => /^[^.#]/.test(path)) ?? '';
 }
 
 /** The most exposed flow that is open in the head, and was absent or closed in the base. */
 export function newFlow(was: TracedUse | undefined, is: TracedUse, versions: Versions): Flow | undefined {
   const before = was?.flows.filter((flow) => isOpen(flow) && isWorthReporting(flow, was)) ?? [];
   const now = is.flows.filter((flow) => isOpen(flow) && isWorthReporting(flow, is));
-  const inputs = (flows: Flow[]): number => new Set(flows.map(inputOf)).size;
+  const inputs = (flows: Flow[]): number => new Set(flows.map(describeInput)).size;
   return (
     now
-      .filter((flow) => before.every((old) => inputOf(old) !== inputOf(flow) || old.exposure < flow.exposure))
+      .filter((flow) =>
+        before.every((old) => describeInput(old) !== describeInput(flow) || old.exposure < flow.exposure),
+      )
       // As many inputs as before, under other names, are the same inputs.
       .filter((flow) => inputs(now) > inputs(before) || before.every((old) => old.exposure < flow.exposure))
       .filter((flow) => [is.code, ...flow.trail].some((code) => versions.isEdited('head', code)))
@@ -71,11 +73,15 @@ function isWorthReporting(flow: Flow, { from, fault }: Use): boolean {
   if (from === 'none') return false;
   if (flow.exposure === EXPOSURE.unknown && (from !== 'caller' || isTrusted(flow))) return false;
   if (flow.exposure === EXPOSURE.remote) return true;
-  return (from === 'caller' || (from === 'joined' && flow.joined)) && !MEANT_FOR[fault]?.test(inputOf(flow));
+  return (
+    (from === 'caller' || (from === 'joined' && flow.joined)) && !MEANT_FOR[fault]?.test(describeInput(flow))
+  );
 }
 
 function isTrusted(flow: Flow): boolean {
-  return flow.trail[0]?.kind === 'call' || inputOf(flow) === 'this' || TRUSTED.test(inputOf(flow));
+  return (
+    flow.trail[0]?.kind === 'call' || describeInput(flow) === 'this' || TRUSTED.test(describeInput(flow))
+  );
 }
 
 /** A flow into a use that has taken the place of a harmless call or property, and that twin. */
@@ -86,15 +92,15 @@ export function downgrade(
 ): { flow: Flow; twin: Code } | undefined {
   const twin = replacedTwin(is, was, versions);
   if (!twin) return undefined;
-  const given = new Set(within(twin).filter(isReference).map(pathOf));
+  const given = new Set(within(twin).filter(isReference).map(toDottedPath));
   const [flow] = is.flows
-    .filter((one) => isOpen(one) && !TRUSTED.test(inputOf(one)))
+    .filter((one) => isOpen(one) && !TRUSTED.test(describeInput(one)))
     .filter(
       (one) =>
         is.from === 'caller' ||
         is.from === 'remote' ||
         one.joined ||
-        one.trail.some((code) => given.has(pathOf(code))),
+        one.trail.some((code) => given.has(toDottedPath(code))),
     )
     .sort((a, b) => b.exposure - a.exposure);
   return flow && { flow, twin };
@@ -112,6 +118,6 @@ function replacedTwin(is: TracedUse, was: TracedUse | undefined, versions: Versi
       .filter((code) => (code.kind === 'pair') === (sink.kind === 'pair') && versions.isEdited(side, code))
       .filter((code) => twins.test(code.kind === 'pair' ? code.name : (code.parts[0]?.name ?? '')));
   const before = edited('base').filter((code) => versions.isNear(code, sink));
-  const after = edited('head').filter((code) => ownerOf(code) === ownerOf(sink));
+  const after = edited('head').filter((code) => findOwner(code) === findOwner(sink));
   return before.length > after.length ? before[0] : undefined;
 }

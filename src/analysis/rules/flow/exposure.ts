@@ -1,4 +1,4 @@
-import { type Code, decoratorsOf, enclosing, labelOf, pathOf } from '../code/code.js';
+import { type Code, getDecorators, enclosing, getLabel, toDottedPath } from '../code/code.js';
 import type { Program } from '../code/program.js';
 import { EXPOSURE, type Exposure, ROUTE_DECORATORS, SOURCES } from '../tables/sources.js';
 
@@ -13,14 +13,15 @@ export function sourceExposure(code: Code, program: Program): Exposure | undefin
 
 /** Who, apart from this file, fills a parameter. */
 export function parameterExposure(parameter: Code, fn: Code, program: Program): Exposure | undefined {
-  const decorators = [...decoratorsOf(fn), ...decoratorsOf(parameter)];
-  if (decorators.some(({ parts: [callee] }) => ROUTE_DECORATORS.test(pathOf(callee)))) return EXPOSURE.remote;
+  const decorators = [...getDecorators(fn), ...getDecorators(parameter)];
+  if (decorators.some(({ parts: [callee] }) => ROUTE_DECORATORS.test(toDottedPath(callee))))
+    return EXPOSURE.remote;
   return isExported(fn, program) ? EXPOSURE.caller : undefined;
 }
 
 function isExported(fn: Code, program: Program): boolean {
   const { parent } = fn;
-  if (!parent || /^[_#](?!_init__)/.test(labelOf(fn))) return false;
+  if (!parent || /^[_#](?!_init__)/.test(getLabel(fn))) return false;
   if (parent.kind !== 'declare') return isHandedOut(fn);
   if (program.language === 'python') return !enclosing(parent, 'function');
   const mentions = program.variables.of(parent)?.mentions ?? [];

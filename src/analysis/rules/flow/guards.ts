@@ -1,5 +1,14 @@
 import { groupBy } from '../../../domain/collections.js';
-import { calleeOf, type Code, contains, enclosing, labelOf, pathOf, runBy, within } from '../code/code.js';
+import {
+  getCallee,
+  type Code,
+  contains,
+  enclosing,
+  getLabel,
+  toDottedPath,
+  runBy,
+  within,
+} from '../code/code.js';
 import type { Program } from '../code/program.js';
 import { overlaps } from '../code/variables.js';
 import { memo } from '../memo.js';
@@ -28,12 +37,12 @@ export class Guards {
 
   /** The guards around a value that judge it, wherever they stand. */
   private readonly judging = memo((value: Code): Guard[] => {
-    const [variable, path] = [this.program.variables.of(value), pathOf(value)];
+    const [variable, path] = [this.program.variables.of(value), toDottedPath(value)];
     const guards = new Set<Guard>();
     for (let scope: Code | undefined = variable && value; scope;) {
       scope = enclosing(scope, 'function');
       for (const { guard, subject } of this.byVariable(scope ?? this.program.root).get(variable) ?? [])
-        if (overlaps(pathOf(subject), path)) guards.add(guard);
+        if (overlaps(toDottedPath(subject), path)) guards.add(guard);
     }
     return [...guards];
   });
@@ -56,24 +65,24 @@ export class Guards {
   }
 
   private stops({ parts: [, ...arms] }: Code, subjects: readonly Code[]): boolean {
-    const paths = subjects.map(pathOf);
+    const paths = subjects.map(toDottedPath);
     return arms.flatMap(runBy).some((code) => {
-      if (code.kind === 'assign') return paths.includes(pathOf(code.parts[0]));
+      if (code.kind === 'assign') return paths.includes(toDottedPath(code.parts[0]));
       if (code.kind === 'declare') return this.program.language === 'python' && paths.includes(code.name);
-      return code.kind === 'exit' || (code.kind === 'call' && /^(?:abort|exit|throw)$/.test(calleeOf(code)));
+      return code.kind === 'exit' || (code.kind === 'call' && /^(?:abort|exit|throw)$/.test(getCallee(code)));
     });
   }
 
   /** An assertion, or a local function or a loop's callback that refuses some of its arguments. */
   private isCheck(call: Code): boolean {
-    if (ASSERTIONS.test(calleeOf(call))) return true;
-    const callbacks = /^(?:forEach|each)$/.test(calleeOf(call))
+    if (ASSERTIONS.test(getCallee(call))) return true;
+    const callbacks = /^(?:forEach|each)$/.test(getCallee(call))
       ? call.parts.filter(({ kind }) => kind === 'function')
       : [];
-    return [...this.program.targetsOf(call), ...callbacks].some((fn) => {
+    return [...this.program.resolveTargets(call), ...callbacks].some((fn) => {
       if (contains(fn, call) || fn.end - fn.start > 500) return false;
       return (
-        /safe/i.test(labelOf(fn)) || within(fn).some(({ kind, name }) => kind === 'exit' && name === 'throw')
+        /safe/i.test(getLabel(fn)) || within(fn).some(({ kind, name }) => kind === 'exit' && name === 'throw')
       );
     });
   }

@@ -1,13 +1,13 @@
 import {
-  argumentsOf,
-  calleeOf,
+  getArguments,
+  getCallee,
   type Code,
   contains,
   enclosing,
-  parametersOf,
-  pathOf,
-  receiverOf,
-  rootOf,
+  getParameters,
+  toDottedPath,
+  getReceiver,
+  findRoot,
   runBy,
 } from '../code/code.js';
 import type { Program } from '../code/program.js';
@@ -21,10 +21,10 @@ import {
   JOINERS,
   LOOKUPS,
 } from '../tables/sources.js';
-import { filterOf } from './checks.js';
+import { findFilter } from './checks.js';
 import { parameterExposure, sourceExposure } from './exposure.js';
 import type { Protection } from './protection.js';
-import { sanitisersOf, unknownIn } from './sanitisers.js';
+import { findSanitisers, unknownIn } from './sanitisers.js';
 
 const MAX_CALL_DEPTH = 4;
 const ANY_FIELD = '*';
@@ -39,7 +39,7 @@ export interface Value {
 }
 
 /** Where a value comes from: other code, or the outside if `exposure` is set. */
-export interface Feeder extends Partial<Value> {
+export interface Inflow extends Partial<Value> {
   code: Code;
   exposure?: Exposure;
   protections?: Protection[];
@@ -47,7 +47,7 @@ export interface Feeder extends Partial<Value> {
   joins?: boolean;
 }
 
-export function feedersOf(value: Value, program: Program): Feeder[] {
+export function findInflows(value: Value, program: Program): Inflow[] {
   const { code, field } = value;
   switch (code.kind) {
     case 'name':
@@ -83,7 +83,7 @@ function holds(part: Code, field: string | undefined): boolean {
   );
 }
 
-function ofReference({ code, field }: Value, program: Program): Feeder[] {
+function ofReference({ code, field }: Value, program: Program): Inflow[] {
   if (code.kind === 'member' && HARMLESS_MEMBERS.test(code.name)) return [];
   const definitions = program.variables.reaching(code);
   const isOverwritten =
@@ -92,10 +92,10 @@ function ofReference({ code, field }: Value, program: Program): Feeder[] {
   const exposure = isOverwritten ? undefined : sourceExposure(code, program);
   if (exposure !== undefined) return [{ code, exposure }];
 
-  const [path, root] = [pathOf(code), rootOf(code)];
+  const [path, root] = [toDottedPath(code), findRoot(code)];
   const fieldAfter = (outer: string): string =>
     /^\.([^.[]+)/.exec(path.slice(outer.length))?.[1] ?? ANY_FIELD;
-  if (root.kind !== 'name') return [{ code: root, field: fieldAfter(pathOf(root)) }];
+  if (root.kind !== 'name') return [{ code: root, field: fieldAfter(toDottedPath(root)) }];
   if (definitions.length === 0) return [{ code, exposure: EXPOSURE.unknown }];
   return definitions.flatMap(({ path: written, value }) => {
     if (written.length < path.length) return { code: value, field: fieldAfter(written) };
@@ -108,31 +108,31 @@ function ofReference({ code, field }: Value, program: Program): Feeder[] {
   });
 }
 
-function ofCall({ code: call, calls }: Value, program: Program): Feeder[] {
+function ofCall({ code: call, calls }: Value, program: Program): Inflow[] {
   const path = program.qualified(call.parts[0]);
   const exposure = sourceExposure(call, program);
   if (exposure !== undefined) return [{ code: call, exposure }];
-  if (HARMLESS_CALLS.test(path) || calleeOf(call) === 'require') return [];
+  if (HARMLESS_CALLS.test(path) || getCallee(call) === 'require') return [];
 
-  const protections = sanitisersOf(call, program);
+  const protections = findSanitisers(call, program);
   const targets =
     calls.length < MAX_CALL_DEPTH && !calls.includes(call) && call.name !== 'new'
-      ? program.targetsOf(call)
+      ? program.resolveTargets(call)
       : [];
   if (targets.length > 0) {
-    return targets.flatMap(resultsOf).map((code) => ({ code, protections, calls: [...calls, call] }));
+    return targets.flatMap(listReturned).map((code) => ({ code, protections, calls: [...calls, call] }));
   }
 
-  const [receiver, values] = [receiverOf(call), argumentsOf(call)];
-  const [callback] = values.flatMap((value) => program.functionsOf(value));
-  if (callback && /^(?:map|flatMap|then)$/.test(calleeOf(call))) {
-    return resultsOf(callback).map((code) => ({
+  const [receiver, values] = [getReceiver(call), getArguments(call)];
+  const [callback] = values.flatMap((value) => program.resolveFunctions(value));
+  if (callback && /^(?:map|flatMap|then)$/.test(getCallee(call))) {
+    return listReturned(callback).map((code) => ({
       code,
       protections,
       calls: [...calls, call].slice(-MAX_CALL_DEPTH),
     }));
   }
-  protections.push(...filterOf(call, program));
+  protections.push(...findFilter(call, program));
   const fromReceiver = receiver && !program.isModule(receiver) ? [receiver] : [];
   if (LOOKUPS.test(path) && protections.length === 0) {
     return [{ code: call, exposure: EXPOSURE.unknown }, ...fromReceiver.map((code) => ({ code }))];
@@ -142,16 +142,16 @@ function ofCall({ code: call, calls }: Value, program: Program): Feeder[] {
   return [
     ...fromReceiver.map((code) => ({ code, protections, joins })),
     ...values
-      .flatMap((value) => (value.kind === 'function' ? resultsOf(value) : value))
+      .flatMap((value) => (value.kind === 'function' ? listReturned(value) : value))
       .map((code) => ({ code, protections: throughArguments, joins, field: ANY_FIELD })),
   ];
 }
 
-function resultsOf(fn: Code): Code[] {
+function listReturned(fn: Code): Code[] {
   return runBy(fn).flatMap(({ kind, name, parts }) => (kind === 'exit' && name === 'return' ? parts : []));
 }
 
-function ofArgument({ code, calls }: Value, program: Program): Feeder[] {
+function ofArgument({ code, calls }: Value, program: Program): Inflow[] {
   const [parameter, fn] = [enclosing(code, 'parameter'), enclosing(code, 'function')];
   if (!parameter || !fn) return [];
   const entered = calls.at(-1);
@@ -165,7 +165,7 @@ function ofArgument({ code, calls }: Value, program: Program): Feeder[] {
       ? passed
       : [{ code, exposure: sourceExposure(host, program) ?? EXPOSURE.unknown }];
   }
-  const callers = program.callersOf(fn);
+  const callers = program.findCallers(fn);
   const exposure =
     parameterExposure(parameter, fn, program) ??
     (callers.some((call) => !contains(fn, call)) ? undefined : EXPOSURE.unknown);
@@ -178,22 +178,22 @@ function ofArgument({ code, calls }: Value, program: Program): Feeder[] {
 }
 
 function runs(call: Code, fn: Code, program: Program): boolean {
-  return call.parts.some((part) => program.functionsOf(part).includes(fn));
+  return call.parts.some((part) => program.resolveFunctions(part).includes(fn));
 }
 
 /** What a call gives a parameter, of the function that it calls or of its callback. */
 function passedBy(call: Code, parameter: Code, program: Program): Code[] {
-  const [fn, values] = [parameter.parent, argumentsOf(call)];
+  const [fn, values] = [parameter.parent, getArguments(call)];
   if (!fn) return [];
-  const position = parametersOf(fn).indexOf(parameter);
-  if (!program.targetsOf(call).includes(fn)) {
-    if (!ITERATORS.test(calleeOf(call))) return [];
+  const position = getParameters(fn).indexOf(parameter);
+  if (!program.resolveTargets(call).includes(fn)) {
+    if (!ITERATORS.test(getCallee(call))) return [];
     const [first] = values;
     // `each(list, callback)` and `list.each(callback)`
     const list =
-      first && calleeOf(call) !== 'replace' && program.functionsOf(first).length === 0
+      first && getCallee(call) !== 'replace' && program.resolveFunctions(first).length === 0
         ? first
-        : receiverOf(call);
+        : getReceiver(call);
     return list ? [list] : [];
   }
   const named = values.filter(({ kind, name }) => kind === 'pair' && name === parameter.parts[0]?.name);

@@ -1,11 +1,11 @@
 import { groupBy } from '../../../domain/collections.js';
 import { squeeze } from '../../../domain/text.js';
-import { isReference, ownerOf } from '../code/code.js';
+import { isReference, findOwner } from '../code/code.js';
 import type { Program } from '../code/program.js';
 import { EXPOSURE } from '../tables/sources.js';
 import type { Versions } from '../versions.js';
 import { isOpen, type TracedUse } from './compare.js';
-import { hasStrength, makesUpFor, type Protection, rankOf } from './protection.js';
+import { hasStrength, makesUpFor, type Protection, rankProtection } from './protection.js';
 import type { Flow } from './trace.js';
 import type { Use } from './uses.js';
 
@@ -20,14 +20,14 @@ export function lostProtection(was: TracedUse, is: TracedUse, versions: Versions
   if (is.fault === 'command-injection' && was.from === 'caller' && ['remote', 'none'].includes(is.from))
     return undefined;
   const passes = was.flows.flatMap((flow) =>
-    landmarksOf(flow, versions.base).map((landmark) => ({ landmark, flow })),
+    listLandmarks(flow, versions.base).map((landmark) => ({ landmark, flow })),
   );
   const flowsThrough = groupBy(passes, ({ landmark }) => landmark);
-  const flowsAlong = groupBy(was.flows, (flow) => landmarksOf(flow, versions.base).join());
+  const flowsAlong = groupBy(was.flows, (flow) => listLandmarks(flow, versions.base).join());
   return is.flows
     .flatMap((flow) => {
       // Its former selves took the same way, or else pass the point nearest to its start.
-      const landmarks = landmarksOf(flow, versions.head);
+      const landmarks = listLandmarks(flow, versions.head);
       const former =
         flowsAlong.get(landmarks.join())?.map((old) => ({ flow: old })) ??
         landmarks.map((landmark) => flowsThrough.get(landmark)).find(Boolean) ??
@@ -37,11 +37,14 @@ export function lostProtection(was: TracedUse, is: TracedUse, versions: Versions
         ? losses.flat().map((protection) => ({ flow, protection }))
         : [];
     })
-    .sort((a, b) => rankOf(b.protection) - rankOf(a.protection) || b.flow.exposure - a.flow.exposure)[0];
+    .sort(
+      (a, b) =>
+        rankProtection(b.protection) - rankProtection(a.protection) || b.flow.exposure - a.flow.exposure,
+    )[0];
 }
 
-function landmarksOf({ trail }: Flow, program: Program): string[] {
-  return trail.filter(isReference).map((code) => `${ownerOf(code)} ${squeeze(program.textOf(code))}`);
+function listLandmarks({ trail }: Flow, program: Program): string[] {
+  return trail.filter(isReference).map((code) => `${findOwner(code)} ${squeeze(program.readText(code))}`);
 }
 
 function lostBetween(was: Flow, is: Flow, use: Use, versions: Versions): Protection[] {

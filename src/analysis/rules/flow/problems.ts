@@ -5,7 +5,7 @@ import type { Problem } from '../problem.js';
 import { forgottenRefusals, removedDefences } from '../removed-defences.js';
 import type { Fault } from '../tables/faults.js';
 import type { Versions } from '../versions.js';
-import { budgetOf } from './budget.js';
+import { createBudget } from './budget.js';
 import { downgrade, newFlow, pairUses, type TracedUse } from './compare.js';
 import { type Loss, lostProtection } from './losses.js';
 import { type Flow, Tracer } from './trace.js';
@@ -26,10 +26,10 @@ export function flowProblems(versions: Versions): Problem[] {
   const [before, after] = [appliedIn(base), appliedIn(head)];
   // A parser runs hundreds of patterns, and they matter here only once a limit on length is gone.
   const withMatches = limitsIn(before) > limitsIn(after);
-  const budget = budgetOf(versions);
+  const budget = createBudget(versions);
   const uses = tracedUses(head, withMatches, budget);
-  const formerOf = pairUses(tracedUses(base, withMatches, budget), uses, versions);
-  const hits = uses.flatMap((use) => judge(formerOf.get(use), use, versions) ?? []);
+  const predecessors = pairUses(tracedUses(base, withMatches, budget), uses, versions);
+  const hits = uses.flatMap((use) => judge(predecessors.get(use), use, versions) ?? []);
   // A text of HTML or SQL stands in for its sink only when that is not in sight.
   const told = hits.filter(
     (hit) => !hits.some((other) => other !== hit && other.flow.trail.includes(hit.use.code)),
@@ -54,7 +54,10 @@ export function flowProblems(versions: Versions): Problem[] {
     ...byCause(told),
     ...[...groupBy(elsewhere, ({ protection }) => protection.code).values()].map(([value, ...others]) => {
       const problem = unprotectedValue(value, versions);
-      const related = [...(problem.related ?? []), ...others.map(({ use }) => versions.head.linesOf(use))];
+      const related = [
+        ...(problem.related ?? []),
+        ...others.map(({ use }) => versions.head.describeLines(use)),
+      ];
       return withSinks({ ...problem, related }, value.protection.faults);
     }),
     ...removedDefences(versions).map((problem) => withSinks(problem)),
@@ -65,11 +68,11 @@ export function flowProblems(versions: Versions): Problem[] {
 /** The sinks that data may reach from these lines or from the rest of their function, the nearest first. */
 function sinksAfter({ first }: Lines, uses: TracedUse[], program: Program): Lines[] {
   const scope = program.all('function').findLast((fn) => {
-    const lines = program.linesOf(fn);
+    const lines = program.describeLines(fn);
     return lines.first <= first && first <= lines.last;
   });
   const follows = (code: Code): boolean =>
-    scope !== undefined && contains(scope, code) && program.linesOf(code).first >= first;
+    scope !== undefined && contains(scope, code) && program.describeLines(code).first >= first;
   return uses
     .filter(({ flows }) => flows.some(({ trail }) => trail.some(follows)))
     .map((use) => linesOfUse(use, program))

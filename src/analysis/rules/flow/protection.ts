@@ -16,12 +16,12 @@ export interface Protection extends Omit<Safeguard, 'pattern'> {
 const LONGEST_PATH = 80;
 const RANKS = { unknown: 0, partial: 1, weak: 2, strong: 3, evident: 4 };
 
-export function rankOf({ strength }: Protection): number {
+export function rankProtection({ strength }: Protection): number {
   return RANKS[strength];
 }
 
 export function hasStrength(protection: Protection, least: Safeguard['strength']): boolean {
-  return rankOf(protection) >= RANKS[least];
+  return rankProtection(protection) >= RANKS[least];
 }
 
 export function isAgainst({ faults }: Protection, fault: Fault): boolean {
@@ -32,7 +32,9 @@ export function isAgainst({ faults }: Protection, fault: Fault): boolean {
 export function makesUpFor(gained: Protection, lost: Protection): boolean {
   const isRelated = lost.faults?.some((fault) => isAgainst(gained, fault)) ?? true;
   const isNamed = lost.kind === 'sanitiser' || !lost.faults;
-  return isRelated && rankOf(gained) >= Math.min(rankOf(lost), isNamed ? RANKS.weak : RANKS.strong);
+  return (
+    isRelated && rankProtection(gained) >= Math.min(rankProtection(lost), isNamed ? RANKS.weak : RANKS.strong)
+  );
 }
 
 type Found = Pick<Protection, 'key' | 'faults' | 'strength'>;

@@ -1,4 +1,4 @@
-import { argumentsOf, calleeOf, type Code, enclosing, pathOf, receiverOf } from '../code/code.js';
+import { getArguments, getCallee, type Code, enclosing, toDottedPath, getReceiver } from '../code/code.js';
 import type { Program } from '../code/program.js';
 import { PATH_BUILDERS, REPLACED, SANITISERS, SHAPES } from '../tables/protections.js';
 import { PLAIN_CALLS } from '../tables/sources.js';
@@ -8,16 +8,16 @@ import { byContent, byName, type Protection } from './protection.js';
 const LEAST_LIMIT = 50;
 
 export function isLimit(code: Code, program: Program): boolean {
-  return /max|limit/i.test(pathOf(code)) || Number(program.valueOf(code).name) >= LEAST_LIMIT;
+  return /max|limit/i.test(toDottedPath(code)) || Number(program.resolveValue(code).name) >= LEAST_LIMIT;
 }
 
 /** What a call does to make its result safe. */
-export function sanitisersOf(call: Code, program: Program): Protection[] {
-  if (/^(?:replace(?:All)?|sub)$/.test(calleeOf(call)) || isSplitToJoin(call))
-    return replacementsOf(call, program);
-  const [first, second] = argumentsOf(call);
+export function findSanitisers(call: Code, program: Program): Protection[] {
+  if (/^(?:replace(?:All)?|sub)$/.test(getCallee(call)) || isSplitToJoin(call))
+    return findReplacements(call, program);
+  const [first, second] = getArguments(call);
   if (
-    /^(?:slice|substr(?:ing)?)$/.test(calleeOf(call)) &&
+    /^(?:slice|substr(?:ing)?)$/.test(getCallee(call)) &&
     first?.name === '0' &&
     second &&
     isLimit(second, program)
@@ -27,12 +27,12 @@ export function sanitisersOf(call: Code, program: Program): Protection[] {
     first?.name === '/' &&
     second &&
     PATH_BUILDERS.test(program.qualified(call.parts[0])) &&
-    calleeOf(call) === 'join' &&
+    getCallee(call) === 'join' &&
     program.language === 'javascript'
   )
     return [{ ...SHAPES.rooted, kind: 'sanitiser', key: 'rooted', site: call, code: call }];
   // In `list.map(escape)`, the function that matters is the argument.
-  const callee = calleeOf(call) === 'map' && first?.kind !== 'function' ? first : call.parts[0];
+  const callee = getCallee(call) === 'map' && first?.kind !== 'function' ? first : call.parts[0];
   return byName(SANITISERS, program.qualified(callee)).map((found) => ({
     ...found,
     kind: 'sanitiser',
@@ -44,25 +44,25 @@ export function sanitisersOf(call: Code, program: Program): Protection[] {
 /** A call of something that neither this file nor the language defines may be a protection of any kind. */
 export function unknownIn(call: Code, program: Program): Protection[] {
   const path = program.qualified(call.parts[0]);
-  if (PLAIN_CALLS.test(path) || program.targetsOf(call).length > 0 || argumentsOf(call).length === 0)
+  if (PLAIN_CALLS.test(path) || program.resolveTargets(call).length > 0 || getArguments(call).length === 0)
     return [];
-  return [{ ...SHAPES.unknown, kind: 'sanitiser', key: `${calleeOf(call)}?`, site: call, code: call }];
+  return [{ ...SHAPES.unknown, kind: 'sanitiser', key: `${getCallee(call)}?`, site: call, code: call }];
 }
 
 /** `text.split(a).join(b)` replaces every `a`. */
 function isSplitToJoin(call: Code): boolean {
-  return calleeOf(call) === 'split' && call.parent?.name === 'join';
+  return getCallee(call) === 'split' && call.parent?.name === 'join';
 }
 
-function replacementsOf(call: Code, program: Program): Protection[] {
-  const [first, substitute] = argumentsOf(call);
+function findReplacements(call: Code, program: Program): Protection[] {
+  const [first, substitute] = getArguments(call);
   // A replacement that writes tags rewrites markup, and does not remove it.
   if (substitute?.kind === 'string' && substitute.name.includes('<')) return [];
-  const pattern = first && program.valueOf(first);
-  if (!receiverOf(call) || (pattern?.kind !== 'regex' && pattern?.kind !== 'string')) return [];
+  const pattern = first && program.resolveValue(first);
+  if (!getReceiver(call) || (pattern?.kind !== 'regex' && pattern?.kind !== 'string')) return [];
   const replacesAll =
     program.language === 'python' ||
-    calleeOf(call) !== 'replace' ||
+    getCallee(call) !== 'replace' ||
     (enclosing(call, 'loop', 'function')?.kind === 'loop' &&
       pattern.kind === 'string' &&
       pattern.name.length > 1) ||

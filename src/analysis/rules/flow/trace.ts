@@ -3,7 +3,7 @@ import type { Program } from '../code/program.js';
 import type { Fault } from '../tables/faults.js';
 import type { Exposure } from '../tables/sources.js';
 import { MAX_STEPS } from './budget.js';
-import { feedersOf, type Value } from './inflows.js';
+import { findInflows, type Value } from './inflows.js';
 import { Guards } from './guards.js';
 import { isAgainst, type Protection } from './protection.js';
 
@@ -45,7 +45,7 @@ export class Tracer {
     for (const step of steps) {
       const guards = isReference(step.code) ? this.guards.on(step.code, step.trail) : [];
       const checked = withOthers(step.protections, guards, fault);
-      for (const { exposure, protections = [], joins, ...value } of feedersOf(step, this.program)) {
+      for (const { exposure, protections = [], joins, ...value } of findInflows(step, this.program)) {
         if (step.code.kind === 'text' && isPastHost(value.code, fault, this.program)) continue;
         const next = {
           ...step,
@@ -54,7 +54,7 @@ export class Tracer {
           joined: joins ?? step.joined,
         };
         if (exposure !== undefined) flows.push({ ...next, exposure });
-        else if (steps.length < maxSteps && seen.size < seen.add(stateOf(next)).size) {
+        else if (steps.length < maxSteps && seen.size < seen.add(toStateKey(next)).size) {
           steps.push({ ...next, trail: [value.code, ...step.trail] });
         }
       }
@@ -74,7 +74,7 @@ function withOthers(
   return [...known, ...others.filter((one) => isAgainst(one, fault) && keys.size < keys.add(one.key).size)];
 }
 
-function stateOf({ code, calls, field, joined, protections }: Step): string {
+function toStateKey({ code, calls, field, joined, protections }: Step): string {
   const keys = protections
     .filter(({ kind, strength }) => kind !== 'check' || strength !== 'unknown')
     .map(({ key }) => key)
@@ -86,7 +86,7 @@ function stateOf({ code, calls, field, joined, protections }: Step): string {
 function isPastHost(part: Code, fault: Fault, program: Program): boolean {
   if (fault !== 'ssrf' && fault !== 'open-redirect') return false;
   const parts = part.parent?.parts ?? [];
-  const before = parts.slice(0, parts.indexOf(part)).map((earlier) => program.valueOf(earlier));
+  const before = parts.slice(0, parts.indexOf(part)).map((earlier) => program.resolveValue(earlier));
   const prefix = before.map(({ kind, name }) => (kind === 'string' ? name : 'x')).join('');
   return /[?#]|[^/:]\/|^\/[^/]/.test(prefix);
 }

@@ -1,22 +1,22 @@
 import {
-  argumentsOf,
-  calleeOf,
+  getArguments,
+  getCallee,
   type Code,
   enclosing,
   isReference,
-  labelOf,
-  ownerOf,
-  pathOf,
-  receiverOf,
-  rootOf,
+  getLabel,
+  findOwner,
+  toDottedPath,
+  getReceiver,
+  findRoot,
   within,
 } from '../code/code.js';
 import { ESCAPED, SANITISERS } from '../tables/protections.js';
 import { PLAIN_CALLS } from '../tables/sources.js';
 import { surplus, type Versions } from '../versions.js';
-import { filterOf } from './checks.js';
+import { findFilter } from './checks.js';
 import { byName, hasStrength, makesUpFor, type Protection } from './protection.js';
-import { sanitisersOf } from './sanitisers.js';
+import { findSanitisers } from './sanitisers.js';
 import type { Tracer } from './trace.js';
 
 export interface Applied extends Protection {
@@ -31,13 +31,13 @@ export interface Unprotected {
 
 /** Values that lost an unmistakable protection. No sink is needed, since it may well be in another file. */
 export function unprotectedValues(before: Applied[], after: Applied[], versions: Versions): Unprotected[] {
-  const keyOf = ({ key }: Applied): string => key;
-  const localKeyOf = ({ key, site }: Applied): string => `${ownerOf(site)} ${key}`;
+  const toKey = ({ key }: Applied): string => key;
+  const toLocalKey = ({ key, site }: Applied): string => `${findOwner(site)} ${key}`;
   const isEdited = (side: 'base' | 'head') => (one: Applied) =>
     versions.isEdited(side, one.site) || versions.isEdited(side, one.code);
-  const gained = surplus(after, before, localKeyOf).filter(isEdited('head'));
-  const fewer = new Set(surplus(before, after, keyOf));
-  return surplus(before, after, localKeyOf)
+  const gained = surplus(after, before, toLocalKey).filter(isEdited('head'));
+  const fewer = new Set(surplus(before, after, toKey));
+  return surplus(before, after, toLocalKey)
     .filter((lost) => fewer.has(lost) && isEdited('base')(lost) && isUnmistakable(lost, before))
     .filter((lost) => !gained.some((one) => makesUpFor(one, lost)))
     .flatMap((lost) => atCallers(lost, versions))
@@ -50,12 +50,12 @@ export function unprotectedValues(before: Applied[], after: Applied[], versions:
 
 /** A protection whose whole function is gone is missed where that function was called. */
 function atCallers(lost: Applied, { base, head }: Versions): Applied[] {
-  const [fn, owner] = [enclosing(lost.site, 'function'), ownerOf(lost.site)];
-  if (!fn || !owner || head.all('function').some((one) => labelOf(one) === owner)) return [lost];
-  return base.callersOf(fn).map((site) => ({
+  const [fn, owner] = [enclosing(lost.site, 'function'), findOwner(lost.site)];
+  if (!fn || !owner || head.all('function').some((one) => getLabel(one) === owner)) return [lost];
+  return base.findCallers(fn).map((site) => ({
     ...lost,
     site,
-    subjects: argumentsOf(site).flatMap((value) => within(value).filter(isReference)),
+    subjects: getArguments(site).flatMap((value) => within(value).filter(isReference)),
   }));
 }
 
@@ -64,10 +64,10 @@ export function appliedIn({ program, guards }: Tracer): Applied[] {
     .flatMap((scope) => guards.of(scope))
     .flatMap(({ protections, subjects }) => protections.map((one) => ({ ...one, subjects })));
   const sanitisers = program.all('call').flatMap((call) =>
-    [...sanitisersOf(call, program), ...filterOf(call, program)].map((one) => {
-      const [first] = argumentsOf(call);
+    [...findSanitisers(call, program), ...findFilter(call, program)].map((one) => {
+      const [first] = getArguments(call);
       const subject =
-        one.kind === 'sanitiser' && first && calleeOf(call) !== 'map' ? first : (receiverOf(call) ?? call);
+        one.kind === 'sanitiser' && first && getCallee(call) !== 'map' ? first : (getReceiver(call) ?? call);
       return { ...one, subjects: within(subject).filter(isReference) };
     }),
   );
@@ -82,8 +82,8 @@ function isUnmistakable(lost: Applied, all: readonly Applied[]): boolean {
     return (
       lost.key.includes('..') ||
       lost.key === '<' ||
-      ESCAPED.test(argumentsOf(lost.site)[1]?.name ?? '') ||
-      byName(SANITISERS, ownerOf(lost.site)).some(({ strength }) => strength !== 'weak')
+      ESCAPED.test(getArguments(lost.site)[1]?.name ?? '') ||
+      byName(SANITISERS, findOwner(lost.site)).some(({ strength }) => strength !== 'weak')
     );
   }
   if (!lost.faults || !hasStrength(lost, 'strong') || lost.key === 'prefix') return false;
@@ -99,13 +99,13 @@ function isUnmistakable(lost: Applied, all: readonly Applied[]): boolean {
 /** A call that is new in its place, or new conditions, may have taken over the job. */
 function isHandedOver({ site, subjects }: Applied, versions: Versions): boolean {
   const { base, head } = versions;
-  const paths = new Set(subjects.map(pathOf));
-  const mentions = (code: Code): boolean => within(code).some((part) => paths.has(pathOf(part)));
+  const paths = new Set(subjects.map(toDottedPath));
+  const mentions = (code: Code): boolean => within(code).some((part) => paths.has(toDottedPath(part)));
   const conditions = (side: 'base' | 'head'): Code[] =>
     versions[side]
       .all('branch')
       .flatMap(({ parts: [test] }) =>
-        test && ownerOf(test) === ownerOf(site) && versions.isEdited(side, test) && mentions(test)
+        test && findOwner(test) === findOwner(site) && versions.isEdited(side, test) && mentions(test)
           ? test
           : [],
       );
@@ -113,32 +113,32 @@ function isHandedOver({ site, subjects }: Applied, versions: Versions): boolean 
   const known = new Set(
     base
       .all('call')
-      .filter((call) => ownerOf(call) === ownerOf(site))
-      .map(calleeOf),
+      .filter((call) => findOwner(call) === findOwner(site))
+      .map(getCallee),
   );
   return head
     .all('call')
-    .filter((call) => versions.isEdited('head', call) && ownerOf(call) === ownerOf(site))
-    .filter((call) => versions.isNear(site, call) && !known.has(calleeOf(call)))
+    .filter((call) => versions.isEdited('head', call) && findOwner(call) === findOwner(site))
+    .filter((call) => versions.isNear(site, call) && !known.has(getCallee(call)))
     .filter((call) => !PLAIN_CALLS.test(head.qualified(call.parts[0])))
     .some(mentions);
 }
 
 function remainingUse(lost: Applied, after: readonly Applied[], versions: Versions): Code | undefined {
-  const paths = new Set(lost.subjects.map(pathOf).filter((path) => path !== 'this'));
+  const paths = new Set(lost.subjects.map(toDottedPath).filter((path) => path !== 'this'));
   const { first } = versions.inHead(lost.site);
   const protectedStill = new Set(
     after.filter(({ key }) => key === lost.key).flatMap(({ subjects }) => subjects),
   );
-  const roots = new Set(lost.subjects.map((code) => rootOf(code).name).filter((name) => name !== 'this'));
+  const roots = new Set(lost.subjects.map((code) => findRoot(code).name).filter((name) => name !== 'this'));
   const uses = versions.head
     .all('name', 'member', 'index')
-    .filter((code) => isReference(code) && ownerOf(code) === ownerOf(lost.site))
-    .filter((code) => !protectedStill.has(code) && versions.head.linesOf(code).first >= first)
+    .filter((code) => isReference(code) && findOwner(code) === findOwner(lost.site))
+    .filter((code) => !protectedStill.has(code) && versions.head.describeLines(code).first >= first)
     .filter((code) => lost.kind === 'check' || versions.isNear(lost.site, code))
     .sort((a, b) => a.start - b.start);
   return (
-    uses.find((code) => paths.has(pathOf(code))) ??
-    uses.find((code) => lost.kind === 'check' && roots.has(rootOf(code).name))
+    uses.find((code) => paths.has(toDottedPath(code))) ??
+    uses.find((code) => lost.kind === 'check' && roots.has(findRoot(code).name))
   );
 }

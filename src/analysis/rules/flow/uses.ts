@@ -1,16 +1,16 @@
 import {
-  argumentsOf,
-  calleeOf,
+  getArguments,
+  getCallee,
   type Code,
   contains,
   enclosing,
-  pathOf,
-  rootOf,
+  toDottedPath,
+  findRoot,
   runBy,
   within,
 } from '../code/code.js';
 import type { Program } from '../code/program.js';
-import { applicationsOf, patternsIn } from '../regex/patterns.js';
+import { findApplications, patternsIn } from '../regex/patterns.js';
 import type { Fault } from '../tables/faults.js';
 import { SHAPES } from '../tables/protections.js';
 import { INERT_TYPES, SAFE_TWINS, type Sink, SINKS } from '../tables/sinks.js';
@@ -38,7 +38,7 @@ export function matchesIn(program: Program): Use[] {
   return patternsIn(program)
     .filter(({ source }) => /[*+][^]/.test(source))
     .flatMap((pattern) =>
-      applicationsOf(pattern, program).map(({ call, subject }): Use => ({
+      findApplications(pattern, program).map(({ call, subject }): Use => ({
         fault: 'redos',
         from: 'none',
         code: call,
@@ -52,23 +52,23 @@ export function usesIn(program: Program): Use[] {
   const rows = ROWS.filter(({ language = program.language }) => language === program.language);
   return (['call', 'assign', 'pair', 'text'] as const).flatMap((kind) =>
     program.all(kind).flatMap((code): Use[] => {
-      const path = nameOf(code, program);
+      const path = describeCode(code, program);
       const sink = rows.find(
-        (row) => row[kind]?.test(path) && (row.when?.test(program.textOf(code)) ?? true),
+        (row) => row[kind]?.test(path) && (row.when?.test(program.readText(code)) ?? true),
       );
       // A function of the file's own is traced into, whatever it is called.
-      if (!sink || (kind === 'call' && program.targetsOf(code).length > 0)) return [];
+      if (!sink || (kind === 'call' && program.resolveTargets(code).length > 0)) return [];
       if (sink.fault === 'prototype-pollution') return [propertyWrite(code, program)];
       const { fault, from, twins = from === 'none' ? undefined : SAFE_TWINS[fault] } = sink;
       const protections =
-        fault === 'xss' && /(?:^|\.)(?:send|end|write)$/.test(path) ? inertTypeOf(code) : [];
-      return [{ fault, from, twins, code, values: valuesOf(code, sink), protections }];
+        fault === 'xss' && /(?:^|\.)(?:send|end|write)$/.test(path) ? findInertType(code) : [];
+      return [{ fault, from, twins, code, values: listValues(code, sink), protections }];
     }),
   );
 }
 
 /** The type that the statements before a response give it, if that is not HTML. */
-function inertTypeOf(response: Code): Protection[] {
+function findInertType(response: Code): Protection[] {
   return runBy(enclosing(response, 'block') ?? response)
     .filter(({ kind, name, start }) => kind === 'string' && start < response.end && INERT_TYPES.test(name))
     .map((code) => ({
@@ -80,9 +80,9 @@ function inertTypeOf(response: Code): Protection[] {
     }));
 }
 
-function nameOf(code: Code, program: Program): string {
+function describeCode(code: Code, program: Program): string {
   if (code.kind === 'call') return calledName(code.parts[0], program);
-  if (code.kind === 'assign') return code.parts[0]?.kind === 'name' ? '' : pathOf(code.parts[0]);
+  if (code.kind === 'assign') return code.parts[0]?.kind === 'name' ? '' : toDottedPath(code.parts[0]);
   return code.kind === 'pair'
     ? code.name
     : code.parts.map(({ kind, name }) => (kind === 'string' ? name : 'x')).join('');
@@ -91,25 +91,27 @@ function nameOf(code: Code, program: Program): string {
 /** A module of the project's own is known only by what the file calls it, as in `db.query`. */
 function calledName(callee: Code | undefined, program: Program): string {
   const qualified = program.qualified(callee);
-  return callee?.kind === 'member' && /^(?:\.{1,2}|[@~])\//.test(qualified) ? pathOf(callee) : qualified;
+  return callee?.kind === 'member' && /^(?:\.{1,2}|[@~])\//.test(qualified)
+    ? toDottedPath(callee)
+    : qualified;
 }
 
-function valuesOf(code: Code, { argument = 0 }: Sink): Code[] {
+function listValues(code: Code, { argument = 0 }: Sink): Code[] {
   if (code.kind !== 'call') return code.kind === 'text' ? [code] : code.parts.slice(-1);
-  return argument === 'all' ? argumentsOf(code) : argumentsOf(code).slice(argument, argument + 1);
+  return argument === 'all' ? getArguments(code) : getArguments(code).slice(argument, argument + 1);
 }
 
 /** One key cannot reach past an object's own prototype link. Harm takes two, or a walk down the object. */
 function propertyWrite(code: Code, program: Program): Use {
   const [target = code] = code.parts;
   const keys = within(target).flatMap((part) =>
-    part.kind === 'index' && rootOf(part) === rootOf(target) ? part.parts.slice(1) : [],
+    part.kind === 'index' && findRoot(part) === findRoot(target) ? part.parts.slice(1) : [],
   );
   const objects = program.variables
-    .reaching(rootOf(target))
+    .reaching(findRoot(target))
     .filter(({ replaces }) => replaces)
     .map(({ value }) => value);
-  const isDictionary = (value: Code): boolean => /^Object\.create\(null\)$/.test(program.textOf(value));
+  const isDictionary = (value: Code): boolean => /^Object\.create\(null\)$/.test(program.readText(value));
   const from = walksDown(target, program) ? 'caller' : keys.length > 1 ? 'remote' : 'none';
   return {
     fault: 'prototype-pollution',
@@ -127,18 +129,20 @@ function propertyWrite(code: Code, program: Program): Use {
 function walksDown(target: Code, program: Program): boolean {
   const variable = program.variables.of(target);
   const readsElement = (value: Code): boolean =>
-    within(program.valueOf(value)).some(
+    within(program.resolveValue(value)).some(
       (part) => part.kind === 'index' && program.variables.of(part) === variable,
     );
-  if (variable?.definitions.some(({ path, value }) => path === rootOf(target).name && readsElement(value)))
+  if (variable?.definitions.some(({ path, value }) => path === findRoot(target).name && readsElement(value)))
     return true;
   for (let fn = enclosing(target, 'function'); fn; fn = enclosing(fn, 'function')) {
     const scope = fn;
-    if (fn.parent?.kind === 'call' && calleeOf(fn.parent) === 'reduce') {
+    if (fn.parent?.kind === 'call' && getCallee(fn.parent) === 'reduce') {
       if (within(fn).some(({ kind, parts: [value] }) => kind === 'exit' && value && readsElement(value)))
         return true;
     }
-    if (program.callersOf(fn).some((call) => contains(scope, call) && argumentsOf(call).some(readsElement)))
+    if (
+      program.findCallers(fn).some((call) => contains(scope, call) && getArguments(call).some(readsElement))
+    )
       return true;
   }
   return false;

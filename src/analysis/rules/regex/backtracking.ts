@@ -17,7 +17,7 @@ export interface Backtracking {
 
 const MAX_STATES = 2000;
 
-export function backtrackingOf(literal: ParsedLiteral): Backtracking {
+export function analyzeBacktracking(literal: ParsedLiteral): Backtracking {
   const found: Backtracking = {
     exponential: ambiguousLoops(literal),
     polynomial: [],

@@ -1,10 +1,10 @@
-import { calleeOf, labelOf, ownerOf } from '../code/code.js';
+import { getCallee, getLabel, findOwner } from '../code/code.js';
 import { byContent } from '../flow/protection.js';
 import { type Problem, quoted } from '../problem.js';
 import { HARMLESS, PROBES, SCREENS } from '../tables/probes.js';
 import { REFUSED } from '../tables/protections.js';
 import type { Versions } from '../versions.js';
-import { applicationsOf, type Pattern } from './patterns.js';
+import { findApplications, type Pattern } from './patterns.js';
 
 /** A pattern that now lets an attack through. `isWhole` says that it described the whole of a value. */
 export function loosened(
@@ -13,7 +13,7 @@ export function loosened(
   isWhole: boolean,
   { head }: Versions,
 ): Problem | undefined {
-  const applications = applicationsOf(is, head);
+  const applications = findApplications(is, head);
   const [before, after] = [matchedBy(was, PROBES), matchedBy(is, PROBES)];
   const gained = after.filter((probe) => !before.includes(probe));
   const lost = before.filter((probe) => !after.includes(probe));
@@ -21,7 +21,7 @@ export function loosened(
     isWhole &&
     lost.length === 0 &&
     before.every((probe) => /^\w+$/.test(probe)) &&
-    applications.some(({ call }) => /^(?:test|fullmatch)$/.test(calleeOf(call)));
+    applications.some(({ call }) => /^(?:test|fullmatch)$/.test(getCallee(call)));
   const [probe] = isAllowList
     ? gained.filter((one) => /\W/.test(one))
     : gained.length === 0 && looksForAttacks(was)
@@ -35,8 +35,8 @@ export function loosened(
     title: 'A regular expression now lets dangerous text through',
     description: `${quoted(is.source)} ${isAllowList ? 'accepts' : 'misses'} ${quoted(JSON.stringify(probe))}, which ${quoted(was.source)} ${isAllowList ? 'refused' : 'caught'}.`,
     suggestion: 'Restore the stricter pattern, unless the value is now made safe elsewhere.',
-    at: head.linesOf(is.code),
-    related: applications.map(({ subject }) => head.linesOf(subject)),
+    at: head.describeLines(is.code),
+    related: applications.map(({ subject }) => head.describeLines(subject)),
   };
 }
 
@@ -44,7 +44,7 @@ function looksForAttacks(pattern: Pattern): boolean {
   const { code, source } = pattern;
   return (
     matchedBy(pattern, HARMLESS).length === 0 &&
-    (SCREENS.test(`${labelOf(code)} ${ownerOf(code)}`) ||
+    (SCREENS.test(`${getLabel(code)} ${findOwner(code)}`) ||
       /<script/i.test(source) ||
       byContent(REFUSED, { ...code, kind: 'string', name: source }).some(
         ({ strength }) => strength === 'evident',

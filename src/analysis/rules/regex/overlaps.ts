@@ -8,19 +8,19 @@ import type { ParsedLiteral } from 'scslre';
  */
 export function overlappingLoops(literal: ParsedLiteral): string[] {
   const parser = JS.Parser.fromAst(literal);
-  const charactersOf = (node: AST.Element): CharSet | undefined => {
+  const toCharSet = (node: AST.Element): CharSet | undefined => {
     if (node.type !== 'Character' && node.type !== 'CharacterClass' && node.type !== 'CharacterSet')
       return undefined;
     const only = parser.parseElement(node).expression.alternatives[0]?.elements[0];
     return only?.type === 'CharacterClass' ? only.characters : undefined;
   };
   const repeatedBy = (node: AST.Element): CharSet | undefined =>
-    node.type === 'Quantifier' && node.max === Infinity ? charactersOf(node.element) : undefined;
+    node.type === 'Quantifier' && node.max === Infinity ? toCharSet(node.element) : undefined;
   const fits = (node: AST.Element, set: CharSet): boolean => {
     if (node.type === 'Quantifier') return node.min === 0 || fits(node.element, set);
     if (isGroup(node))
       return node.alternatives.some(({ elements }) => elements.every((one) => fits(one, set)));
-    return charactersOf(node)?.isDisjointWith(set) === false;
+    return toCharSet(node)?.isDisjointWith(set) === false;
   };
 
   const found: string[] = [];

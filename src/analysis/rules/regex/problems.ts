@@ -1,7 +1,7 @@
 import { RegExpParser } from '@eslint-community/regexpp';
 import type { ParsedLiteral } from 'scslre';
 import type { Side } from '../../../domain/finding.js';
-import { calleeOf, type Code, labelOf, ownerOf } from '../code/code.js';
+import { getCallee, type Code, getLabel, findOwner } from '../code/code.js';
 import { byContent } from '../flow/protection.js';
 import { Tracer } from '../flow/trace.js';
 import { type Problem, quoted } from '../problem.js';
@@ -11,31 +11,31 @@ import { pairUp, surplus, type Versions } from '../versions.js';
 import { isAnchored, withoutAnchors } from './anchors.js';
 import { loosened } from './loosened.js';
 import type { Backtracking } from './backtracking.js';
-import { applicationsOf, type Pattern, patternsIn, piecesOf } from './patterns.js';
+import { findApplications, type Pattern, patternsIn, listPieces } from './patterns.js';
 
 /** Regular expressions that the change made slow, or let match in the middle of a text. */
 export async function regexProblems(versions: Versions): Promise<Problem[]> {
   const [before, after] = [patternsIn(versions.base), patternsIn(versions.head)];
-  const keyOf = ({ source, flags }: Pattern): string => `${flags}/${source}`;
-  const known = new Set(before.map(keyOf));
-  const added = after.filter((pattern) => !known.has(keyOf(pattern)));
+  const toKey = ({ source, flags }: Pattern): string => `${flags}/${source}`;
+  const known = new Set(before.map(toKey));
+  const added = after.filter((pattern) => !known.has(toKey(pattern)));
   if (added.length === 0) return [];
-  const formerOf = pairUp(surplus(before, after, keyOf), added, [
-    (was, is) => labelOf(is.code) !== '' && labelOf(was.code) === labelOf(is.code),
+  const predecessors = pairUp(surplus(before, after, toKey), added, [
+    (was, is) => getLabel(is.code) !== '' && getLabel(was.code) === getLabel(is.code),
     (was, is) => withoutAnchors(was.source) === withoutAnchors(is.source),
     (was, is) => versions.replacedBy(is.code, [was.code]).length > 0,
     (was, is) =>
       versions.isNear(was.code, is.code) ||
-      (ownerOf(is.code) !== '' && ownerOf(was.code) === ownerOf(is.code)),
+      (findOwner(is.code) !== '' && findOwner(was.code) === findOwner(is.code)),
   ]);
 
   // The automata take longer to load than most files take to analyse.
-  const { backtrackingOf } = await import('./backtracking.js');
+  const { analyzeBacktracking } = await import('./backtracking.js');
   return added.flatMap((pattern) => {
-    const former = formerOf.get(pattern);
+    const former = predecessors.get(pattern);
     const [was, is] = [former && parse(former), parse(pattern)];
     if (!is) return [];
-    const slow = slowPattern(pattern, was && backtrackingOf(was), backtrackingOf(is), versions);
+    const slow = slowPattern(pattern, was && analyzeBacktracking(was), analyzeBacktracking(is), versions);
     const lax =
       former &&
       was &&
@@ -72,7 +72,7 @@ function slowPattern(
   );
   if (!growth || is[growth].length < (was?.[growth].length ?? 0)) return undefined;
   const { head } = versions;
-  const applications = applicationsOf(pattern, head);
+  const applications = findApplications(pattern, head);
   const flows = new Tracer(head)
     .flowsInto(
       applications.map(({ subject }) => subject),
@@ -93,7 +93,7 @@ function slowPattern(
   if (growth !== 'exponential' && !was && !matters) return undefined;
 
   const part = is[growth].find((one) => !was?.[growth].includes(one)) ?? pattern.source;
-  const [subject] = applications.map((one) => quoted(head.textOf(one.subject)));
+  const [subject] = applications.map((one) => quoted(head.readText(one.subject)));
   return {
     rule: 'redos',
     severity: growth === 'exponential' || exposure === EXPOSURE.remote ? 'major' : 'minor',
@@ -101,11 +101,11 @@ function slowPattern(
     title: `A regular expression can take ${growth === 'exponential' ? 'exponential' : 'quadratic'} time`,
     description: `In ${quoted(pattern.source)}, ${quoted(part)} ${CAUSES[growth]}. A crafted ${subject ? `value of ${subject}` : 'text'} that almost matches keeps the process busy.`,
     suggestion: FIXES[growth],
-    at: head.linesOf(pattern.code),
+    at: head.describeLines(pattern.code),
     related: [
-      ...piecesOf(pattern.code, head).filter((piece) => versions.isEdited('head', piece)),
+      ...listPieces(pattern.code, head).filter((piece) => versions.isEdited('head', piece)),
       ...applications.map((one) => one.subject),
-    ].map((code) => head.linesOf(code)),
+    ].map((code) => head.describeLines(code)),
   };
 }
 
@@ -114,7 +114,7 @@ function displaces(code: Code, versions: Versions): boolean {
   const edited = (side: Side): Code[] =>
     versions[side].all('call', 'loop').filter((one) => versions.isEdited(side, one));
   const gone = surplus(edited('base'), edited('head'), (one) =>
-    one.kind === 'loop' ? one.kind : calleeOf(one),
+    one.kind === 'loop' ? one.kind : getCallee(one),
   );
   return versions.isRewrite(code) && gone.some((one) => versions.isNear(one, code));
 }
@@ -147,11 +147,11 @@ function lostAnchor(
     (end) => isAnchored(was.pattern, end) && !isAnchored(is.pattern, end),
   );
   if (ends.length === 0 || withoutAnchors(former.source) !== withoutAnchors(pattern.source)) return undefined;
-  const applications = applicationsOf(pattern, head);
+  const applications = findApplications(pattern, head);
   // A pattern that rewrites or cuts a text lets nothing through.
-  if (is.flags.global || applications.some(({ call }) => /^(?:replace|split|sub|find)/.test(calleeOf(call))))
+  if (is.flags.global || applications.some(({ call }) => /^(?:replace|split|sub|find)/.test(getCallee(call))))
     return undefined;
-  const [subject = 'a text'] = applications.map((one) => quoted(head.textOf(one.subject)));
+  const [subject = 'a text'] = applications.map((one) => quoted(head.readText(one.subject)));
   return {
     rule: 'regex-anchor',
     severity: 'major',
@@ -159,7 +159,7 @@ function lostAnchor(
     title: 'A regular expression lost an anchor',
     description: `${quoted(pattern.source)} is no longer tied to the ${ends.join(' and the ')} of ${subject}, as ${quoted(former.source)} was. A value now passes with anything ${ends.map((end) => (end === 'start' ? 'before' : 'after')).join(' or ')} the part that matches.`,
     suggestion: 'Anchor the whole pattern again, with a group around its alternatives: `^(?:…)$`.',
-    at: head.linesOf(pattern.code),
-    related: applications.slice(0, 3).map(({ subject: code }) => head.linesOf(code)),
+    at: head.describeLines(pattern.code),
+    related: applications.slice(0, 3).map(({ subject: code }) => head.describeLines(code)),
   };
 }

@@ -1,5 +1,5 @@
 /** A pattern for a whole path, from alternatives that are separated by white space. */
-export function oneOf(alternatives: TemplateStringsArray): RegExp {
+export function matchAny(alternatives: TemplateStringsArray): RegExp {
   return new RegExp(`^(?:${choices(alternatives)})$`);
 }
 

@@ -1,20 +1,20 @@
-import { endingIn, oneOf } from './patterns.js';
+import { endingIn, matchAny } from './patterns.js';
 
 /** Options and variables that switch certificate checks off, and the value that does it. */
 export const CERTIFICATE_SWITCHES: { name: RegExp; value: RegExp; language?: 'python' }[] = [
   {
-    name: oneOf`rejectUnauthorized strictSSL check_hostname verify_ssl ssl_verify verify_certs`,
-    value: oneOf`false False 0`,
+    name: matchAny`rejectUnauthorized strictSSL check_hostname verify_ssl ssl_verify verify_certs`,
+    value: matchAny`false False 0`,
   },
-  { name: oneOf`verify`, value: oneOf`False`, language: 'python' },
-  { name: oneOf`NODE_TLS_REJECT_UNAUTHORIZED PYTHONHTTPSVERIFY`, value: oneOf`0` },
-  { name: oneOf`verify_mode cert_reqs`, value: oneOf`CERT_NONE` },
-  { name: oneOf`_create_default_https_context`, value: oneOf`_create_unverified_context` },
+  { name: matchAny`verify`, value: matchAny`False`, language: 'python' },
+  { name: matchAny`NODE_TLS_REJECT_UNAUTHORIZED PYTHONHTTPSVERIFY`, value: matchAny`0` },
+  { name: matchAny`verify_mode cert_reqs`, value: matchAny`CERT_NONE` },
+  { name: matchAny`_create_default_https_context`, value: matchAny`_create_unverified_context` },
 ];
 
 export const UNVERIFIED_CALLS = endingIn`_create_unverified_context`;
 
-export const WEAK_RANDOM = oneOf`Math.random \S*pseudoRandomBytes random.(random|randint|randrange|choices?|sample|getrandbits)`;
+export const WEAK_RANDOM = matchAny`Math.random \S*pseudoRandomBytes random.(random|randint|randrange|choices?|sample|getrandbits)`;
 export const STRONG_RANDOM = endingIn`randomBytes getRandomValues randomUUID randomInt urandom SystemRandom secrets.\w+`;
 
 /** A call with the algorithm that it is given, if any: `createHash(md5)`. */
@@ -29,7 +29,7 @@ export const PASSWORD_NAME = /passw(?:or)?d|passphrase|secret/i;
 
 /** Calls, middleware and decorators that decide who may go on. */
 export const AUTHORIZATION = new RegExp(
-  oneOf`
+  matchAny`
     auth authori[sz]e[ds]? authenticate[ds]? protect csrf_?(protect\w*)? csurf UseGuards Roles user_passes_test
     (requires?|ensure|check|verify|assert|is|has|must_?be|with|validate)_?(is_?|user_?)?(auth(enticat\w+|ori[sz]\w+|z|n)?|admin|login|logged_?in|perm(ission)?s?|roles?|owner(ship)?|access|superuser|staff|csrf\w*|signature|jwt)
     (auth|login|admin|permissions?|roles?|jwt|token|staff_member)_?(required|middleware|guard)
@@ -37,28 +37,28 @@ export const AUTHORIZATION = new RegExp(
   'i',
 );
 
-export const ROUTE_METHODS = oneOf`get post put patch delete all use route`;
+export const ROUTE_METHODS = matchAny`get post put patch delete all use route`;
 
 /** Options that protect, with the value that makes them do so. */
 export const SAFETY_OPTIONS: { name: RegExp; safe: RegExp }[] = [
   {
-    name: oneOf`saniti[sz]e\w* (auto_?)?[eE]scape(_?(html|Html|HTML|Value|Markup))? httpOnly httponly secure contextIsolation webSecurity sandbox`,
-    safe: oneOf`true True`,
+    name: matchAny`saniti[sz]e\w* (auto_?)?[eE]scape(_?(html|Html|HTML|Value|Markup))? httpOnly httponly secure contextIsolation webSecurity sandbox`,
+    safe: matchAny`true True`,
   },
   {
-    name: oneOf`nodeIntegration\w* enableRemoteModule allow_?(Prototypes|Dangerous\w+|Unsafe\w*|HTML|Html|pickle) html noent resolve_entities`,
-    safe: oneOf`false False`,
+    name: matchAny`nodeIntegration\w* enableRemoteModule allow_?(Prototypes|Dangerous\w+|Unsafe\w*|HTML|Html|pickle) html noent resolve_entities`,
+    safe: matchAny`false False`,
   },
 ];
 
 /** Middleware and headers that protect a whole application. */
-export const SAFETY_MIDDLEWARE = oneOf`helmet\S* \S*(csrf|csurf|Csrf|CSRF)\w* lusca\S* hpp express-rate-limit`;
+export const SAFETY_MIDDLEWARE = matchAny`helmet\S* \S*(csrf|csurf|Csrf|CSRF)\w* lusca\S* hpp express-rate-limit`;
 export const SAFETY_HEADERS = /^(?:content-security-policy|x-frame-options|x-content-type-options)$/i;
 
 export const CONSTANT_TIME =
   /timingSafeEqual|compare_digest|(?:constant_?time|secure|safe)[_-]?(?:compare|equal)|tsscmp/i;
-export const TOKEN_VERIFIED = oneOf`(jwt|jsonwebtoken|jws).verify`;
-export const TOKEN_UNVERIFIED = oneOf`(jwt|jsonwebtoken|jws).decode`;
+export const TOKEN_VERIFIED = matchAny`(jwt|jsonwebtoken|jws).verify`;
+export const TOKEN_UNVERIFIED = matchAny`(jwt|jsonwebtoken|jws).decode`;
 
 /** A comment that says that its code is there against an attack. */
 export const DEFENCE_COMMENT =

@@ -1,6 +1,6 @@
 import type { Language } from '../code/program.js';
 import type { Fault } from './faults.js';
-import { endingIn, oneOf } from './patterns.js';
+import { endingIn, matchAny } from './patterns.js';
 
 /** A row has one of `call`, `assign`, `pair` and `text`. */
 export interface Sink {
@@ -33,7 +33,7 @@ const MARKUP = /<\/[a-z]|<[a-z][a-z\d]*\s+[\w-]+=|<(?:p|b|i|br|div|span|li|td|h\
 export const SINKS: Record<Fault, Sink[]> = {
   'command-injection': [
     {
-      call: oneOf`
+      call: matchAny`
         (\S*(child_?[pP]rocess|cp|shell|[pP]roc|child|ssh|conn)[\w-]*.)?exec(Async|P|Promise)? (\S+.)?execSync
         execa.(command|shell|execaCommand)(Sync)?`,
       language: 'javascript',
@@ -63,23 +63,23 @@ export const SINKS: Record<Fault, Sink[]> = {
       from: 'joined',
     },
     { text: SQL, from: 'remote' },
-    { pair: oneOf`\$where`, from: 'remote' },
+    { pair: matchAny`\$where`, from: 'remote' },
   ],
   'code-injection': [
-    { call: oneOf`((window|global|globalThis).)?Function`, argument: 'all', from: 'caller' },
+    { call: matchAny`((window|global|globalThis).)?Function`, argument: 'all', from: 'caller' },
     {
-      call: oneOf`((window|global|globalThis).)?eval vm.(runIn\w+|Script|compileFunction) \S*(globalEval|unserialize)`,
+      call: matchAny`((window|global|globalThis).)?eval vm.(runIn\w+|Script|compileFunction) \S*(globalEval|unserialize)`,
       from: 'caller',
     },
-    { call: oneOf`exec`, language: 'python', from: 'caller' },
+    { call: matchAny`exec`, language: 'python', from: 'caller' },
     {
       call: endingIn`
         (c?[pP]ickle|marshal|dill).loads? yaml.unsafe_load render_template_string jinja2.Template
         (ejs|pug|jade|[hH]andlebars).(render|compile)`,
       from: 'remote',
     },
-    { call: oneOf`yaml.load(_all)?`, when: /^(?![^]*SafeLoader)/, language: 'python', from: 'remote' },
-    { call: oneOf`require import __import__ importlib.import_module`, from: 'remote' },
+    { call: matchAny`yaml.load(_all)?`, when: /^(?![^]*SafeLoader)/, language: 'python', from: 'remote' },
+    { call: matchAny`require import __import__ importlib.import_module`, from: 'remote' },
     { text: /^\s*(?:return |(?:var|let|const) \w+ ?=|function\b[^(]*\(|module\.exports ?=)/, from: 'none' },
   ],
   'path-traversal': [
@@ -91,12 +91,12 @@ export const SINKS: Record<Fault, Sink[]> = {
       when: /^(?![^]*\broot\s*:)/,
       from: 'remote',
     },
-    { call: oneOf`send`, argument: 1, when: /^\w+\(\s*req(?![^]*\broot\b)/, from: 'remote' },
-    { call: oneOf`((io|codecs|aiofiles).)?open`, language: 'python', from: 'remote' },
+    { call: matchAny`send`, argument: 1, when: /^\w+\(\s*req(?![^]*\broot\b)/, from: 'remote' },
+    { call: matchAny`((io|codecs|aiofiles).)?open`, language: 'python', from: 'remote' },
   ],
   xss: [
     { assign: endingIn`innerHTML outerHTML srcdoc`, from: 'caller' },
-    { pair: oneOf`__html innerHTML`, from: 'caller' },
+    { pair: matchAny`__html innerHTML`, from: 'caller' },
     { call: endingIn`insertAdjacentHTML`, argument: 1, from: 'caller' },
     {
       call: endingIn`html document.write(ln)? createContextualFragment bypassSecurityTrust\w+ trustAsHtml`,
@@ -105,7 +105,7 @@ export const SINKS: Record<Fault, Sink[]> = {
     },
     { call: endingIn`mark_safe Markup`, from: 'joined' },
     {
-      call: oneOf`\$ jQuery jquery angular.element
+      call: matchAny`\$ jQuery jquery angular.element
         (\$|jQuery|jquery|this.\$)\S*.(append|prepend|before|after|replaceWith|wrap(All|Inner)?|parseHTML)`,
       from: 'joined',
     },
@@ -113,16 +113,16 @@ export const SINKS: Record<Fault, Sink[]> = {
       call: endingIn`(res|resp|response|reply)(.\w+())*.(send|end|write) HttpResponse HTMLResponse make_response`,
       from: 'joined',
     },
-    { assign: oneOf`ctx(.response)?.body`, from: 'none' },
+    { assign: matchAny`ctx(.response)?.body`, from: 'none' },
     {
       text: MARKUP,
-      twins: oneOf`text textContent innerText createTextNode attr setAttribute`,
+      twins: matchAny`text textContent innerText createTextNode attr setAttribute`,
       from: 'remote',
     },
-    { pair: oneOf`html`, twins: oneOf`text`, from: 'none' },
+    { pair: matchAny`html`, twins: matchAny`text`, from: 'none' },
     {
       call: endingIn`append prepend before after replaceWith`,
-      twins: oneOf`text`,
+      twins: matchAny`text`,
       language: 'javascript',
       from: 'none',
     },
@@ -132,7 +132,7 @@ export const SINKS: Record<Fault, Sink[]> = {
       argument: 1,
       from: 'none',
     },
-    { pair: oneOf`href src`, from: 'none' },
+    { pair: matchAny`href src`, from: 'none' },
     { assign: endingIn`(?<!location.)href src`, from: 'none' },
   ],
   'open-redirect': [
@@ -141,11 +141,11 @@ export const SINKS: Record<Fault, Sink[]> = {
     { call: endingIn`location.(assign|replace) window.open (res|response).location`, from: 'remote' },
     { call: endingIn`setHeader header set`, when: /\(\s*['"]location['"]/i, argument: 1, from: 'remote' },
     { assign: endingIn`location.href (window|document).location`, from: 'remote' },
-    { pair: oneOf`Location`, from: 'remote' },
+    { pair: matchAny`Location`, from: 'remote' },
   ],
   ssrf: [
     {
-      call: oneOf`
+      call: matchAny`
         (node-)?fetch \S*urlopen \S*[pP]age.(goto|navigate)
         (axios|got|request|needle|superagent|undici|https?|requests|httpx)(.(get|post|put|patch|delete|head|request))?`,
       from: 'remote',
@@ -153,8 +153,8 @@ export const SINKS: Record<Fault, Sink[]> = {
   ],
   // Any `object[key] = value`. How deep it writes decides whose keys matter.
   'prototype-pollution': [{ assign: /\[\]$/, language: 'javascript', from: 'caller' }],
-  'data-exposure': [{ call: oneOf`(buffer.|safe-buffer.)?Buffer`, from: 'remote' }],
-  redos: [{ call: oneOf`RegExp re.(compile|match|fullmatch|search|findall|sub)`, from: 'remote' }],
+  'data-exposure': [{ call: matchAny`(buffer.|safe-buffer.)?Buffer`, from: 'remote' }],
+  redos: [{ call: matchAny`RegExp re.(compile|match|fullmatch|search|findall|sub)`, from: 'remote' }],
 };
 
 /** Types of response that a browser does not run. */
@@ -170,9 +170,9 @@ export const MEANT_FOR: Partial<Record<Fault, RegExp>> = {
 
 /** Calls and properties that do a sink's job harmlessly. A change from one of these is always suspect. */
 export const SAFE_TWINS: Partial<Record<Fault, RegExp>> = {
-  'command-injection': oneOf`(execFile|spawn|execa)(Sync)? run call check_call check_output Popen`,
-  'code-injection': oneOf`parse runInNewContext literal_eval safe_load safeLoad loads`,
-  xss: oneOf`text textContent innerText createTextNode createHTMLDocument parseFromString find querySelector(All)? attr setAttribute json`,
-  'data-exposure': oneOf`from alloc`,
-  'prototype-pollution': oneOf`set`,
+  'command-injection': matchAny`(execFile|spawn|execa)(Sync)? run call check_call check_output Popen`,
+  'code-injection': matchAny`parse runInNewContext literal_eval safe_load safeLoad loads`,
+  xss: matchAny`text textContent innerText createTextNode createHTMLDocument parseFromString find querySelector(All)? attr setAttribute json`,
+  'data-exposure': matchAny`from alloc`,
+  'prototype-pollution': matchAny`set`,
 };

@@ -1,4 +1,4 @@
-import { endingIn, oneOf } from './patterns.js';
+import { endingIn, matchAny } from './patterns.js';
 
 /** How surely an outsider controls a value. */
 export const EXPOSURE = {
@@ -43,18 +43,18 @@ export const SOURCES: Source[] = [
       (this.)?props textContent innerText (target|currentTarget).value dataset
       (val|text|attr|getAttribute|readdir|readdirSync|listdir)() (e|ev|evt|event|message|msg).data`,
   },
-  { exposure: EXPOSURE.caller, path: oneOf`arguments input() (process|sys).argv` },
+  { exposure: EXPOSURE.caller, path: matchAny`arguments input() (process|sys).argv` },
 ];
 
 /** Names that the file does not define, and that hold the program's own settings or objects. */
 export const TRUSTED = /^(?:[A-Z][A-Z\d_]*(?:\.|$)|__\w+$|process\.|os\.|(?:window|document|undefined)$)/;
 
 /** Decorators that fill a function's parameters, or one of them, from a request. */
-export const ROUTE_DECORATORS = oneOf`
+export const ROUTE_DECORATORS = matchAny`
   \w+.(route|get|post|put|patch|delete|websocket) Query Param Body Headers QueryParam`;
 
 /** Members that hold a number or a truth value, whatever their object is. */
-export const HARMLESS_MEMBERS = oneOf`length size count width height statusCode __name__`;
+export const HARMLESS_MEMBERS = matchAny`length size count width height statusCode __name__`;
 
 /** Calls whose result says something about their arguments, and holds none of them. */
 export const HARMLESS_CALLS = endingIn`
@@ -70,14 +70,14 @@ export const LOOKUPS = endingIn`
 export const JOINERS = endingIn`join concat format sprintf resolve replace(All)?`;
 
 /** Calls of the language and its library: they pass a value on, and protect only as other tables say. */
-export const PLAIN_CALLS = oneOf`
+export const PLAIN_CALLS = matchAny`
   (path|url|util|querystring|qs|fs|os|re|json|base64|urllib|posixpath|pathlib|console|Object|Array|Buffer|JSON|Promise|_).\S+
   (\S+.)?(join|concat|format|sprintf|replace(All)?|split|slice|substr(ing)?|charAt|toString|(de|en)code|l?r?strip|endsWith|apply|call)
   (\S+.)?(map|filter|forEach|reduce|some|every|push|includes|indexOf|starts[wW]ith|match|test|exec)
   decodeURI\w* unescape atob String URL(SearchParams)? Error str list dict len isinstance`;
 
 /** Methods that hand their callback the elements or the result of their receiver. */
-export const ITERATORS = oneOf`map flatMap forEach each filter find some every reduce then replace`;
+export const ITERATORS = matchAny`map flatMap forEach each filter find some every reduce then replace`;
 
 /** When a sink is given an object of options, these hold what it acts on. */
-export const CARRIERS = oneOf`url uri host hostname baseURL sql text query path file args`;
+export const CARRIERS = matchAny`url uri host hostname baseURL sql text query path file args`;

@@ -1,13 +1,13 @@
-import { endingIn, oneOf } from './patterns.js';
+import { endingIn, matchAny } from './patterns.js';
 
 /** Calls that declare a test or a group of them, whether it runs or not. */
-export const DECLARES = oneOf`[xf]?(it|test|describe|context|suite|specify)(.(describe|skip|only|fixme|each(())?|concurrent|serial))*`;
+export const DECLARES = matchAny`[xf]?(it|test|describe|context|suite|specify)(.(describe|skip|only|fixme|each(())?|concurrent|serial))*`;
 export const GROUPS = /describe|context|suite/;
 export const SKIPS = /^x|\.(?:skip|fixme)\b/;
 export const FOCUSES = /^f|\.only\b/;
 
 /** Decorators and calls that skip the test that they are in, whatever the platform. */
-export const SKIP_MARKS = oneOf`(pytest.mark|pytest|unittest|this|t).skip this.skipTest`;
+export const SKIP_MARKS = matchAny`(pytest.mark|pytest|unittest|this|t).skip this.skipTest`;
 
 /** The start of an assertion, or a helper that is named like one. */
 export const ASSERTS =

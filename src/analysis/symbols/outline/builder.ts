@@ -1,7 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import type { Call, Definition, Outline } from './outline.js';
 import { Scope } from './scope.js';
-import { annotatedType, createdType, openingOf, pathOf } from './type-hints.js';
+import { annotatedType, createdType, readOpening, readTypePath } from './type-hints.js';
 
 /** How a language is read: what to do at each type of node. Nodes come in the order of the text. */
 export type Grammar = Record<string, (node: Node, builder: OutlineBuilder) => void>;
@@ -67,10 +67,10 @@ export class OutlineBuilder {
 
   /** A variable, a parameter or a field, with whatever tells its type. */
   declare(target: Node | null, annotation?: Node | null, value?: Node | null): void {
-    const path = pathOf(target);
+    const path = readTypePath(target);
     if (!path) return;
-    const type = annotatedType(openingOf(annotation)) ?? createdType(openingOf(value)) ?? '';
-    if (type) this.fields.set(lastOf(path), type);
+    const type = annotatedType(readOpening(annotation)) ?? createdType(readOpening(value)) ?? '';
+    if (type) this.fields.set(takeLastName(path), type);
     if (!path.includes('.')) this.scope.declare(path, type);
   }
 
@@ -78,8 +78,8 @@ export class OutlineBuilder {
     if (!name || name.endIndex - name.startIndex > LONGEST_NAME) return;
     const call: Call = { name: name.text, line: name.startPosition.row + 1 };
     if (receiver) {
-      call.receiver = pathOf(receiver) ?? '';
-      if (!call.receiver) call.type = createdType(openingOf(receiver));
+      call.receiver = readTypePath(receiver) ?? '';
+      if (!call.receiver) call.type = createdType(readOpening(receiver));
     }
     this.uses.push({ call, scope: this.scope, passed: false });
   }
@@ -96,7 +96,7 @@ export class OutlineBuilder {
     const { definitions, imports } = this.outline;
     const known = new Set([...definitions.map(({ name }) => name), ...imports.map(({ local }) => local)]);
     const calls = this.uses.flatMap(({ call, scope, passed }): Call[] => {
-      if (call.receiver) return [{ ...call, type: this.typeOf(call.receiver, scope) }];
+      if (call.receiver) return [{ ...call, type: this.findType(call.receiver, scope) }];
       if (call.receiver === '') return [call];
       return scope.shadows(call.name) || (passed && !known.has(call.name)) ? [] : [call];
     });
@@ -106,9 +106,11 @@ export class OutlineBuilder {
     return { ...this.outline, calls, defaultExport: this.defaultExport, hasErrors: root.hasError };
   }
 
-  private typeOf(receiver: string, scope: Scope): string | undefined {
+  private findType(receiver: string, scope: Scope): string | undefined {
     if (['this', 'self', 'cls'].includes(receiver)) return scope.enclosingClass();
-    return receiver.includes('.') ? this.fields.get(lastOf(receiver)) : scope.typeOf(receiver) || undefined;
+    return receiver.includes('.')
+      ? this.fields.get(takeLastName(receiver))
+      : scope.findType(receiver) || undefined;
   }
 }
 
@@ -116,6 +118,6 @@ function isIdentifier(node: Node): boolean {
   return node.type === 'identifier';
 }
 
-function lastOf(path: string): string {
+function takeLastName(path: string): string {
   return path.slice(path.lastIndexOf('.') + 1);
 }

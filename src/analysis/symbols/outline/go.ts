@@ -1,7 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import type { Grammar, OutlineBuilder } from './builder.js';
 import type { Definition } from './outline.js';
-import { annotatedType, openingOf } from './type-hints.js';
+import { annotatedType, readOpening } from './type-hints.js';
 
 export const GO: Grammar = {
   import_spec(node, builder) {
@@ -13,7 +13,7 @@ export const GO: Grammar = {
   function_declaration: (node, builder) => define(node, 'function', builder),
   method_declaration(node, builder) {
     const receiver = node.childForFieldName('receiver')?.firstNamedChild?.childForFieldName('type');
-    define(node, 'function', builder, { owner: annotatedType(openingOf(receiver)) });
+    define(node, 'function', builder, { owner: annotatedType(readOpening(receiver)) });
   },
   method_elem: (node, builder) => define(node, 'signature', builder),
   func_literal: (node, builder) => builder.enter(node),
@@ -33,7 +33,7 @@ export const GO: Grammar = {
 
 function define(node: Node, kind: Definition['kind'], builder: OutlineBuilder, member = {}): void {
   const name = node.childForFieldName('name');
-  builder.define(node, name, kind, { hidden: !/^\p{Lu}/u.test(openingOf(name)), ...member });
+  builder.define(node, name, kind, { hidden: !/^\p{Lu}/u.test(readOpening(name)), ...member });
 }
 
 function declareNames(node: Node, builder: OutlineBuilder): void {

@@ -1,9 +1,9 @@
 import type { Node } from 'web-tree-sitter';
 import type { OutlineBuilder } from './builder.js';
-import { openingOf } from './type-hints.js';
+import { readOpening } from './type-hints.js';
 
 export function readImport(node: Node, builder: OutlineBuilder): void {
-  const module = sourceOf(node);
+  const module = readModuleName(node);
   const clause = node.namedChildren.find(({ type }) => type === 'import_clause');
   for (const part of clause?.namedChildren ?? []) {
     if (part.type === 'identifier') builder.import(part.text, 'default', module);
@@ -13,7 +13,7 @@ export function readImport(node: Node, builder: OutlineBuilder): void {
 }
 
 export function readExport(node: Node, builder: OutlineBuilder): void {
-  const module = sourceOf(node);
+  const module = readModuleName(node);
   const clause = node.namedChildren.find(({ type }) => type === 'export_clause');
   for (const [name, alias] of specifiersIn(clause)) {
     if (module) builder.import(alias, name, module);
@@ -30,7 +30,7 @@ export function readExport(node: Node, builder: OutlineBuilder): void {
 /** Reads `const name = require(…)` and `const { name } = await import(…)`; false for any other value. */
 export function readRequire(pattern: Node, value: Node | null, builder: OutlineBuilder): boolean {
   const [, module, member] =
-    /^(?:require|await import)\(\s*['"]([^'"]+)['"]\s*\)(?:\.([\w$]+))?$/.exec(openingOf(value)) ?? [];
+    /^(?:require|await import)\(\s*['"]([^'"]+)['"]\s*\)(?:\.([\w$]+))?$/.exec(readOpening(value)) ?? [];
   if (!module) return false;
   if (pattern.type === 'identifier') builder.import(pattern.text, member ?? '*', module);
   for (const part of pattern.namedChildren) {
@@ -59,6 +59,6 @@ function specifiersIn(list: Node | undefined): [name: string, alias: string][] {
   });
 }
 
-function sourceOf(statement: Node): string {
+function readModuleName(statement: Node): string {
   return statement.childForFieldName('source')?.text.slice(1, -1) ?? '';
 }

@@ -1,7 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import type { Grammar, OutlineBuilder } from './builder.js';
 import { readExport, readImport, readRequire } from './javascript-modules.js';
-import { namedClasses, openingOf, pathOf } from './type-hints.js';
+import { namedClasses, readOpening, readTypePath } from './type-hints.js';
 
 const FUNCTIONS = ['arrow_function', 'function_expression', 'generator_function'];
 
@@ -112,10 +112,10 @@ function kindOfValue(value: Node | null): 'function' | 'class' | undefined {
 function readAssignment(node: Node, builder: OutlineBuilder): void {
   const left = node.childForFieldName('left');
   const right = node.childForFieldName('right');
-  const path = pathOf(left) ?? '';
+  const path = readTypePath(left) ?? '';
   const member = /^(?:(?:module\.)?exports|([\w$]+)\.prototype)\.[\w$]+$/.exec(path);
   if (path === 'module.exports') {
-    builder.defaultExport = pathOf(right?.childForFieldName('name') ?? right);
+    builder.defaultExport = readTypePath(right?.childForFieldName('name') ?? right);
     if (right?.type === 'function_expression')
       builder.define(node, right.childForFieldName('name'), 'function');
   } else if (member && isFunction(right)) {
@@ -134,7 +134,7 @@ function readCallee(callee: Node | null, builder: OutlineBuilder): void {
 
 function readElement(node: Node, builder: OutlineBuilder): void {
   const name = node.childForFieldName('name');
-  if (/^[A-Z]|\./.test(openingOf(name))) readCallee(name, builder);
+  if (/^[A-Z]|\./.test(readOpening(name))) readCallee(name, builder);
 }
 
 function isFunction(node: Node | null | undefined): boolean {
@@ -142,5 +142,5 @@ function isFunction(node: Node | null | undefined): boolean {
 }
 
 function isPrivate(member: Node): boolean {
-  return /^(?:private\s|(?:static |async )*#)/.test(openingOf(member));
+  return /^(?:private\s|(?:static |async )*#)/.test(readOpening(member));
 }

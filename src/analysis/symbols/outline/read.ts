@@ -1,4 +1,4 @@
-import { type Family, familyOf, findTaggedLanguage } from '../../syntax/languages.js';
+import { type Family, detectFamily, findTaggedLanguage } from '../../syntax/languages.js';
 import type { Syntax } from '../../syntax/parser.js';
 import { type Grammar, OutlineBuilder } from './builder.js';
 import { GO } from './go.js';
@@ -19,7 +19,7 @@ export function readOutline(
   if (tagged)
     return syntax.withTree(path, text, (root) => readTags(syntax.match(TAG_QUERIES[tagged], root), root));
   // Nodes are picked by type, since compiling a query costs more than most changes take to parse.
-  const grammar = GRAMMARS[familyOf(path) ?? 'javascript'] ?? JAVASCRIPT;
+  const grammar = GRAMMARS[detectFamily(path) ?? 'javascript'] ?? JAVASCRIPT;
   return syntax.withTree(path, text, (root) => {
     const builder = new OutlineBuilder();
     for (const node of root.descendantsOfType(Object.keys(grammar))) {

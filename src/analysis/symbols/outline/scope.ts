@@ -23,8 +23,8 @@ export class Scope {
     if (!this.types.get(name)) this.types.set(name, type);
   }
 
-  typeOf(name: string): string | undefined {
-    return this.types.get(name) ?? this.parent?.typeOf(name);
+  findType(name: string): string | undefined {
+    return this.types.get(name) ?? this.parent?.findType(name);
   }
 
   /** Whether a function's own variable hides what the file defines or imports under this name. */

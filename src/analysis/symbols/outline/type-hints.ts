@@ -3,12 +3,12 @@ import type { Node } from 'web-tree-sitter';
 
 const LONGEST = 120;
 
-export function openingOf(node: Node | null | undefined): string {
+export function readOpening(node: Node | null | undefined): string {
   return node?.text.slice(0, LONGEST) ?? '';
 }
 
 /** `a.b.c` for an expression that is no more than that, whatever `?.` and `!` it holds. */
-export function pathOf(node: Node | null | undefined): string | undefined {
+export function readTypePath(node: Node | null | undefined): string | undefined {
   if (!node || node.endIndex - node.startIndex > LONGEST) return undefined;
   const path = node.text.replace(/[?!]|\s+(?=[?.])/g, '');
   return /^[\p{L}_$#][\p{L}\d_$#.]*$/u.test(path) ? path : undefined;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { access, constants, readFile, realpath, rename, rm, writeFile } from 'node:fs/promises';
 import { parseEnv } from 'node:util';
-import { messageOf, UsageError } from '../../../domain/errors.js';
+import { describeError, UsageError } from '../../../domain/errors.js';
 
 // Reads and writes every byte as it is, whatever encoding the user's comments are in.
 const BYTES = 'latin1';
@@ -36,7 +36,7 @@ async function stage(
     }
   } catch (error) {
     throw new UsageError(
-      `Cannot save the App's credentials to ${path} (${messageOf(error)}). ` +
+      `Cannot save the App's credentials to ${path} (${describeError(error)}). ` +
         'Fix that, or name a writable file with --dotenv.',
       { cause: error },
     );

@@ -1,6 +1,6 @@
 import { request } from '@octokit/request';
 import { z } from 'zod';
-import { messageOf } from '../../../domain/errors.js';
+import { describeError } from '../../../domain/errors.js';
 
 const TIMEOUT_MS = 30_000;
 
@@ -23,7 +23,7 @@ export async function exchangeCode(apiUrl: string, code: string): Promise<Create
     code,
     request: { signal: AbortSignal.timeout(TIMEOUT_MS) },
   }).catch((error: unknown) => {
-    throw new Error(`Asking ${apiUrl} for the App's credentials failed: ${messageOf(error)}`, {
+    throw new Error(`Asking ${apiUrl} for the App's credentials failed: ${describeError(error)}`, {
       cause: error,
     });
   });

@@ -35,7 +35,7 @@ const SUBMIT = 'document.forms[0].submit()';
 export const autoSubmit = (): Html => raw(`<script>${SUBMIT}</script>`);
 
 /** No `form-action`: browsers apply it to redirects too, and GitHub's sign-in may lead to any host. */
-export const CONTENT_POLICY = `default-src 'none'; style-src ${hashOf(STYLE)}; script-src ${hashOf(SUBMIT)}; base-uri 'none'; frame-ancestors 'none'`;
+export const CONTENT_POLICY = `default-src 'none'; style-src ${hashSource(STYLE)}; script-src ${hashSource(SUBMIT)}; base-uri 'none'; frame-ancestors 'none'`;
 
 export function layout(title: string, body: Html): Html {
   return html`<!doctype html>
@@ -55,6 +55,6 @@ export function layout(title: string, body: Html): Html {
     </html>`;
 }
 
-function hashOf(source: string): string {
+function hashSource(source: string): string {
   return `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
 }

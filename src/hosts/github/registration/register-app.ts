@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { messageOf, UsageError } from '../../../domain/errors.js';
+import { describeError, UsageError } from '../../../domain/errors.js';
 import type { Registration } from './attempt.js';
 import { checkWritable } from './dotenv-file.js';
 import { readAppDefinition } from './manifest.js';
@@ -63,7 +63,7 @@ async function listen(server: Server, port: number): Promise<number> {
   try {
     await once(server.listen(port, HOST), 'listening');
   } catch (error) {
-    throw new UsageError(`Cannot open the set-up page (${messageOf(error)}). Set PORT to a free port.`, {
+    throw new UsageError(`Cannot open the set-up page (${describeError(error)}). Set PORT to a free port.`, {
       cause: error,
     });
   }

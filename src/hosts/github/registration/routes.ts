@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { isSameSecret } from '../../../domain/digest.js';
-import { messageOf } from '../../../domain/errors.js';
+import { describeError } from '../../../domain/errors.js';
 import { formSchema, readAnswers } from './answers.js';
 import { Attempt, type Registration } from './attempt.js';
 import { CONTENT_POLICY } from './layout.js';
@@ -72,7 +72,7 @@ export function createRoutes(options: RouteOptions): Routes {
     try {
       return c.redirect((await outcome).installUrl, 303);
     } catch (error) {
-      return c.html(failurePage(messageOf(error), { retry: c.req.url, restart: startPath }), 502);
+      return c.html(failurePage(describeError(error), { retry: c.req.url, restart: startPath }), 502);
     }
   });
 
