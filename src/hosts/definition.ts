@@ -44,3 +44,17 @@ export function readServer(definition: HostDefinition, variables: Variables): Se
     );
   return urls && { ...definition, ...urls, token };
 }
+
+/** For a host that is served with a token: only where its webhook secret is set, since a CI job has a token too. */
+export function readTokenService(
+  definition: HostDefinition,
+  variables: Variables,
+  names: { url: string; secret: string },
+): { server: Server; secret: string } | undefined {
+  const secret = variables.optional(names.secret);
+  if (!secret) return undefined;
+  const server = readServer(definition, variables);
+  if (!server) variables.required(names.url, `Set it to the address of your ${definition.name}.`);
+  variables.required(definition.tokenVariable, "Set it to an access token of the bot's account.");
+  return server && { server, secret };
+}
