@@ -16,7 +16,13 @@ export function scoreRisk(ofChange: readonly RiskFactor[], findings: readonly Ed
     kind.reduce((most, { severity }) => Math.max(most, SEVERITY_POINTS[severity]), 0),
   );
   const forFindings = Math.min(MOST_FOR_FINDINGS, sum(points));
-  const factors: RiskFactor[] = [[forFindings, plural(points.length, 'finding')], ...ofChange];
+  const factors: RiskFactor[] = [
+    [
+      forFindings,
+      `${plural(points.length, 'finding')}${findings.some(({ editing }) => editing) ? ' before editing' : ''}`,
+    ],
+    ...ofChange,
+  ];
   const score = Math.min(100, Math.round(sum(factors.map(([points]) => points))));
   return {
     score,

@@ -1,4 +1,5 @@
 import { isFixturePath, isLocalePath } from '../analysis/data-paths.js';
+import { isLockFile } from '../analysis/paths.js';
 import { ToolError } from '../domain/agent.js';
 import { LIMITS } from '../domain/limits.js';
 import type { SearchHit, SearchQuery, Snapshot, SourceText } from '../domain/snapshot.js';
@@ -37,7 +38,7 @@ export async function searchTree(
     .split('\0')
     .map(toPath)
     .filter((path) => (entries.get(path)?.bytes ?? Infinity) <= LIMITS.fileBytes && query.accepts(path));
-  const isData = (path: string): boolean => isLocalePath(path) || isFixturePath(path);
+  const isData = (path: string): boolean => isLocalePath(path) || isFixturePath(path) || isLockFile(path);
   const paths = [...matching.filter((path) => !isData(path)), ...matching.filter(isData)].slice(
     0,
     MOST_FILES,

@@ -23,7 +23,7 @@ export class RecordedJob implements Job {
   private readonly startedAt = Date.now();
 
   constructor(
-    readonly id: string,
+    private readonly id: string,
     run: Run,
   ) {
     this.signal = run.signal;

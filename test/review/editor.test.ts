@@ -176,7 +176,7 @@ describe('the editor', () => {
         for (const place of ['a1', 'a3', 'b4', 'b6'])
           expect(JSON.stringify(blocking)).toContain(`Fault ${place}`);
         expect(notes.filter(({ severity }) => ['critical', 'major'].includes(severity))).toEqual([]);
-        expect(risk).toEqual(unedited.risk);
+        expect(risk?.score).toBe(unedited.risk?.score);
       }),
       { seed: 10, numRuns: 30 },
     );

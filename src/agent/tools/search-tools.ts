@@ -19,7 +19,7 @@ const REGEX_SYNTAX = /\\[bdsw.()[\]]|\.[*+]|[^|\s]\|[^|\s]|^\^|\$$|\[\^|\[\w-\w|
 export function searchTool(head: Snapshot): Tool {
   return defineTool(
     'search',
-    `Finds a text in the head, case-sensitively: a guard, a test or a convention. Shows up to ${MOST_HITS} hits (>) with ${LINES_AROUND} lines around each, clipped at ${LONGEST_LINE} characters; locales and fixtures last. Skips files over ${LIMITS.fileBytes / MEGABYTE} MB. For the uses of a function, find_symbol is more exact.`,
+    `Finds a text in the head, case-sensitively: a guard, a test or a convention. Shows up to ${MOST_HITS} hits (>) with ${LINES_AROUND} lines around each, clipped at ${LONGEST_LINE} characters; locales, fixtures and lock files last. Skips files over ${LIMITS.fileBytes / MEGABYTE} MB. For the uses of a function, find_symbol is more exact.`,
     { query: z.string().min(2).max(500), regex: z.boolean().optional(), glob: globParameter },
     async ({ query, regex = false, glob }) => {
       if (/[\n\0]/.test(query)) throw new ToolError('Search for one line at a time.');

@@ -39,6 +39,7 @@ export async function aggregate(
   const coverage = computeCoverage(change, plan, results);
   const passJobs: RecordedJob[] = [];
   let overview: string | undefined;
+  let isPartial = false;
   const context: PassContext = {
     workspace,
     plan,
@@ -51,6 +52,7 @@ export async function aggregate(
       return job;
     },
     setOverview: (text) => void (overview = text),
+    markPartial: () => void (isPartial = true),
   };
 
   const withheld: Withheld[] = [];
@@ -69,9 +71,8 @@ export async function aggregate(
   const riskFactors = listRiskFactors(change, plan.reach);
   const jobs = [...results.toSorted((a, b) => compareText(a.taskId, b.taskId)), ...passJobs];
   const trace = [plan, ...jobs].flatMap((job) => job.trace ?? []).sort((a, b) => a.startedAt - b.startedAt);
-  const isUnverified = passJobs.some(({ id, incomplete }) => incomplete && id !== 'editor');
   return {
-    status: coverage.status === 'complete' && isUnverified ? 'partial' : coverage.status,
+    status: coverage.status === 'complete' && isPartial ? 'partial' : coverage.status,
     base: comparison.base.name,
     head: comparison.head.name,
     overview,

@@ -1,7 +1,7 @@
 import type { Agent } from '../../domain/agent.js';
 import { digest } from '../../domain/digest.js';
 import type { EditorDecision } from '../../domain/editing.js';
-import { UnusableAnswer } from '../../domain/errors.js';
+import { ReviewFailure, UnusableAnswer } from '../../domain/errors.js';
 import type { FileChange } from '../../domain/file-change.js';
 import type { Finding } from '../../domain/finding.js';
 import { clip, oneLine, plural } from '../../domain/text.js';
@@ -107,6 +107,7 @@ async function askEditor(
       { role: ROLE, model: model.name, prompt, format, tools: [], rounds: 1 },
       job,
     );
+    if (job.incomplete) throw new ReviewFailure(job.incomplete);
     job.finish(ROLE, 'ok');
     return {
       decisions: new Map([...readDecisions(answer.problems, { ...editorTask, findings: shown }), ...noRoom]),

@@ -23,6 +23,8 @@ export interface PassContext {
   /** Opens a job, whose trace and notices become the review's. */
   startJob(id: string): RecordedJob;
   setOverview(text: string): void;
+  /** Something that could change the outcome was not done. */
+  markPartial(): void;
 }
 
 /** A step between the blackboard and the report. What it takes out, it gives back with a reason. */

@@ -95,7 +95,7 @@ async function verify(finding: Draft, context: PassContext): Promise<Draft | Wit
     await store?.saveVerdict(key, verdict);
   } catch (error) {
     job.notice(`A finding was kept without its second look: ${job.describeCause(error)}.`);
-    if (error instanceof OverBudget) job.markIncomplete(error.message);
+    if (error instanceof OverBudget || job.incomplete) context.markPartial();
     // A model that cannot give a verdict would fail again at each push, and be paid each time.
     if (error instanceof UnusableAnswer)
       await store?.saveVerdict(key, { verdict: 'unsure', reason: error.message });
