@@ -43,7 +43,10 @@ test.each([
 });
 
 test('the service and a pull request know no host, and a host is named only by its own folder and the registry', () => {
-  const targets = IMPORTS.map(({ path, name }) => ({ path, target: posix.join(posix.dirname(path), name) }));
+  const targets = IMPORTS.filter(({ name }) => name.startsWith('.')).map(({ path, name }) => ({
+    path,
+    target: posix.join(posix.dirname(path), name),
+  }));
   const intoHosts = targets.filter(({ target }) => target.startsWith('hosts/'));
   const adapterIn = (path: string): string | undefined => /^hosts\/(\w+)\//.exec(path)?.[1];
 

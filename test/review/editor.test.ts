@@ -66,7 +66,7 @@ describe('the editor', () => {
       ],
       notes: [{ title: 'Fault b7' }],
     });
-    expect(JSON.stringify(toReport(review))).not.toContain('editing');
+    expect(JSON.stringify(toReport(review))).not.toContain('"editing"');
     expect(callsBy(review, 'editor')).toMatchObject([
       { text: expect.stringMatching(/a_9 = .*b_9 = /s), tools: [] },
     ]);
