@@ -17,7 +17,7 @@ const IMPORTS = FILES.flatMap(({ path, folder, text }) =>
 /** The folders, in the order of the manual's table. */
 const LAYERS = [
   'version.js',
-  ...(/## Folders(.*?)##/s.exec(read('docs/architecture.md'))?.[1]?.match(/(?<=`)[a-z]+(?=`)/g) ?? []),
+  ...(/\| In `src\/`(.*?)##/s.exec(read('docs/architecture.md'))?.[1]?.match(/(?<=`)[a-z]+(?=`)/g) ?? []),
   'index.ts',
 ];
 
