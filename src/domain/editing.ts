@@ -27,8 +27,14 @@ export interface EditorDecision {
   unedited?: boolean;
   /** Why it may be false, for the verifier to settle. */
   doubt?: string;
-  /** The finding that speaks for it, with a digest of the change to that one's file at the time. */
-  sameAs?: { id: string; change: string };
+  /** The finding that speaks for it. */
+  sameAs?: {
+    id: string;
+    /** A digest of the change to that one's file at the time. */
+    change: string;
+    /** That one had yet to be posted, so its comment names this one, and a dismissal is of both. */
+    isNamed: boolean;
+  };
 }
 
 /** What a pull request has been told so far. */

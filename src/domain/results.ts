@@ -6,6 +6,8 @@ export interface StoredResult {
   claims: Claim[];
   /** Where each edit began in the head at the time, so that the claims can follow their code. */
   editOffsets: number[];
+  /** For each other file that a claim is about, a digest of its change at the time. */
+  otherFiles?: Record<string, string>;
 }
 
 /** Which piece of a file's diff was read. Most files are one piece. */

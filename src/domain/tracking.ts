@@ -77,6 +77,8 @@ export interface Outcome extends Omit<
 > {
   /** Missing from what an earlier release stored. */
   notes?: EditedFinding[];
+  /** How many findings the review withheld. */
+  withheldCount?: number;
   /** An outsider's change, which the models read only when a maintainer asks. */
   awaitsMaintainer: boolean;
   /** How many findings were not posted because the team keeps rejecting their rule. */

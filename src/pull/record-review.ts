@@ -60,7 +60,7 @@ export function recordFailure(record: PullRecord, cause: string): Review {
 
 function recordOutcome(
   record: PullRecord,
-  { status, base, head, overview, notes, files, notices, riskFactors, usage, withModels }: Review,
+  { status, base, head, overview, notes, files, notices, riskFactors, usage, withModels, withheld }: Review,
   more: Pick<Outcome, 'awaitsMaintainer' | 'heldBack'>,
 ): void {
   const { run } = record;
@@ -76,6 +76,7 @@ function recordOutcome(
     riskFactors,
     usage,
     withModels,
+    withheldCount: withheld.length,
     ms,
     ...more,
   };

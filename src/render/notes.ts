@@ -14,7 +14,7 @@ export function renderNotes(
   const rows = notes.map((note) => {
     const place = code(`${note.file_path}:${describeLines(note)}`);
     const where = `${linkTo ? link(place, linkTo(note)) : place}${note.side === 'base' ? ' (removed)' : ''}`;
-    return ['-', where, prose(note.description), alsoAt(note), prose(note.suggestion)]
+    return ['-', where, prose(note.description), alsoAt(note), `**Fix:** ${prose(note.suggestion)}`]
       .filter(Boolean)
       .join(' ');
   });

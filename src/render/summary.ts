@@ -81,7 +81,7 @@ export function renderSummary(
 /** A report as Markdown, for a change that is on no host. */
 export function renderMarkdown(report: Report): string {
   return `${layOut(
-    report,
+    { ...report, withheldCount: report.withheld.length },
     report.findings.map((finding) => ({ finding, tags: [] })),
     Infinity,
     { notes: renderNotes(report.notes, Infinity) },
@@ -98,7 +98,8 @@ interface Extras {
   ms?: number;
 }
 
-type Facts = Pick<Report, 'status' | 'head' | 'overview' | 'files' | 'notices' | 'risk' | 'usage'>;
+type Facts = Pick<Report, 'status' | 'head' | 'overview' | 'files' | 'notices' | 'risk' | 'usage'> &
+  Pick<Outcome, 'withheldCount'>;
 
 /** `entries` are the worst first, and the last are dropped until the rest fits. */
 function layOut(facts: Facts, entries: Entry[], room: number, extras: Extras): string {
@@ -224,12 +225,16 @@ function settledList(settled: TrackedFinding[], tracking: Tracking, dialect: Dia
 }
 
 function renderFooter(
-  { files, risk, usage }: Facts,
+  { files, risk, usage, withheldCount }: Facts,
   hasFindings: boolean,
   { hint, ms }: Extras,
   room: number,
 ): string {
-  const headline = [coverageText(files), ...(risk && files.length > 0 ? [riskText(risk)] : [])].join(' · ');
+  const headline = [
+    coverageText(files),
+    ...(withheldCount ? [`${plural(withheldCount, 'finding')} withheld`] : []),
+    ...(risk && files.length > 0 ? [riskText(risk)] : []),
+  ].join(' · ');
   const spent = [...(ms === undefined ? [] : [durationText(ms)]), costText(usage)].join(', ');
   const unread = files
     .filter(({ status }) => status !== 'reviewed')

@@ -40,18 +40,35 @@ export function resultKeys({
   };
 }
 
-export function toStoredResult(file: FileChange, claims: Claim[]): StoredResult {
-  return { claims, editOffsets: file.edits.map(({ head }) => head.offset) };
+type Files = ReadonlyMap<string, FileChange>;
+
+export function toStoredResult(file: FileChange, claims: Claim[], files: Files): StoredResult {
+  const others = claims.flatMap(({ file_path }) => (file_path !== file.path && files.get(file_path)) || []);
+  return {
+    claims,
+    editOffsets: file.edits.map(({ head }) => head.offset),
+    otherFiles: Object.fromEntries(others.map((other) => [other.path, changeDigest(other)])),
+  };
 }
 
-/** Moves each claim as far as the edit nearest to it has moved since it was stored. */
-export function fromStoredResult(file: FileChange, { claims, editOffsets }: StoredResult): Claim[] {
-  return claims.map((claim) => {
-    const distances = editOffsets.map((offset) => Math.abs(offset + 1 - claim.line_start));
-    const nearest = distances.indexOf(distances.reduce((a, b) => Math.min(a, b), Infinity));
-    const moved = (file.edits[nearest]?.head.offset ?? 0) - (editOffsets[nearest] ?? 0);
-    return claim.file_path === file.path
-      ? { ...claim, line_start: claim.line_start + moved, line_end: claim.line_end + moved }
-      : claim;
+/**
+ * Moves each claim as far as the edit nearest to it has moved since it was stored. One about another file that
+ * has changed since is out of date: that file is read again, and tracking keeps the finding until it is fixed.
+ */
+export function fromStoredResult(file: FileChange, stored: StoredResult, files: Files): Claim[] {
+  const { claims, editOffsets, otherFiles = {} } = stored;
+  const stale = Object.keys(otherFiles).filter((path) => {
+    const other = files.get(path);
+    return !other || changeDigest(other) !== otherFiles[path];
   });
+  return claims
+    .filter(({ file_path }) => !stale.includes(file_path))
+    .map((claim) => {
+      const distances = editOffsets.map((offset) => Math.abs(offset + 1 - claim.line_start));
+      const nearest = distances.indexOf(distances.reduce((a, b) => Math.min(a, b), Infinity));
+      const moved = (file.edits[nearest]?.head.offset ?? 0) - (editOffsets[nearest] ?? 0);
+      return claim.file_path === file.path
+        ? { ...claim, line_start: claim.line_start + moved, line_end: claim.line_end + moved }
+        : claim;
+    });
 }

@@ -116,7 +116,11 @@ async function review(
     );
     await Promise.all(
       slices.map((slice) =>
-        store.save(slice.resultKey, slice.part, toStoredResult(slice.file, bySlice.get(slice) ?? [])),
+        store.save(
+          slice.resultKey,
+          slice.part,
+          toStoredResult(slice.file, bySlice.get(slice) ?? [], workspace.files),
+        ),
       ),
     );
   }

@@ -92,3 +92,21 @@ test('a finding that has a comment does not become a note', async () => {
   expect(summaryOf(pull)).toContain('1 finding');
   expect(summaryOf(pull)).not.toContain('1 note');
 });
+
+test('a dismissal does not go on clearing a blocking finding that its comment never named', async () => {
+  const pull = await rig.reviewed({ files: { 'a.js': planted('first') } }, GATED);
+  editAs({ of: ['second'], repeats: 'first' });
+  await rig.pushed(pull, { 'b.js': planted('second') });
+  await rig.say(pull, 'maintainer', '/diffjury dismiss', threadAbout(pull, 'first'));
+  await rig.pushed(pull, { 'c.js': source(filler(2)) });
+
+  expect([threadsOf(pull).length, checkOf(pull)]).toEqual([2, 'failure']);
+});
+
+test('a critical finding of another kind gets its own comment, whatever it is said to repeat', async () => {
+  const pull = await rig.reviewed({ files: { 'a.js': planted('first', 'critical') } });
+  editAs({ of: ['second'], repeats: 'first' });
+  await rig.pushed(pull, { 'b.js': source(fault({ name: 'second', severity: 'critical', rule: 'xss' })) });
+
+  expect(threadsOf(pull)).toHaveLength(2);
+});

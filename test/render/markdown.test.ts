@@ -177,7 +177,7 @@ describe('the overview and notes', () => {
       /^\*\*diffjury: 1 finding \(1 major\)[^<]*\*\*What changes:\*\* It totals carts\.\n\n\| File/,
     );
     expect(markdown).toContain(
-      '<details><summary>1 note</summary>\n\n- `cart.js:1` A word is misspelt. Write "total".\n\n</details>',
+      '<details><summary>1 note</summary>\n\n- `cart.js:1` A word is misspelt. **Fix:** Write "total".\n\n</details>',
     );
     expect(markdown.match(/cart\.js/g)).toHaveLength(1);
     expect(renderMarkdown(without)).not.toMatch(/What changes|note/);

@@ -51,7 +51,7 @@ const REFUTED: Reply = { json: { verdict: 'refuted', reason: 'It is guarded.', q
 describe('the editor', () => {
   test('joins, corrects and sorts in one call, which shows it the change and every finding', async () => {
     const review = await edit(
-      [at('a1', 'minor'), at('b2', 'major'), at('a5', 'major'), at('b7', 'minor')],
+      [at('a1', 'major'), at('b2', 'minor'), at('a5', 'major'), at('b7', 'minor')],
       decides(
         { of: ['a1', 'b2'], severity: 'minor' },
         { of: ['a5'], severity: 'minor' },
@@ -138,6 +138,17 @@ describe('the editor', () => {
     );
     expect(findings).toMatchObject([
       { title: 'Fault a5', severity: 'critical', description: expect.stringContaining('`b.rb:2`: Fault b2') },
+    ]);
+  });
+
+  test('lets the gravest finding speak, and names a major that it would otherwise hide', async () => {
+    const wipes = at('b2', 'major', { title: 'Wipes all rows', description: 'Every order gets deleted.' });
+    const { findings } = await edit(
+      [at('a1', 'minor'), at('a5', 'major'), wipes],
+      decides({ of: ['a1', 'a5', 'Wipes'] }),
+    );
+    expect(findings).toMatchObject([
+      { title: 'Fault a5', description: expect.stringContaining('Wipes all rows') },
     ]);
   });
 
@@ -237,6 +248,12 @@ describe('the verifier', () => {
     [{ fail_on_risk: 99 }, ['a1']],
   ])('under %j gets %j', async (config, expected) => {
     expect(verified(await edit(RAISED, CHANGES_NOTHING, { config }))).toEqual(expected);
+  });
+
+  test('gets what the editor has raised to critical', async () => {
+    expect(verified(await edit([at('a5', 'minor')], decides({ of: ['a5'], severity: 'critical' })))).toEqual([
+      'a5',
+    ]);
   });
 
   test('settles what the editor doubts, and is told the doubt', async () => {

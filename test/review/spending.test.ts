@@ -163,6 +163,17 @@ describe('stored results', () => {
     expect(second.findings).toEqual([{ ...first.findings[0], line_start: 33, line_end: 33 }]);
   });
 
+  test('what was said of another file is not said again once that file has changed', async () => {
+    const push = pushes(rig);
+    const caller = { 'cart.rb': 'total(prices)\n' };
+    await push(small, raises());
+    expect((await push(await rig.change(BEFORE, { ...AFTER, ...caller }), raises({}))).findings).toHaveLength(
+      1,
+    );
+    const guarded = { 'orders.rb': `guard(prices)\n${AFTER['orders.rb']}`, ...caller };
+    expect((await push(await rig.change(BEFORE, guarded), raises())).findings).toEqual([]);
+  });
+
   test('a failed job is asked again, and new instructions ask everyone again', async () => {
     const push = pushes(rig);
     await push(small, byRole({ test: { text: 'Fine.' } }));

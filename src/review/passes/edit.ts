@@ -37,7 +37,7 @@ export const editFindings: Pass = async (findings, context) => {
     run.store?.loadDecisions(findings.map(keyFor)),
     config.overview ? run.store?.loadOverview(overviewKey) : '',
   ]);
-  const { docket, settled } = prepareEditorTask(findings, stored ?? [], context);
+  const { task, settled } = prepareEditorTask(findings, stored ?? [], context);
   const wantsOverview = storedOverview === undefined;
   if (findings.length === 0 && !wantsOverview) {
     if (storedOverview) context.setOverview(storedOverview);
@@ -45,7 +45,7 @@ export const editFindings: Pass = async (findings, context) => {
   }
 
   const job = context.startJob(ROLE);
-  const fresh = await askEditor(engine.agent, docket, wantsOverview, job, context);
+  const fresh = await askEditor(engine.agent, task, wantsOverview, job, context);
   await Promise.all([
     ...[...fresh.decisions].map(([finding, decision]) => run.store?.saveDecision(keyFor(finding), decision)),
     fresh.overview !== undefined && run.store?.saveOverview(overviewKey, fresh.overview),
@@ -57,8 +57,8 @@ export const editFindings: Pass = async (findings, context) => {
     findings,
     new Map([...settled, ...fresh.decisions]),
     {
-      isProtected: docket.isProtected,
-      isPosted: (finding) => docket.findState(finding) !== undefined,
+      isProtected: task.isProtected,
+      isPosted: (finding) => task.findState(finding) !== undefined,
       isFromModel: ({ sources }) => sources.some((source) => isFromModel(source, workspace)),
       minSeverity: config.min_severity,
     },
@@ -67,16 +67,16 @@ export const editFindings: Pass = async (findings, context) => {
   );
 };
 
-/** Never rejects. A finding that it gives no decision for stands as it was, and is asked about next time. */
+/** Never rejects. After an outage or at a cap it gives no decisions, so the next review asks again. */
 async function askEditor(
   agent: Agent,
-  editorTask: EditorTask,
+  task: EditorTask,
   wantsOverview: boolean,
   job: RecordedJob,
   context: PassContext,
 ): Promise<Edited> {
   const { workspace, earlier } = context;
-  const hasFindings = editorTask.findings.length > 0;
+  const hasFindings = task.findings.length > 0;
   if (!hasFindings && !wantsOverview) {
     job.finish(ROLE, 'its decisions were stored');
     return { decisions: new Map(), overview: undefined };
@@ -85,14 +85,14 @@ async function askEditor(
   const { prompt, shown } = buildEditorPrompt(
     workspace,
     {
-      ...editorTask,
+      ...task,
       files: selectFiles(context, wantsOverview),
       wantsOverview,
       earlierOverview: earlier.overview,
     },
     model.contextWindow,
   );
-  const unseen = editorTask.findings.filter((finding) => !shown.includes(finding));
+  const unseen = task.findings.filter((finding) => !shown.includes(finding));
   const noRoom = unseen.map(
     (finding) => [finding, leaveUnedited(finding, 'the editor had no room for it')] as const,
   );
@@ -110,7 +110,7 @@ async function askEditor(
     if (job.incomplete) throw new ReviewFailure(job.incomplete);
     job.finish(ROLE, 'ok');
     return {
-      decisions: new Map([...readDecisions(answer.problems, { ...editorTask, findings: shown }), ...noRoom]),
+      decisions: new Map([...readDecisions(answer.problems, { ...task, findings: shown }), ...noRoom]),
       overview: wantsOverview ? (answer.overview ?? '') : undefined,
     };
   } catch (error) {
@@ -124,7 +124,7 @@ async function askEditor(
     // A model that cannot edit would fail again at each push, and be paid each time.
     if (!(error instanceof UnusableAnswer)) return { decisions: new Map(), overview: undefined };
     return {
-      decisions: new Map(editorTask.findings.map((finding) => [finding, leaveUnedited(finding, cause)])),
+      decisions: new Map(task.findings.map((finding) => [finding, leaveUnedited(finding, cause)])),
       overview: wantsOverview ? '' : undefined,
     };
   }

@@ -9,8 +9,8 @@ export interface Draft extends EditedFinding {
   isNote?: boolean;
   /** Why the editor thinks that it may be false. */
   doubt?: string;
-  /** The findings that were joined into it, as they were. */
-  joined?: Finding[];
+  /** Itself and the findings that were joined into it, as they were raised. */
+  originals?: Finding[];
 }
 
 export interface PassContext {
@@ -41,7 +41,7 @@ export function isFromModel(source: string, { reviewers }: Workspace): boolean {
 export function finishDraft({
   isNote: _isNote,
   doubt: _doubt,
-  joined: _joined,
+  originals: _originals,
   ...finding
 }: Draft): EditedFinding {
   return finding;

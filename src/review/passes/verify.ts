@@ -57,14 +57,16 @@ export const verifyFindings: Pass = async (findings, context) => {
   const { workspace } = context;
   if (!workspace.engine.uses.verifier) return findings;
   const { isDecisive } = weighStakes(findings, context);
+  const isGuess = ({ sources }: Draft): boolean => sources.every((source) => isFromModel(source, workspace));
   const settle = async (finding: Draft): Promise<(Draft | Withheld)[]> => {
-    const isGuess = finding.sources.every((source) => isFromModel(source, workspace));
-    if (!finding.doubt && !(isGuess && isDecisive(finding))) return [finding];
+    const { originals = [finding] } = finding;
+    const isSettled = originals.some((each) => isDecisive(each) && !isGuess(each));
+    if (!finding.doubt && (isSettled || !isDecisive(finding))) return [finding];
     const outcome = await verify(finding, context);
     if (!('reason' in outcome)) return [outcome];
     // They may have been joined by mistake, so each is refuted by itself or stands.
     const doubt = `A finding that seemed to have the same cause was withheld, since ${outcome.reason}`;
-    const others = await Promise.all((finding.joined ?? []).map((member) => settle({ ...member, doubt })));
+    const others = await Promise.all(originals.slice(1).map((member) => settle({ ...member, doubt })));
     return [outcome, ...others.flat()];
   };
   return (await Promise.all(findings.map(settle))).flat();

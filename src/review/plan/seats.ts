@@ -42,7 +42,7 @@ export function seatReviewers(
       const files = selected.filter((file, index) => {
         // The large model's answer serves any file, and the small one's only a file with no hazard.
         const stored = byLarge[index] ?? (hazards.get(file) ? undefined : bySmall?.[index]);
-        const claims = stored?.flatMap((part) => fromStoredResult(file, part));
+        const claims = stored?.flatMap((part) => fromStoredResult(file, part, workspace.files));
         if (claims) reused.push({ reviewer: name, path: file.path, claims });
         return !claims;
       });
