@@ -7,7 +7,7 @@ import type { Caller, Reach } from '../../src/domain/symbols.js';
 import { GitComparison } from '../../src/git/comparison.js';
 import { Git } from '../../src/git/git.js';
 import { commit } from '../../src/git/local.js';
-import { readChange } from '../../src/review/change.js';
+import { readChange } from '../../src/review/change/read-change.js';
 
 export interface Measurement {
   coldMs: number;

@@ -1,13 +1,12 @@
-import { z } from 'zod';
-import { maskSecrets } from '../analysis/secrets/mask.js';
 import type { AnswerFormat, JsonSchema } from '../domain/agent.js';
 import { type Claim, SEVERITIES } from '../domain/finding.js';
-import { clip, oneLine } from '../domain/text.js';
+import { parseLooseJson } from './loose-json.js';
+import { looksLikeFinding, readFinding } from './read-finding.js';
 
 export interface ReviewerAnswer {
   claims: Claim[];
-  /** How many findings were malformed, and were dropped. */
-  dropped: number;
+  /** For each finding that could not be read, why not. */
+  unreadable: string[];
 }
 
 /** A schema for structured output, which wants every key required and nothing else allowed. */
@@ -40,68 +39,6 @@ const SCHEMA = strictObject({
   },
 });
 
-const SYNONYMS: Record<string, string> = {
-  blocker: 'critical',
-  high: 'major',
-  medium: 'minor',
-  low: 'minor',
-  nit: 'info',
-};
-
-const numeric = z.union([
-  z.number(),
-  z
-    .string()
-    .regex(/^\s*[\d.]+\s*$/)
-    .transform(Number),
-]);
-const percentage = z
-  .string()
-  .regex(/^[\d.]+ ?%$/)
-  .transform((text) => parseFloat(text) / 100);
-const line = numeric.pipe(z.int().positive());
-const prose = (limit: number): z.ZodType<string> =>
-  z
-    .string()
-    .trim()
-    .min(1)
-    .transform((text) => clip(maskSecrets(text), limit));
-const code = z.string().max(20_000).transform(maskSecrets);
-const optional = <Value>(schema: z.ZodType<Value>): z.ZodType<Value | undefined> =>
-  schema.optional().catch(undefined);
-
-const findingSchema = z.object({
-  file_path: prose(1000),
-  line_start: line,
-  line_end: optional(line),
-  category: optional(z.string().trim().toLowerCase()),
-  severity: z
-    .string()
-    .trim()
-    .toLowerCase()
-    .transform((word) => SYNONYMS[word] ?? word)
-    .pipe(z.enum(SEVERITIES)),
-  description: prose(1500),
-  suggestion: prose(1000),
-  confidence: z.union([numeric, percentage]).pipe(z.number().min(0).max(1)),
-  title: optional(prose(140).transform(oneLine)),
-  rule: optional(
-    z
-      .string()
-      .trim()
-      .toLowerCase()
-      .transform((rule) => rule.replace(/[\s_]+/g, '-'))
-      .pipe(z.string().regex(/^[a-z0-9+./-]{1,60}$/)),
-  ),
-  quote: optional(code.refine((text) => text.trim() !== '')),
-  replacement: optional(code.refine((text) => text.trim() !== '')),
-});
-
-const answerSchema = z.union([
-  z.array(z.unknown()),
-  z.object({ findings: z.array(z.unknown()) }).transform(({ findings }) => findings),
-]);
-
 export function findingsFormat({
   name,
   categories,
@@ -109,22 +46,35 @@ export function findingsFormat({
   name: string;
   categories: readonly [string, ...string[]];
 }): AnswerFormat<ReviewerAnswer> {
+  const readValues = (values: readonly unknown[]): ReviewerAnswer => {
+    const lists = values.flatMap((value) => listFindings(value));
+    if (lists.length === 0) throw new Error('expected {"findings": [...]}');
+    const answer: ReviewerAnswer = { claims: [], unreadable: [] };
+    for (const [index, item] of lists.flat().entries()) {
+      const read = readFinding(item);
+      if ('problem' in read) answer.unreadable.push(`finding ${index + 1} (${read.problem})`);
+      else {
+        const category = categories.find((allowed) => allowed === read.category) ?? categories[0];
+        answer.claims.push({ ...read, category, source: name });
+      }
+    }
+    return answer;
+  };
   return {
     name: 'findings',
     schema: SCHEMA,
-    read(json) {
-      const items = answerSchema.safeParse(json).data;
-      if (!items) throw new Error('expected {"findings": [...]}');
-      const results = items.map((item) => findingSchema.safeParse(item));
-      const claims = results.flatMap(({ data }): Claim[] => {
-        if (!data) return [];
-        const category = categories.find((allowed) => allowed === data.category) ?? categories[0];
-        return [{ ...data, category, line_end: Math.max(data.line_start, data.line_end ?? 0), source: name }];
-      });
-      const issue = results[0]?.error?.issues[0];
-      if (issue && claims.length === 0)
-        throw new Error(`no finding is valid (${[...issue.path, issue.message].join(': ')})`);
-      return { claims, dropped: items.length - claims.length };
-    },
+    read: (json) => readValues([json]),
+    // A piece with none of our words in it is code that the prose around the answer quotes.
+    readAll: (pieces) =>
+      readValues(pieces.filter((piece) => /findings|severity|^\[\]$/i.test(piece)).map(parseLooseJson)),
   };
+}
+
+/** The lists of findings in a value, under whatever keys the model has put them. */
+function listFindings(value: unknown, key = 'findings'): unknown[][] {
+  const isExpected = key.toLowerCase() === 'findings';
+  if (Array.isArray(value)) return isExpected || value.some(looksLikeFinding) ? [value] : [];
+  if (looksLikeFinding(value)) return [[value]];
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.entries(value).flatMap(([inner, each]) => listFindings(each, inner));
 }

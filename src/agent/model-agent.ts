@@ -101,19 +101,34 @@ export class ModelAgent implements Agent {
     }
 
     const first = interpret(reply, question);
-    if ('answer' in first) return first.answer;
+    const faults = 'answer' in first ? (format.mending?.listFaults(first.answer) ?? []) : [];
+    if ('answer' in first && faults.length === 0) return first.answer;
     if (reply.toolCalls.length > 0 && reply.ending === 'done') quirks.add('no tool_choice');
     const cutOff = reply.ending === 'cut off';
     if (reply.text.trim() && !cutOff)
-      conversation.add({ kind: 'model', items: [{ role: 'assistant', content: clip(reply.text, 6000) }] });
+      conversation.add({ kind: 'model', items: [{ role: 'assistant', content: clip(reply.text, 12_000) }] });
     conversation.add({
       kind: 'user',
-      text: `Your answer could not be used: ${first.problem}. Reply with the JSON alone, and keep it short.`,
+      text:
+        'answer' in first
+          ? `Part of your answer could not be used: ${clip(faults.join('; '), 2000)}. Give those again, mended, in the same JSON format and with nothing else.`
+          : `Your answer could not be used: ${first.problem}. Reply with the JSON alone, and keep it short.`,
     });
 
-    const second = interpret(await call(true, cutOff ? this.outputLimit(model, 2) : undefined), question);
-    if ('answer' in second) return second.answer;
-    throw new UnusableAnswer(`${model.name} gave no usable answer, twice: ${clip(second.problem, 200)}`);
+    const again = call(true, cutOff ? this.outputLimit(model, 2) : undefined).then((next) =>
+      interpret(next, question),
+    );
+    if ('problem' in first) {
+      const second = await again;
+      if ('answer' in second) return second.answer;
+      throw new UnusableAnswer(`${model.name} gave no usable answer, twice: ${clip(second.problem, 200)}`);
+    }
+    // The first answer still shows its faults, and its sound part must not be lost with the second.
+    const second = await again.catch((error: unknown) => {
+      if (error instanceof ReviewFailure) return { problem: error.message };
+      throw error;
+    });
+    return ('answer' in second && format.mending?.combine(first.answer, second.answer)) || first.answer;
   }
 
   /** Each call reserves its whole output limit, so the limit shrinks with a small window or budget. */

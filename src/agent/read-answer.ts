@@ -1,52 +1,53 @@
-import { jsonrepair } from 'jsonrepair';
 import type { AnswerFormat } from '../domain/agent.js';
 import { describeError } from '../domain/errors.js';
+import { parseLooseJson } from './loose-json.js';
 
-export type Reading<Answer> = { answer: Answer } | { problem: string };
+export type ReadAnswer<Answer> = { answer: Answer } | { problem: string };
 
 /** Such an answer has no thinking before it, though it may quote code that holds a `</think>`. */
 const BEGINS_WITH_JSON = /^\s*(?:```\w*\s*)?(?:\{\s*"|\[\s*\{)/;
+/** Only by itself is `[]` an answer. In prose it may be part of a refusal. */
+const EMPTY_LIST = /^\s*(?:```\w*\s*)?\[\s*\]\s*(?:```)?\s*$/;
+const REFUSAL =
+  /\b(?:I(?:'m| am) (?:unable|not able) to|I (?:cannot|can't|can not|won't|will not|could not|couldn't))\s+(?:\w+ )?(?:review|help|assist|comply|analy[sz]e|process|read|do)\b/i;
 
 /** Finds the answer in what a model wrote: alone, in a fence, among prose, or after its thinking. */
-export function readAnswer<Answer>(text: string, format: AnswerFormat<Answer>): Reading<Answer> {
-  const spoken = BEGINS_WITH_JSON.test(text)
+export function readAnswer<Answer>(text: string, format: AnswerFormat<Answer>): ReadAnswer<Answer> {
+  const reply = BEGINS_WITH_JSON.test(text)
     ? text
     : text.replace(/^[^]*?<\/think(?:ing)?>|<think(?:ing)?>[^]*$/, '');
   const keys = Object.keys(format.schema.properties ?? {});
-  // Only the longest counts. A shorter one may be the model musing that it could answer `[]`.
-  const candidates = jsonCandidates(spoken, keys).sort((a, b) => b.length - a.length);
-  const json = candidates.find((candidate) => keys.some((key) => candidate.includes(key))) ?? candidates[0];
-  if (!json) return { problem: 'it holds no complete JSON' };
+  const { pieces, isCutOff } = EMPTY_LIST.test(reply)
+    ? { pieces: ['[]'], isCutOff: false }
+    : findJson(reply, keys);
+  if (pieces.length === 0 || (isCutOff && format.readAll)) return { problem: 'it holds no complete JSON' };
+  const prose = pieces.reduce((rest, piece) => rest.replace(piece, ''), reply);
+  if (REFUSAL.test(prose.replaceAll('’', "'")) && pieces.every((piece) => piece.length < 40))
+    return { problem: 'it declines to answer' };
+
+  // Otherwise only the longest counts. A shorter one may be the model musing on what it could answer.
+  const longestFirst = pieces.toSorted((a, b) => b.length - a.length);
+  const main = longestFirst.find((piece) => keys.some((key) => piece.includes(key))) ?? longestFirst[0] ?? '';
   try {
-    return { answer: format.read(parse(json)) };
+    return { answer: format.readAll ? format.readAll(pieces) : format.read(parseLooseJson(main)) };
   } catch (error) {
     return { problem: describeError(error) };
   }
 }
 
-/** jsonrepair can break valid JSON, where a string holds an unclosed bracket, as quoted code often does. */
-function parse(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return JSON.parse(jsonrepair(json));
-  }
-}
-
 /** The outermost balanced objects and arrays. A bracket in prose or code, as in `f([])`, opens none. */
-function jsonCandidates(text: string, keys: readonly string[]): string[] {
-  const opening =
-    /\{\s*["']?\w+["']?\s*:|\[\s*\{|(?<=^[ \t]*(?:```\w* ?)?)\[\s*\](?=\s*(?:```)?\s*$(?![^]))/gm;
-  const candidates: string[] = [];
+function findJson(text: string, keys: readonly string[]): { pieces: string[]; isCutOff: boolean } {
+  const pieces: string[] = [];
   let readUpTo = 0;
-  for (const { 0: start, index } of text.matchAll(opening)) {
+  for (const { 0: start, index } of text.matchAll(/\{\s*["']?\w+["']?\s*:|\[\s*\{/g)) {
     if (index < readUpTo) continue;
     const end = findClosing(text, index);
-    if (end !== undefined) candidates.push(text.slice(index, (readUpTo = end)));
+    if (end !== undefined) pieces.push(text.slice(index, (readUpTo = end)));
     // What is inside an answer that broke off must not pass for the whole of it.
-    else if (start.startsWith('[') || keys.some((key) => start.includes(key))) break;
+    else if (/^\[|"/.test(start) || keys.some((key) => start.includes(key)))
+      return { pieces, isCutOff: true };
   }
-  return candidates;
+  return { pieces, isCutOff: false };
 }
 
 function findClosing(text: string, start: number): number | undefined {

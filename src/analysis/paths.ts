@@ -37,7 +37,8 @@ export const isVendoredPath = globMatcher([
 
 export const isGeneratedPath = globMatcher([
   '**/{dist,__generated__}/*',
-  '*.{pb.go,pb.cc,pb.h,g.dart,freezed.dart,designer.cs,js.map,css.map,snap}',
+  '*.{js,css}.map',
+  '*.{pb.go,pb.cc,pb.h,g.dart,freezed.dart,designer.cs,snap}',
   '*{_pb2.py,_pb2_grpc.py,_pb.js,_pb.d.ts,.generated.*}',
 ]);
 

@@ -14,7 +14,7 @@ export interface LocalRequest extends LocalRange, InProcessOptions {
   /** Files that hold other tools' results for the head. */
   sarif?: readonly string[];
   /** The gate to hold it to, given the repository's. The review needs it, since what blocks is verified. */
-  chooseThresholds?: (repository: Thresholds) => Partial<Thresholds>;
+  chooseThresholds?: (repository: RepositoryConfig) => Partial<Thresholds>;
 }
 
 export interface LocalReview extends Reviewed {

@@ -1,40 +1,71 @@
+import { diffChars } from 'diff';
+import { sum, unique } from '../domain/collections.js';
 import type { Snapshot } from '../domain/snapshot.js';
 import { some } from '../domain/text.js';
-import { isGated } from '../domain/tracking.js';
 import { type PolicyFile, PolicyFiles } from './policy-files.js';
-import {
-  CONFIG_PATHS,
-  DEFAULT_CONFIG,
-  gateSchema,
-  type RepositoryConfig,
-  repositoryConfigSchema,
-} from './repository.js';
-import { parseYaml } from './yaml-file.js';
+import { CONFIG_PATHS, DEFAULT_CONFIG, type RepositoryConfig, repositoryConfigSchema } from './repository.js';
+import { parseYamlByKey } from './yaml-file.js';
 
 export interface LoadedConfig {
   config: RepositoryConfig;
   notices: string[];
 }
 
-/** The repository's own file, or else `fallback`. An invalid file is named, and the defaults stand. */
+const GATE_KEYS = ['fail_on', 'fail_on_risk'];
+const IGNORE_KEYS = ['ignore', 'exclude'];
+/** How many letters a key may have gained or lost, and still be taken for a misspelling. */
+const SLIP = 2;
+const GATE_SHUT =
+  'The check cannot pass until the default branch has a sound file, or a maintainer overrides it.';
+const NOTHING_SENT = 'No model was sent the change, since it is not known what must be ignored.';
+
+/** The repository's own file, or else `fallback`. A fault in it never opens a gate, or sends what is ignored. */
 export async function loadConfig(
   policy: Snapshot,
   fallback?: () => Promise<PolicyFile | undefined>,
 ): Promise<LoadedConfig> {
   const files = new PolicyFiles(policy);
   const [path, ...others] = (await files.find(CONFIG_PATHS)).sort().reverse();
-  if (others.length > 0) files.notices.push(`${some(others)} was not used, because ${path} exists too.`);
   const [file] = path ? await files.read([path]) : [await fallback?.()];
+  if (path && !file) return failClosed(files.notices.join(' '));
   const { config, notices } = file ? parseConfig(file) : { config: DEFAULT_CONFIG, notices: [] };
-  return { config, notices: [...files.notices, ...notices] };
+  const unused = others.length > 0 ? [`${some(others)} was not used, because ${path} exists too.`] : [];
+  return { config, notices: [...unused, ...notices] };
 }
 
+/** A bad key costs that key alone. */
 export function parseConfig({ path, text }: PolicyFile): LoadedConfig {
-  const parsed = parseYaml(text, repositoryConfigSchema);
-  if (!parsed.problems) return { config: parsed.value, notices: [] };
-  // A slip in another key must not open the gate.
-  const gate = parseYaml(text, gateSchema);
-  const config = { ...DEFAULT_CONFIG, ...(gate.problems ? {} : gate.value) };
-  const used = isGated(config) ? 'the defaults were used, with its gate' : 'the defaults were used';
-  return { config, notices: [`${path} is invalid, so ${used}: ${parsed.problems.join('; ')}.`] };
+  const { value, problems, badKeys } = parseYamlByKey(text, repositoryConfigSchema);
+  if (!value) return failClosed(`${path} is invalid, so the defaults were used: ${problems.join('; ')}.`);
+  if (problems.length === 0) return { config: value, notices: [] };
+
+  const isGateUnknown = badKeys.some((key) => resembles(key, GATE_KEYS)) || undefined;
+  const isIgnoreUnknown = badKeys.some((key) => resembles(key, IGNORE_KEYS)) || undefined;
+  const notice = [
+    `${path} is invalid in part, and its sound keys were used: ${unique(problems).join('; ')}.`,
+    isGateUnknown && GATE_SHUT,
+    isIgnoreUnknown && NOTHING_SENT,
+  ];
+  return {
+    config: { ...value, isGateUnknown, isIgnoreUnknown },
+    notices: [notice.filter(Boolean).join(' ')],
+  };
+}
+
+function failClosed(cause: string): LoadedConfig {
+  return {
+    config: { ...DEFAULT_CONFIG, isGateUnknown: true, isIgnoreUnknown: true },
+    notices: [`${cause} ${GATE_SHUT} ${NOTHING_SENT}`],
+  };
+}
+
+/** Whether a key is one of these, misspelt or with another word beside it. */
+function resembles(key: string, known: readonly string[]): boolean {
+  const letters = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, '');
+  return known.map(letters).some((name) => {
+    const changes = diffChars(name, letters(key).slice(0, 40)).filter(
+      ({ added, removed }) => added || removed,
+    );
+    return letters(key).includes(name) || sum(changes.map(({ count }) => count)) <= SLIP;
+  });
 }

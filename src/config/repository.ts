@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { SEVERITIES } from '../domain/finding.js';
+import { isBalanced } from '../domain/globs.js';
 import { BUILT_IN_REVIEWERS, OTHER_ROLES } from '../domain/reviewers.js';
 import { choice, flag, oneOrMore, section, text } from './yaml-file.js';
 
@@ -7,7 +8,9 @@ export const OWNER_CONFIG_PATHS = ['.github/diffjury.yml', '.github/diffjury.yam
 /** The first that exists is used. */
 export const CONFIG_PATHS = [...OWNER_CONFIG_PATHS, '.diffjury.yml', '.diffjury.yaml'] as const;
 
-const patterns = oneOrMore(text);
+const patterns = oneOrMore(
+  text.refine(isBalanced, { error: ({ input }) => `"${String(input)}" has a bracket that is not closed` }),
+);
 const BUILT_IN = Object.keys(BUILT_IN_REVIEWERS);
 const RESERVED = new Set<string>([...BUILT_IN, ...OTHER_ROLES]);
 
@@ -19,16 +22,6 @@ const customReviewer = section({
   paths: patterns.default(['**']).describe('The files that it reads.'),
   prompt: text.describe('What it looks for.'),
 });
-
-const GATE = {
-  fail_on: choice([...SEVERITIES, 'never'])
-    .default('never')
-    .describe('The check fails while a finding this severe is open.'),
-  fail_on_risk: z.int().min(0).max(100).optional().describe('The check fails at this risk score or above.'),
-};
-
-/** The gate alone, whatever else the file holds. */
-export const gateSchema = section(GATE, 'ignore');
 
 /** `.github/diffjury.yml`. It can never name a command, an address or a key, nor raise a budget. */
 export const repositoryConfigSchema = section({
@@ -63,7 +56,10 @@ export const repositoryConfigSchema = section({
   )
     .default([])
     .describe('What reviewers should know about some paths.'),
-  ...GATE,
+  fail_on: choice([...SEVERITIES, 'never'])
+    .default('never')
+    .describe('The check fails while a finding this severe is open.'),
+  fail_on_risk: z.int().min(0).max(100).optional().describe('The check fails at this risk score or above.'),
   trigger: choice(['auto', 'label', 'request']).default('auto').describe('When a pull request is reviewed.'),
   label: text.default('diffjury').describe('The label for `trigger: label`.'),
   review_drafts: flag.default(false).describe('Whether drafts are reviewed.'),
@@ -91,7 +87,11 @@ export const repositoryConfigSchema = section({
   }
 });
 
-export type RepositoryConfig = z.output<typeof repositoryConfigSchema>;
+export type RepositoryConfig = z.output<typeof repositoryConfigSchema> & {
+  /** The file's gate, or its `ignore`, could not be read. */
+  isGateUnknown?: boolean;
+  isIgnoreUnknown?: boolean;
+};
 
 export const DEFAULT_CONFIG: RepositoryConfig = repositoryConfigSchema.parse({});
 

@@ -8,5 +8,6 @@ export function withThresholds<Settings extends Thresholds>(
   chosen: Partial<Thresholds>,
 ): Settings {
   const { fail_on = settings.fail_on, fail_on_risk = settings.fail_on_risk } = chosen;
-  return { ...settings, fail_on, fail_on_risk };
+  // A gate that the caller chose is known, whatever the file says.
+  return { ...settings, fail_on, fail_on_risk, ...(chosen.fail_on && { isGateUnknown: undefined }) };
 }

@@ -4,15 +4,43 @@ import { describeError } from '../domain/errors.js';
 
 export type Parsed<Value> = { value: Value; problems?: undefined } | { problems: string[] };
 
+interface ParsedByKey<Value> {
+  /** What the sound keys give. Undefined when the text cannot be read at all. */
+  value?: Value;
+  problems: string[];
+  /** Each key that is at fault, and those that it is under. */
+  badKeys: string[];
+}
+
 /** Reads YAML through a schema. Each problem names its line and its cause. */
 export function parseYaml<Value>(text: string, schema: z.ZodType<Value>): Parsed<Value> {
+  const { value, problems } = parseYamlByKey(text, schema);
+  return value !== undefined && problems.length === 0 ? { value } : { problems };
+}
+
+/** The same, but a key at the top that is at fault is left out, and the rest stands. */
+export function parseYamlByKey<Value>(written: string, schema: z.ZodType<Value>): ParsedByKey<Value> {
+  const text = written.replace(/\r\n?/g, '\n');
   const lines = new LineCounter();
   const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true });
   const at = (offset: number, cause: string): string => `line ${lines.linePos(offset).line}: ${cause}`;
-  const [syntaxError] = document.errors;
-  if (syntaxError) {
-    const hint = /^ *\t/m.test(text) ? ' (indent with spaces, not tabs)' : '';
-    return { problems: [at(syntaxError.pos[0], syntaxError.message + hint)] };
+  const unreadable = (offset: number, cause: string): ParsedByKey<Value> => ({
+    problems: [at(offset, cause)],
+    badKeys: [],
+  });
+  // YAML takes these for text, so that the file parses, and means something else.
+  const oddSpace = text.search(/^[ -]*[^\S\n \t]|(?<=^[ -]*[\w-]+:)[^\S\n \t]/m);
+  if (oddSpace >= 0) return unreadable(oddSpace, 'it has a no-break space. Type a plain space in its place');
+  const [fault] = [
+    ...document.errors,
+    ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED'),
+  ];
+  if (fault) {
+    const hint = fault.name === 'YAMLWarning' ? '. A value that starts with ! needs quotes' : '';
+    return unreadable(
+      fault.pos[0],
+      fault.message + (/^ *\t/m.test(text) ? ' (indent with spaces, not tabs)' : hint),
+    );
   }
 
   let content: unknown;
@@ -20,20 +48,24 @@ export function parseYaml<Value>(text: string, schema: z.ZodType<Value>): Parsed
     content = document.toJS();
   } catch (error) {
     const offset = Math.max(0, text.search(/(?:[-:,[] +|\[)\*/));
-    return { problems: [at(offset, `${describeError(error)}. A value that starts with * needs quotes`)] };
+    return unreadable(offset, `${describeError(error)}. A value that starts with * needs quotes`);
   }
-  const result = schema.safeParse(content);
-  if (result.success) return { value: result.data };
-  return {
-    problems: result.error.issues.flatMap((issue) =>
+  const found: ParsedByKey<Value> = { problems: [], badKeys: [] };
+  for (;;) {
+    const { data: value, error } = schema.safeParse(content);
+    if (!error) return { ...found, value };
+    const faults = error.issues.flatMap((issue) =>
       issue.code === 'unrecognized_keys'
-        ? issue.keys.map((key) => at(findOffset(document, [...issue.path, key]), `unknown key "${key}"`))
-        : at(
-            findOffset(document, issue.path),
-            [issue.path.join('.'), issue.message].filter(Boolean).join(': '),
-          ),
-    ),
-  };
+        ? issue.keys.map((key) => ({ path: [...issue.path, key], cause: `unknown key "${key}"` }))
+        : { path: issue.path, cause: [issue.path.join('.'), issue.message].filter(Boolean).join(': ') },
+    );
+    found.problems.push(...faults.map(({ path, cause }) => at(findOffset(document, path), cause)));
+    found.badKeys.push(...faults.flatMap(({ path }) => path.filter((step) => typeof step === 'string')));
+    const entries = typeof content === 'object' && content !== null ? Object.entries(content) : [];
+    const sound = entries.filter(([key]) => !faults.some(({ path }) => path[0] === normalKey(key)));
+    if (sound.length === entries.length) return found;
+    content = Object.fromEntries(sound);
+  }
 }
 
 /** Where the value at `path` is written, or else the nearest thing that holds it. */
@@ -58,10 +90,7 @@ function normalKey(key: string): string {
 }
 
 /** A mapping with known keys, in any letter case. A key with no value is as good as left out. */
-export function section<Shape extends z.ZodRawShape>(
-  shape: Shape,
-  otherKeys: 'refuse' | 'ignore' = 'refuse',
-): z.ZodType<z.output<z.ZodObject<Shape>>> {
+export function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
   const tidy = (input: unknown, context: z.RefinementCtx): unknown => {
     if (input === null || input === undefined) return {};
     if (typeof input !== 'object' || Array.isArray(input)) return input;
@@ -72,7 +101,7 @@ export function section<Shape extends z.ZodRawShape>(
     }
     return Object.fromEntries(entries.filter(([, value]) => value !== null));
   };
-  return z.preprocess(tidy, otherKeys === 'refuse' ? z.strictObject(shape) : z.object(shape));
+  return z.preprocess(tidy, z.strictObject(shape));
 }
 
 export function choice<const Options extends readonly string[]>(

@@ -17,6 +17,13 @@ export interface AnswerFormat<Answer> {
   schema: JsonSchema;
   /** Throws when `json` is not an answer, with a message that tells the model what to change. */
   read(json: unknown): Answer;
+  /** For an answer that may come in several pieces of JSON, of which none may be lost. */
+  readAll?(pieces: readonly string[]): Answer;
+  /** For an answer that can be usable in part. The model is asked once to mend what is at fault. */
+  mending?: {
+    listFaults(answer: Answer): string[];
+    combine(first: Answer, second: Answer): Answer;
+  };
 }
 
 export interface Tool {

@@ -21,8 +21,8 @@ export type FileKind = 'code' | 'documentation' | 'configuration';
 export interface SkippedFile {
   path: string;
   reason: string;
-  /** It deserved a review and a limit left it out, which makes the review partial. */
-  overLimit?: boolean;
+  /** A guess is named in the summary, and what could not be reviewed makes the review partial. */
+  kind: 'nothing to review' | 'guess' | 'could not review';
 }
 
 /** What the author says the change is for. It is data, never an instruction. */

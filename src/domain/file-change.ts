@@ -12,6 +12,8 @@ export interface Change {
   /** The files to review, riskiest first. */
   files: FileChange[];
   skipped: SkippedFile[];
+  /** Those of the skipped files that are text and are not ignored. No reviewer is sent them. */
+  skippedTexts: FileChange[];
 }
 
 export interface DiffLine {

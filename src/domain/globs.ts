@@ -1,5 +1,11 @@
 import picomatch from 'picomatch';
 
+/** Whether each `{` and `[` of a pattern is closed. One that is not would match nothing, in silence. */
+export function isBalanced(pattern: string): boolean {
+  const count = (bracket: string): number => pattern.replace(/\\./g, '').split(bracket).length;
+  return count('{') === count('}') && count('[') === count(']');
+}
+
 /**
  * Reads patterns as `.gitignore` does, with braces too: one with no inner slash matches at any depth, a
  * folder's matches all that is in it, and the last to match wins, so `!` makes an exception.

@@ -2,6 +2,8 @@
 export const LIMITS = {
   changedFiles: 3000,
   fileBytes: 1024 * 1024,
+  /** A changed file is read up to this size, as long as its changed lines are within `fileBytes`. */
+  changedFileBytes: 8 * 1024 * 1024,
   policyFileBytes: 256 * 1024,
   contextLines: 20,
   /** The most of a diff that one prompt holds. */

@@ -6,6 +6,8 @@ export interface StoredResult {
   claims: Claim[];
   /** Where each edit began in the head at the time, so that the claims can follow their code. */
   editOffsets: number[];
+  /** Where a claim is that a test is missing, a digest of the change's tests at the time. */
+  tests?: string;
   /** For each other file that a claim is about, a digest of its change at the time. */
   otherFiles?: Record<string, string>;
 }

@@ -16,10 +16,18 @@ export interface SecretSpot {
 export interface SourceText {
   lines: readonly string[];
   secrets: readonly SecretSpot[];
+  /** What the lines no longer show, and an edit of them must keep. */
+  hasCrlf?: boolean;
+  hasByteOrderMark?: boolean;
 }
 
-export type FileRead =
-  ({ kind: 'text' } & SourceText) | { kind: 'missing' } | { kind: 'unreadable'; reason: string };
+export interface Unreadable {
+  kind: 'unreadable';
+  cause: 'not a file' | 'absent' | 'too large' | 'UTF-16' | 'binary';
+  reason: string;
+}
+
+export type FileRead = ({ kind: 'text' } & SourceText) | { kind: 'missing' } | Unreadable;
 
 export interface TreeEntry {
   type: 'file' | 'link' | 'submodule';
@@ -48,7 +56,7 @@ export interface Snapshot {
   /** A commit's SHA, `index` or `working tree`. */
   readonly name: string;
   entries(): Promise<ReadonlyMap<string, TreeEntry>>;
-  read(path: string): Promise<FileRead>;
+  read(path: string, maxBytes?: number): Promise<FileRead>;
   search(query: SearchQuery): Promise<SearchHit[]>;
   /**
    * The paths that hold each identifier, among files with these extensions. It reads no file and so masks

@@ -29,6 +29,8 @@ export interface Fingerprint {
   leadIn: string;
   /** A digest of the file's whole change. */
   change: string;
+  /** For a finding that a test is missing, a digest of the change's tests. */
+  tests?: string;
 }
 
 /** A finding through the pushes of a pull request. It keeps the id under which it was first reported. */
@@ -69,6 +71,8 @@ export interface Rules {
   fail_on_risk?: number;
   max_inline_comments: number;
   authors_can_dismiss: boolean;
+  /** The repository's file may set a gate that cannot be read, so the gate stays shut. */
+  isGateUnknown?: boolean;
 }
 
 export interface Outcome extends Omit<
@@ -111,8 +115,8 @@ export function blocks(
   return fail_on !== 'never' && isAtLeast(severity, fail_on);
 }
 
-export function isGated({ fail_on, fail_on_risk }: Rules): boolean {
-  return fail_on !== 'never' || fail_on_risk !== undefined;
+export function isGated({ fail_on, fail_on_risk, isGateUnknown = false }: Rules): boolean {
+  return isGateUnknown || fail_on !== 'never' || fail_on_risk !== undefined;
 }
 
 /** Whether this is an author who may not open their own pull request's gate. */
@@ -164,6 +168,12 @@ export function recallEarlierReviews(tracking: Tracking): EarlierReviews {
   };
 }
 
-export function pickRules({ fail_on, fail_on_risk, max_inline_comments, authors_can_dismiss }: Rules): Rules {
-  return { fail_on, fail_on_risk, max_inline_comments, authors_can_dismiss };
+export function pickRules({
+  fail_on,
+  fail_on_risk,
+  max_inline_comments,
+  authors_can_dismiss,
+  isGateUnknown,
+}: Rules): Rules {
+  return { fail_on, fail_on_risk, max_inline_comments, authors_can_dismiss, isGateUnknown };
 }

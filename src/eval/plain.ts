@@ -44,8 +44,9 @@ export async function reviewPlainly(
 async function askForClaims({ engine, change, assignment }: Workspace, job: RecordedJob): Promise<Claim[]> {
   const { agent, prompts } = engine;
   if (!agent) throw new ReviewFailure('No model is configured');
-  const overLimit = change.skipped.find((file) => file.overLimit);
-  if (overLimit) throw new ReviewFailure(`The diff does not fit one prompt: it is ${overLimit.reason}`);
+  const unreviewable = change.skipped.find(({ kind }) => kind === 'could not review');
+  if (unreviewable)
+    throw new ReviewFailure(`The diff does not fit one prompt: ${unreviewable.path}: ${unreviewable.reason}`);
   const skipped = change.skipped.map(({ path, reason }) => `${path} (${reason})`);
   if (skipped.length > 0) job.notice(`Left out, as in any review: ${some(skipped)}.`);
   if (change.files.length === 0) return [];
@@ -64,11 +65,12 @@ async function askForClaims({ engine, change, assignment }: Workspace, job: Reco
       `The diff does not fit one prompt: it needs about ${plural(needed, 'token')}, and ${model.name} has room for ${plural(room, 'token')}`,
     );
   }
-  const { claims, dropped } = await agent.ask(
+  const { claims, unreadable } = await agent.ask(
     { role: ROLE, model: model.name, prompt, format: FORMAT, tools: [], rounds: 1 },
     job,
   );
-  if (dropped > 0) job.notice(`${plural(dropped, 'malformed finding')} could not be used.`);
+  if (unreadable.length > 0)
+    job.notice(`${plural(unreadable.length, 'malformed finding')} could not be used.`);
   return claims;
 }
 

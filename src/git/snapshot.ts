@@ -1,9 +1,17 @@
 import DataLoader from 'dataloader';
 import { scanForSecrets } from '../analysis/secrets/mask.js';
 import { LIMITS } from '../domain/limits.js';
-import type { FileRead, SearchHit, SearchQuery, Snapshot, TreeEntry } from '../domain/snapshot.js';
+import type {
+  FileRead,
+  SearchHit,
+  SearchQuery,
+  Snapshot,
+  TreeEntry,
+  Unreadable,
+} from '../domain/snapshot.js';
 import type { Git } from './git.js';
 import { findMentions } from './mentions.js';
+import { withoutOutputs } from './notebook.js';
 import { searchTree } from './search.js';
 
 export interface Revision {
@@ -14,6 +22,7 @@ export interface Revision {
   parent?: string;
 }
 
+const MEGABYTE = 1024 * 1024;
 const ENTRY_TYPES: Record<string, TreeEntry['type']> = { '120000': 'link', '160000': 'submodule' };
 
 export class GitSnapshot implements Snapshot {
@@ -35,11 +44,12 @@ export class GitSnapshot implements Snapshot {
     return (this.listing ??= this.listEntries());
   }
 
-  async read(path: string): Promise<FileRead> {
+  async read(path: string, maxBytes: number = LIMITS.fileBytes): Promise<FileRead> {
     const entry = (await this.entries()).get(path);
     if (!entry) return { kind: 'missing' };
-    const reason = obstacleTo(entry);
-    return reason ? { kind: 'unreadable', reason } : this.blobs.load(entry.blob);
+    const file = findObstacle(entry, maxBytes) ?? (await this.blobs.load(entry.blob));
+    const isNotebook = file.kind === 'text' && /\.ipynb$/i.test(path);
+    return isNotebook ? { ...file, lines: withoutOutputs(file.lines.join('\n')).split('\n') } : file;
   }
 
   search(query: SearchQuery): Promise<SearchHit[]> {
@@ -75,21 +85,32 @@ export class GitSnapshot implements Snapshot {
   }
 }
 
-function obstacleTo({ type, bytes }: TreeEntry): string | undefined {
-  if (type !== 'file') return type === 'link' ? 'symbolic link' : 'submodule';
-  if (bytes === undefined) return 'its content is missing from this clone';
-  return bytes > LIMITS.fileBytes
-    ? `larger than 1 MB (${(bytes / LIMITS.fileBytes).toFixed(1)} MB)`
-    : undefined;
+function findObstacle({ type, bytes }: TreeEntry, maxBytes: number): Unreadable | undefined {
+  if (type !== 'file') return unreadable('not a file', type === 'link' ? 'symbolic link' : 'submodule');
+  if (bytes === undefined) return unreadable('absent', 'its content is missing from this clone');
+  const size = `larger than ${maxBytes / MEGABYTE} MB (${(bytes / MEGABYTE).toFixed(1)} MB)`;
+  return bytes > maxBytes ? unreadable('too large', size) : undefined;
+}
+
+function unreadable(cause: Unreadable['cause'], reason: string): Unreadable {
+  return { kind: 'unreadable', cause, reason };
 }
 
 function decode(bytes: Buffer): FileRead {
   const text = new TextDecoder().decode(bytes);
-  if (isBinary(text)) return { kind: 'unreadable', reason: 'binary, or not UTF-8' };
+  const start = bytes.toString('hex', 0, 3);
+  if (/^(?:fffe|feff)/.test(start)) return unreadable('UTF-16', 'it is UTF-16, not UTF-8. Save it as UTF-8');
+  if (isBinary(text)) return unreadable('binary', 'binary, or not UTF-8');
   const { masked, secrets } = scanForSecrets(text.replaceAll('\r\n', '\n'));
   const lines = masked.split('\n');
   if (lines.at(-1) === '') lines.pop();
-  return { kind: 'text', lines, secrets };
+  return {
+    kind: 'text',
+    lines,
+    secrets,
+    hasCrlf: text.includes('\r\n'),
+    hasByteOrderMark: start === 'efbbbf',
+  };
 }
 
 /** git's own test is a single NUL, which would let one byte in a comment hide a source file. */

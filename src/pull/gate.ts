@@ -51,6 +51,7 @@ function findObjections(findings: readonly Finding[], risk: Report['risk'], rule
   const blocking = groupFindings(findings.filter((finding) => blocks(finding, rules))).length;
   const tooRisky = risk && rules.fail_on_risk !== undefined && risk.score >= rules.fail_on_risk;
   return [
+    ...(rules.isGateUnknown ? ["the repository's gate cannot be read"] : []),
     ...(blocking > 0 ? [`${plural(blocking, 'finding is', 'findings are')} ${rules.fail_on} or worse`] : []),
     ...(tooRisky ? [`the risk score of ${risk.score} is at or above ${rules.fail_on_risk}`] : []),
   ];

@@ -75,6 +75,7 @@ async function askModel(
 ): Promise<string> {
   const { agent } = workspace.engine;
   if (!agent) throw new ReviewFailure('the worker that took this question has no model configured');
+  if (workspace.config.isIgnoreUnknown) throw new ReviewFailure("the repository's `ignore` cannot be read");
   const file = workspace.files.get(finding.file_path);
   if (!file) return 'This code is no longer part of the pull request.';
   const job = new RecordedJob(ROLE, run);

@@ -19,6 +19,11 @@ export function renderHeading({ severity, title, category }: Finding): string {
   return `**${capitalised(severity)}**, ${prose(category)}${title ? `: ${prose(title)}` : ''}`;
 }
 
+/** Empty for a finding that suggests nothing. */
+export function renderFix({ suggestion }: Finding): string {
+  return suggestion && `**Fix:** ${prose(suggestion)}`;
+}
+
 export function alsoAt(finding: Finding, url?: (place: Place) => string): string {
   const places = finding.also_at.map((place) => {
     const label =
@@ -39,7 +44,7 @@ export function commentOn(group: Group, onItsLines: boolean, dialect: Dialect): 
   return paragraphs([
     renderHeading(finding),
     [prose(finding.description), alsoAt(finding)].filter(Boolean).join(' '),
-    `**Fix:** ${prose(finding.suggestion)}`,
+    renderFix(finding),
     applies && fenced(replacement, dialect.suggestionTag?.(line_end - line_start + 1)),
     `<sub>👍 accept · 👎 false positive · 😕 ignore · ${prose(describeKind(finding))} · ${code(finding.id)}</sub>`,
     markerText({ kind: 'findings', value: group.map(({ id }) => id).join(',') }),

@@ -1,6 +1,6 @@
 import type { Finding } from '../domain/finding.js';
 import { plural } from '../domain/text.js';
-import { alsoAt } from './finding.js';
+import { alsoAt, renderFix } from './finding.js';
 import { bounded, code, folded, link, prose } from './markdown.js';
 import { describeLines } from './phrases.js';
 
@@ -14,9 +14,7 @@ export function renderNotes(
   const rows = notes.map((note) => {
     const place = code(`${note.file_path}:${describeLines(note)}`);
     const where = `${linkTo ? link(place, linkTo(note)) : place}${note.side === 'base' ? ' (removed)' : ''}`;
-    return ['-', where, prose(note.description), alsoAt(note), `**Fix:** ${prose(note.suggestion)}`]
-      .filter(Boolean)
-      .join(' ');
+    return ['-', where, prose(note.description), alsoAt(note), renderFix(note)].filter(Boolean).join(' ');
   });
   return folded(plural(notes.length, 'note'), bounded(rows, room));
 }

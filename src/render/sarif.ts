@@ -79,7 +79,7 @@ function toResult(finding: Finding, file: FileChange | undefined): Result {
     title?.replace(/[^.!?]$/, '$&.'),
     description,
     side === 'base' && `This is about removed code, at line ${describeLines(finding)} of the base.`,
-    `Fix: ${suggestion}`,
+    suggestion && `Fix: ${suggestion}`,
   ];
   return {
     ruleId: describeKind(finding),
@@ -95,11 +95,18 @@ function toResult(finding: Finding, file: FileChange | undefined): Result {
       replacement !== undefined && {
         fixes: [
           {
-            description: message(suggestion),
+            description: message(suggestion || 'Apply the replacement.'),
             artifactChanges: [
               {
                 artifactLocation: location.artifactLocation,
-                replacements: [{ deletedRegion: location.region, insertedContent: { text: replacement } }],
+                replacements: [
+                  {
+                    deletedRegion: location.region,
+                    insertedContent: {
+                      text: file?.head.hasCrlf ? replacement.replaceAll('\n', '\r\n') : replacement,
+                    },
+                  },
+                ],
               },
             ],
           },

@@ -12,7 +12,7 @@ import {
   type TrackedFinding,
   type Tracking,
 } from '../domain/tracking.js';
-import { alsoAt, renderHeading } from './finding.js';
+import { alsoAt, renderFix, renderHeading } from './finding.js';
 import { bounded, code, codeInTable, folded, link, paragraphs, prose } from './markdown.js';
 import { renderNotes } from './notes.js';
 import {
@@ -177,11 +177,9 @@ function entryText({ finding, url, tags }: Entry): string {
     ...tags,
   ].join(' · ');
   const others = alsoAt(finding, url && ((place) => url(place, finding.side === 'base')));
-  return [
-    `- ${heading}`,
-    [prose(finding.description), others].filter(Boolean).join(' '),
-    `**Fix:** ${prose(finding.suggestion)}`,
-  ].join('  \n  ');
+  return [`- ${heading}`, [prose(finding.description), others].filter(Boolean).join(' '), renderFix(finding)]
+    .filter(Boolean)
+    .join('  \n  ');
 }
 
 function remarksOn(tracking: Tracking, { objections, heldBack }: GatedOutcome): string[] {

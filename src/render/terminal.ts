@@ -49,7 +49,7 @@ export function renderText(report: Report, readSource: SourceReader, colour: boo
         marked ? text : paint('gray', text),
       ),
       `  ${plain(finding.description)}`,
-      `  Fix: ${plain(finding.suggestion)}`,
+      ...(finding.suggestion ? [`  Fix: ${plain(finding.suggestion)}`] : []),
       ...replacement.map((line) => paint('green', `  + ${codeLine(line)}`)),
     ].join('\n');
   };

@@ -1,3 +1,4 @@
+import { isTestPath } from '../analysis/paths.js';
 import { digest } from '../domain/digest.js';
 import { type FileChange, buildHunks } from '../domain/file-change.js';
 import type { Claim } from '../domain/finding.js';
@@ -42,11 +43,26 @@ export function resultKeys({
 
 type Files = ReadonlyMap<string, FileChange>;
 
+/** Such a finding is answered in another file than its own. */
+export function isMissingTest({
+  category,
+  rule,
+  file_path,
+}: Pick<Claim, 'category' | 'rule' | 'file_path'>): boolean {
+  return rule === 'untested-behaviour' || (category === 'test' && !isTestPath(file_path));
+}
+
+export function digestTests(files: Files): string {
+  const tests = [...files.values()].filter(({ path }) => isTestPath(path));
+  return digest(tests.map(changeDigest).sort(), 12);
+}
+
 export function toStoredResult(file: FileChange, claims: Claim[], files: Files): StoredResult {
   const others = claims.flatMap(({ file_path }) => (file_path !== file.path && files.get(file_path)) || []);
   return {
     claims,
     editOffsets: file.edits.map(({ head }) => head.offset),
+    tests: claims.some(isMissingTest) ? digestTests(files) : undefined,
     otherFiles: Object.fromEntries(others.map((other) => [other.path, changeDigest(other)])),
   };
 }

@@ -3,13 +3,13 @@ import { diffText } from '../domain/diff-text.js';
 import { ReviewFailure } from '../domain/errors.js';
 import type { Claim } from '../domain/finding.js';
 import { LIMITS } from '../domain/limits.js';
-import { plural, some } from '../domain/text.js';
+import { clip, plural, some } from '../domain/text.js';
 import { resolvePath } from './aggregate/anchor.js';
 import { guidanceCutFrom, reviewerPrompt } from './prompt-parts/reviewer-prompt.js';
 import { describeSurroundings } from './prompt-parts/surroundings.js';
-import { findingsFormat } from '../agent/findings-format.js';
 import { RecordedJob, type Run } from './job.js';
 import { toStoredResult } from './result-keys.js';
+import { reviewerFormat } from './reviewer-answer.js';
 import { hunksIn } from './slices.js';
 import type { AnalyzerTask, Plan, ReviewerTask, Task, TaskResult } from './tasks.js';
 import type { Workspace } from './workspace.js';
@@ -36,20 +36,18 @@ export async function runTask(task: Task, plan: Plan, workspace: Workspace, run:
   }
 }
 
-async function analyze(
-  task: AnalyzerTask,
-  { analyses, change }: Workspace,
-  job: RecordedJob,
-): Promise<Claim[]> {
+async function analyze(task: AnalyzerTask, { analyses }: Workspace, job: RecordedJob): Promise<Claim[]> {
   const analyzer = analyses.analyzers.find((_, index) => task.id === `analyzer-${index}`);
   if (analyzer?.name !== task.name) throw new ReviewFailure('this worker does not have it');
-  const results = await analyses.of(analyzer, change.files);
-  for (const [problem, files] of groupBy(results, ({ problem }) => problem)) {
-    if (problem)
-      job.notice(
-        `The ${task.name} analyzer left out ${some(files.map(({ path }) => path))}: ${problem.replace(/\.$/, '')}.`,
-      );
-  }
+  const results = await analyses.run(analyzer, analyses.listFiles(analyzer));
+  const describe = (kind: 'problem' | 'caveat'): string[] =>
+    [...groupBy(results, (result) => result[kind])].flatMap(([cause, files]) => {
+      const where = analyzer.readsEverything ? '' : `${some(files.map(({ path }) => path))}: `;
+      return cause ? [where + cause.replace(/\.$/, '')] : [];
+    });
+  for (const caveat of describe('caveat')) job.notice(`The ${task.name} analyzer left out ${caveat}.`);
+  const problems = describe('problem');
+  if (problems.length > 0) job.markIncomplete(problems.join('; '));
   return results.flatMap(({ claims }) => claims);
 }
 
@@ -94,14 +92,15 @@ async function review(
     role: task.name,
     model: task.model,
     prompt,
-    format: findingsFormat(reviewer),
+    format: reviewerFormat(reviewer, workspace.files),
     tools,
     rounds,
   };
   const answer = await agent.ask(question, job);
-  if (answer.dropped > 0)
-    job.notice(
-      `The ${task.name} reviewer wrote ${plural(answer.dropped, 'malformed finding')}, which could not be used.`,
+  const [unreadable] = answer.unreadable;
+  if (unreadable)
+    job.markIncomplete(
+      `${plural(answer.unreadable.length, 'malformed finding')} could not be read, such as ${clip(unreadable, 200)}`,
     );
 
   const claims = answer.claims.map((claim) => ({

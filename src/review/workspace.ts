@@ -7,7 +7,7 @@ import type { Change, FileChange } from '../domain/file-change.js';
 import type { Lesson } from '../domain/lesson.js';
 import type { Comparison } from '../domain/snapshot.js';
 import { Analyses } from './analyses.js';
-import { readChange } from './change.js';
+import { readChange } from './change/read-change.js';
 import type { Engine } from './engine.js';
 import { type Reviewer, reviewersFor } from './reviewers.js';
 
@@ -29,6 +29,7 @@ export interface Workspace {
   config: RepositoryConfig;
   comparison: Comparison;
   change: Change;
+  /** Every changed file in which a finding may stand, by path. Some were only scanned. */
   files: ReadonlyMap<string, FileChange>;
   guidance: Guidance;
   reviewers: Reviewer[];
@@ -44,14 +45,15 @@ export async function openWorkspace(
 ): Promise<Workspace> {
   const { config, repository, outsider } = assignment;
   const change = await readChange(comparison, config.ignore);
-  const files = new Map(change.files.map((file) => [file.path, file]));
-  const guidance = await loadGuidance(comparison.policy, config, [...files.keys()]);
+  const reviewed = new Map(change.files.map((file) => [file.path, file]));
+  const files = new Map([...reviewed, ...change.skippedTexts.map((file) => [file.path, file] as const)]);
+  const guidance = await loadGuidance(comparison.policy, config, [...reviewed.keys()]);
   const external = engine.external.open({ repository, outsider, comparison });
-  const analyses = new Analyses([...engine.analyzers, ...external.analyzers]);
+  const analyses = new Analyses([...engine.analyzers, ...external.analyzers], change);
   const toolbox = new Toolbox(
     {
       comparison,
-      files,
+      files: reviewed,
       skills: guidance.skills,
       symbols: engine.symbols,
       analyze: (file) => analyses.claimsOn([file]),

@@ -42,6 +42,7 @@ const findingSchema = place.extend({
     neighbours: z.string(),
     leadIn: z.string(),
     change: z.string(),
+    tests: z.string().optional(),
   }),
   votes: z.array(
     z.object({

@@ -4,7 +4,7 @@ import type { Comparison } from '../../src/domain/snapshot.js';
 import { GitComparison } from '../../src/git/comparison.js';
 import { Git } from '../../src/git/git.js';
 import { commit } from '../../src/git/local.js';
-import { readChange } from '../../src/review/change.js';
+import { readChange } from '../../src/review/change/read-change.js';
 import { type Files, isolatedGitEnv, TestRepository } from '../stand-ins/repository.js';
 
 export type MakeChange = (base: Files, head: Files) => Promise<{ change: Change; comparison: Comparison }>;

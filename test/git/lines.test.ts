@@ -4,7 +4,7 @@ import { mapToHeadLine } from '../../src/domain/change.js';
 import { type FileChange, buildHunks } from '../../src/domain/file-change.js';
 import { openLocalChange } from '../../src/git/local.js';
 import { Anchorer } from '../../src/review/aggregate/anchor.js';
-import { readChange } from '../../src/review/change.js';
+import { readChange } from '../../src/review/change/read-change.js';
 import { hunksIn, sliceFile } from '../../src/review/slices.js';
 import { isolatedGitEnv, TestRepository } from '../stand-ins/repository.js';
 

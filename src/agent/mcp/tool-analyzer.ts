@@ -41,6 +41,8 @@ export function toolAnalyzer(server: ServerSession, config: McpAnalyzerConfig, h
       const key = JSON.stringify(input);
       const answer = answers.get(key) ?? ask();
       answers.set(key, answer);
+      // A failure is not kept, so that the second try is a real one.
+      answer.catch(() => answers.delete(key));
       return (await answer)(files);
     },
   };
@@ -85,7 +87,7 @@ function readIntake(source: string, { text, structured, isError }: ToolResult, l
 
 function readFindings(source: string, json: unknown): Intake {
   const categories = ['correctness', ...Object.keys(BUILT_IN_REVIEWERS)] as const;
-  const { claims, dropped } = findingsFormat({ name: source, categories }).read(json);
+  const { claims, unreadable } = findingsFormat({ name: source, categories }).read(json);
   return {
     results: claims.map(({ file_path, line_start, line_end, ...statement }) => ({
       statement: () => statement,
@@ -93,6 +95,9 @@ function readFindings(source: string, json: unknown): Intake {
       steps: [],
       isNew: false,
     })),
-    problem: dropped > 0 ? `${plural(dropped, 'malformed finding')} could not be used` : undefined,
+    problem:
+      unreadable.length > 0
+        ? `${plural(unreadable.length, 'malformed finding')} could not be used`
+        : undefined,
   };
 }

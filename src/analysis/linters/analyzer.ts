@@ -1,4 +1,4 @@
-import type { Analyzer, FileAnalysis } from '../../domain/analyzer.js';
+import { type Analyzer, explainNoAnalysis, type FileAnalysis } from '../../domain/analyzer.js';
 import { touchesEdit } from '../../domain/change.js';
 import type { FileChange } from '../../domain/file-change.js';
 import type { Claim, Side } from '../../domain/finding.js';
@@ -26,7 +26,7 @@ export function linterAnalyzer(linter: Linter): Analyzer {
       const bases = await lintSide(linter, suspects, 'base');
       return files.map((file): FileAnalysis => {
         const [head, base] = [heads.get(file), bases.get(file)];
-        if (!head || head.problem) return { claims: [], problem: head?.problem };
+        if (!head || head.problem) return explainNoAnalysis(head?.problem);
         const added = base?.problem
           ? head.found.filter(({ line }) => touchesEdit(file.edits, 'head', line, line))
           : introduced(file, { head: head.found, base: base?.found ?? [] });

@@ -1,4 +1,4 @@
-import type { Analyzer, FileAnalysis } from '../../domain/analyzer.js';
+import { type Analyzer, explainNoAnalysis, type FileAnalysis } from '../../domain/analyzer.js';
 import { ReviewFailure } from '../../domain/errors.js';
 import type { FileChange } from '../../domain/file-change.js';
 import type { AnalysisProcess } from '../process/analysis-process.js';
@@ -12,7 +12,7 @@ export function ruleAnalyzer(analysis: AnalysisProcess): Analyzer {
     try {
       return { claims: await analysis.run('rules', { path, base: base.lines, head: head.lines, edits }) };
     } catch (error) {
-      if (error instanceof ReviewFailure) return { claims: [], problem: error.message };
+      if (error instanceof ReviewFailure) return explainNoAnalysis(error.message);
       throw error;
     }
   };

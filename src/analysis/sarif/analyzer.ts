@@ -12,6 +12,7 @@ export function sarifAnalyzer(path: string, text: string, repository?: KnownPath
   const sieve = buildSieve(readIntake(path, text), repository);
   return {
     name: basename(path),
+    readsEverything: true,
     accepts: (file) => file.status !== 'deleted',
     analyze: (files) => Promise.resolve(sieve(files)),
   };

@@ -1,37 +1,66 @@
+import { posix } from 'node:path';
 import type { FileAnalysis } from '../../domain/analyzer.js';
 import { type Edit, touchesEdit } from '../../domain/change.js';
-import { groupBy } from '../../domain/collections.js';
+import { groupBy, unique } from '../../domain/collections.js';
 import { excerpt, type FileChange } from '../../domain/file-change.js';
 import { type Claim, overlap, type Place, type Side } from '../../domain/finding.js';
-import { squeeze } from '../../domain/text.js';
+import { plural, some, squeeze } from '../../domain/text.js';
 import type { Intake, OutsideResult, Site } from './read.js';
 
-export type KnownPaths = Pick<ReadonlySet<string>, 'has'>;
+export type KnownPaths = Pick<ReadonlyMap<string, unknown>, 'has' | 'keys'>;
 export type Sieve = (files: readonly FileChange[]) => FileAnalysis[];
 
 const MOST_RELATED = 5;
-const ELSEWHERE = 'none of its results names a file of this repository. Run the tool from the top folder';
+const FROM_THE_TOP = 'Run the tool from the top folder';
+const ELSEWHERE = `none of its results names a file of this repository. ${FROM_THE_TOP}`;
 
 /** Keeps the results that the change introduced. `repository` holds every path of the head. */
-export function buildSieve({ results, problem }: Intake, repository?: KnownPaths): Sieve {
-  const isElsewhere =
-    repository &&
-    results.length > 0 &&
-    !results.some(({ place }) => place.paths.some((path) => repository.has(path)));
+export function buildSieve({ results, problem, placeless = 0 }: Intake, repository?: KnownPaths): Sieve {
   /** A change's files come in batches, and a flow that crosses two of them is still one result. */
   const reportedIn = new Map<OutsideResult, string>();
   return (files) => {
     const changed = new Map(files.map((file) => [file.path, { ...file, edits: realEdits(file) }]));
+    const findPaths = resolvePaths(changed, repository ?? changed);
     const claims = results.flatMap((result) => {
-      const claim = toClaim(result, changed, repository ?? changed);
+      const claim = toClaim(result, changed, findPaths);
       if (claim && !reportedIn.has(result)) reportedIn.set(result, claim.file_path);
       return claim && reportedIn.get(result) === claim.file_path ? [claim] : [];
     });
+
+    const fits = results.map(({ place }) => findPaths(place));
+    const ambiguous = fits.find((paths) => paths.filter((path) => changed.has(path)).length > 1);
+    const strangers = repository ? fits.filter((paths) => paths.length === 0).length : 0;
+    const isElsewhere = strangers > 0 && strangers === results.length;
+    const lost = placeless + (isElsewhere ? 0 : strangers);
     const byPath = groupBy(claims, (claim) => claim.file_path);
     return files.map(({ path }) => ({
       claims: byPath.get(path) ?? [],
-      problem: problem ?? (isElsewhere ? ELSEWHERE : undefined),
+      problem:
+        problem ??
+        (isElsewhere
+          ? ELSEWHERE
+          : ambiguous && `a result could be about ${some(ambiguous)}. ${FROM_THE_TOP}`),
+      caveat:
+        lost > 0
+          ? `${plural(lost, 'result that names', 'results that name')} no file of this repository`
+          : undefined,
     }));
+  };
+}
+
+/** Gives the files that a site may mean. A tool that ran in a folder names them from there. */
+function resolvePaths(changed: KnownPaths, known: KnownPaths): (site: Site) => string[] {
+  const byName = groupBy(known.keys(), (path) => posix.basename(path));
+  return ({ paths }) => {
+    const exact = paths.find((path) => known.has(path));
+    if (exact) return [exact];
+    // An absolute path's last reading is its bare name, which would fit any namesake.
+    const telling = paths.length > 2 ? paths.filter((path) => path.includes('/')) : paths;
+    const deeper = telling.flatMap(
+      (path) => byName.get(posix.basename(path))?.filter((each) => each.endsWith(`/${path}`)) ?? [],
+    );
+    const inChange = unique(deeper).filter((path) => changed.has(path));
+    return inChange.length > 0 ? inChange : deeper;
   };
 }
 
@@ -39,11 +68,12 @@ export function buildSieve({ results, problem }: Intake, repository?: KnownPaths
 function toClaim(
   { statement, place, steps, isNew }: OutsideResult,
   changed: ReadonlyMap<string, FileChange>,
-  known: KnownPaths,
+  findPaths: (site: Site) => string[],
 ): Claim | undefined {
-  const locate = ({ paths, first = 1, last = first }: Site): Place | undefined => {
-    const file_path = paths.find((path) => known.has(path));
-    return file_path ? { file_path, line_start: first, line_end: last } : undefined;
+  const locate = (site: Site): Place | undefined => {
+    const { first = 1, last = first } = site;
+    const [file_path, other] = findPaths(site);
+    return file_path && !other ? { file_path, line_start: first, line_end: last } : undefined;
   };
   const isWritten = (site: Site): boolean => {
     const file = changed.get(locate(site)?.file_path ?? '');

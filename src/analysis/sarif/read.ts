@@ -25,6 +25,8 @@ export interface Intake {
   results: OutsideResult[];
   /** Why the results may not be all that there are. */
   problem?: string;
+  /** How many results name no place. */
+  placeless?: number;
 }
 
 const NOT_PROBLEMS = new Set(['pass', 'notApplicable', 'informational']);
@@ -37,10 +39,12 @@ export function readSarif(text: string): Intake {
   const failed = runs.some(
     ({ results, invocations }) => !results || invocations.some((each) => each.executionSuccessful === false),
   );
+  const read = runs.flatMap((run) =>
+    (run.results ?? []).filter(isOpen).map((result) => toResult(result, run)),
+  );
   return {
-    results: runs.flatMap((run) =>
-      (run.results ?? []).filter(isOpen).flatMap((result) => toResult(result, run)),
-    ),
+    results: read.flat(),
+    placeless: read.filter((placed) => placed.length === 0).length,
     problem: failed ? 'the tool says that it did not finish, so results may be missing' : undefined,
   };
 }

@@ -8,6 +8,7 @@ export const CREDENTIAL_RULE = 'hardcoded-secret';
 
 export const secretScanner: Analyzer = {
   name: 'secrets',
+  readsEverything: true,
   accepts: (file) => file.head.secrets.length > 0,
   analyze: (files) => Promise.resolve(files.map((file) => ({ claims: addedSecrets(file) }))),
 };

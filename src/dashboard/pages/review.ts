@@ -97,7 +97,7 @@ function findingCard(finding: Finding, state: string): Html {
     </p>
     ${quote ? html`<pre>${quote}</pre>` : ''}
     <p>${withCode(description)}</p>
-    <p><strong>Fix:</strong> ${withCode(suggestion)}</p>
+    ${suggestion ? html`<p><strong>Fix:</strong> ${withCode(suggestion)}</p>` : ''}
     ${state ? html`<p class="standing">${state}</p>` : ''}
   </article>`;
 }

@@ -6,7 +6,7 @@ import { sum } from '../../domain/collections.js';
 import { changedLineCount } from '../../domain/file-change.js';
 import { scoreRisk } from '../../domain/risk.js';
 import { openLocalChange } from '../../git/local.js';
-import { readChange } from '../../review/change.js';
+import { readChange } from '../../review/change/read-change.js';
 import { rangeInput, readRange, type Tool } from '../tool.js';
 
 const site = z.object({ name: z.string(), path: z.string(), line: z.number() });

@@ -63,8 +63,8 @@ async function run(args: z.output<typeof input>, call: Call): Promise<z.input<ty
   const { review, config } = await reviewLocalChange(
     {
       ...readRange(args, call),
-      chooseThresholds: ({ fail_on }) => ({
-        fail_on: args.fail_on ?? (fail_on === 'never' ? AGENT_FAIL_ON : fail_on),
+      chooseThresholds: ({ fail_on, isGateUnknown }) => ({
+        fail_on: args.fail_on ?? (fail_on === 'never' && !isGateUnknown ? AGENT_FAIL_ON : undefined),
         fail_on_risk: args.fail_on_risk,
       }),
       signal: call.signal,

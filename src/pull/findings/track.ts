@@ -4,6 +4,7 @@ import type { FileChange } from '../../domain/file-change.js';
 import { isAtLeast, withFreeId, worstFirst } from '../../domain/finding.js';
 import type { Review } from '../../domain/report.js';
 import type { TrackedFinding } from '../../domain/tracking.js';
+import { digestTests, isMissingTest } from '../../review/result-keys.js';
 import type { Reviewer } from '../../review/reviewers.js';
 import { takeFingerprint, relocate } from './fingerprint.js';
 import { type Earlier, matchFindings } from './match.js';
@@ -86,7 +87,10 @@ function startTracking(
         line_end,
       },
       promptVersion: reviewers.find(({ name }) => name === finding.sources[0])?.version ?? 'none',
-      marks: takeFingerprint(finding, file),
+      marks: {
+        ...takeFingerprint(finding, file),
+        tests: isMissingTest(finding) ? digestTests(files) : undefined,
+      },
       votes: [],
     },
   ];
@@ -137,9 +141,10 @@ function hasChanged(
   { marks, sources }: TrackedFinding,
   relocated: TrackedFinding | undefined,
   file: FileChange | undefined,
-  { reviewers }: FinishedReview,
+  { reviewers, files }: FinishedReview,
 ): boolean {
   if (!relocated || !file) return true;
+  if (marks.tests !== undefined && marks.tests !== digestTests(files)) return true;
   const now = takeFingerprint(relocated, file);
   // An analyzer always says the same of the same code, so any edit that silences it is a fix.
   const byModel = sources.some((source) => reviewers.some(({ name }) => name === source));
@@ -153,6 +158,8 @@ function wasLookedFor(
 ): boolean {
   const outcome = review.files.find(({ path }) => path === (file?.path ?? file_path));
   if (!outcome) return review.status === 'complete';
+  // Nothing is left of its change, as when a file is now only renamed.
+  if (file?.edits.length === 0) return true;
   // A reviewer may have raised it in a file that is not among those that it is sent.
   const isReadByAll = review.withModels && outcome.status === 'reviewed';
   return (

@@ -1,9 +1,10 @@
 import { listRiskFactors } from '../../analysis/risk.js';
 import { unique } from '../../domain/collections.js';
 import type { EarlierReviews } from '../../domain/editing.js';
-import { compareText, type Withheld, worstFirst } from '../../domain/finding.js';
+import { compareText, isAtLeast, type Withheld, worstFirst } from '../../domain/finding.js';
 import type { Review } from '../../domain/report.js';
 import { scoreRisk } from '../../domain/risk.js';
+import { plural } from '../../domain/text.js';
 import { sumUsage } from '../../domain/trace.js';
 import { RecordedJob, type Run } from '../job.js';
 import { editFindings } from '../passes/edit.js';
@@ -65,6 +66,7 @@ export async function aggregate(
   let drafts = sift(
     [...plan.reused, ...results].flatMap(({ claims }) => claims).map((claim) => anchorer.anchor(claim)),
   );
+  const unplaced = withheld.filter(({ severity }) => isAtLeast(severity, 'major'));
   for (const pass of PASSES) drafts = sift(await pass(drafts, context));
   drafts.sort(worstFirst);
 
@@ -83,6 +85,9 @@ export async function aggregate(
     notices: unique([
       ...(plan.withModels || change.files.length === 0 ? [] : [assignment.modelsWithheld ?? NO_MODEL]),
       ...coverage.notices,
+      ...(unplaced.length > 0
+        ? [`${plural(unplaced.length, 'serious finding')} could not be placed in the code.`]
+        : []),
       ...[assignment, guidance, plan, ...jobs].flatMap(({ notices }) => notices),
     ]),
     risk: scoreRisk(riskFactors, drafts),

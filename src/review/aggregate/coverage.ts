@@ -1,8 +1,9 @@
+import type { SkippedFile } from '../../domain/change.js';
 import { groupBy, unique } from '../../domain/collections.js';
 import type { Change } from '../../domain/file-change.js';
 import { compareText } from '../../domain/finding.js';
 import type { FileOutcome, ReviewStatus } from '../../domain/report.js';
-import { plural } from '../../domain/text.js';
+import { plural, some } from '../../domain/text.js';
 import type { Plan, TaskResult } from '../tasks.js';
 
 export interface Coverage {
@@ -54,7 +55,8 @@ export function computeCoverage(change: Change, plan: Plan, results: readonly Ta
   ].sort((a, b) => compareText(a.path, b.path));
 
   const missed = reads.filter(({ reason }) => reason);
-  const overLimit = change.skipped.filter((file) => file.overLimit);
+  const unreviewable = change.skipped.filter(({ kind }) => kind === 'could not review');
+  const guesses = change.skipped.filter(({ kind }) => kind === 'guess');
   const nothingRead =
     plan.reused.length === 0 &&
     !plan.tasks.some(({ kind, id }) => kind === 'reviewer' && resultsById.get(id)?.answered);
@@ -64,7 +66,7 @@ export function computeCoverage(change: Change, plan: Plan, results: readonly Ta
   const failedAnalyzers = plan.tasks.filter(({ kind, id }) => kind === 'analyzer' && findFailure(id));
   return {
     status:
-      missed.length + overLimit.length + failedAnalyzers.length === 0
+      missed.length + unreviewable.length + failedAnalyzers.length === 0
         ? 'complete'
         : isOutage
           ? 'failed'
@@ -76,12 +78,21 @@ export function computeCoverage(change: Change, plan: Plan, results: readonly Ta
         const count = unique(group.map(({ path }) => path)).length;
         return `${plural(count, 'file')} not reviewed for ${reviewersIn(group).join(', ')}: ${reason}.`;
       }),
-      ...overLimit
-        .slice(0, 1)
-        .map(({ reason }) => `${plural(overLimit.length, 'file')} not reviewed: ${reason}.`),
+      ...describeSkips(unreviewable, 'not reviewed'),
+      ...describeSkips(guesses, 'skipped by a guess'),
       ...failedAnalyzers.map(({ id, name }) => `The ${name} analyzer failed: ${findFailure(id)}.`),
     ],
   };
+}
+
+function describeSkips(skipped: readonly SkippedFile[], how: string): string[] {
+  return [...groupBy(skipped, ({ reason }) => reason)].map(
+    ([reason, files]) =>
+      `${plural(files.length, 'file')} ${how}: ${reason} (${some(
+        files.map(({ path }) => path),
+        5,
+      )}).`,
+  );
 }
 
 function decideOutcome(path: string, reads: FileRead[], withModels: boolean): FileOutcome {

@@ -52,7 +52,8 @@ export function buildEditorPrompt(
     })
     .filter(({ text }) => (room -= text.length) >= 0);
   const shown = entries.map(({ finding }) => finding);
-  const holders = shown.flatMap(({ file_path }) => workspace.files.get(file_path) ?? []);
+  const reviewed = new Map(workspace.change.files.map((file) => [file.path, file]));
+  const holders = shown.flatMap(({ file_path }) => reviewed.get(file_path) ?? []);
   const files = unique([...holders, ...brief.files]);
 
   const rules = workspace.engine.prompts.text('editor');
@@ -81,7 +82,7 @@ function describeFinding(finding: Finding, states: readonly string[]): string {
   return [
     `## ${id}: ${describePlace(finding)}`,
     [...facts, `raised by ${sources.join(' and ')}`, ...states].join('; '),
-    quoted([title, description, `Fix: ${suggestion}`].filter(Boolean).join('\n')),
+    quoted([title, description, suggestion && `Fix: ${suggestion}`].filter(Boolean).join('\n')),
   ].join('\n');
 }
 

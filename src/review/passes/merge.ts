@@ -1,13 +1,6 @@
 import { CREDENTIAL_RULE } from '../../analysis/secrets/analyzer.js';
 import { groupBy, unique } from '../../domain/collections.js';
-import {
-  byPlace,
-  compareText,
-  type Finding,
-  isAtLeast,
-  withFreeId,
-  worstFirst,
-} from '../../domain/finding.js';
+import { byPlace, compareText, type Finding, withFreeId, worstFirst } from '../../domain/finding.js';
 import { isSameProblem, sayMuchTheSame } from '../../domain/same-problem.js';
 import { isFromModel, type Pass } from './pass.js';
 
@@ -17,7 +10,7 @@ const AGREEMENT = 0.5;
 export const mergeExactRepeats: Pass = (findings, { workspace }) =>
   mergeFindings(findings, (source) => isFromModel(source, workspace));
 
-/** Keeps the most confident of each problem's findings. The order in which they arrive makes no difference. */
+/** Keeps the gravest, and then the most confident, of each problem's findings. The order in which they arrive makes no difference. */
 export function mergeFindings(
   findings: readonly Finding[],
   isReviewer: (source: string) => boolean,
@@ -45,10 +38,15 @@ export function mergeFindings(
   return merged.map((finding) => withFreeId(finding, taken)).sort(worstFirst);
 }
 
-/** One line can have two faults. A reviewer that names two rules, in other words, means two. */
+/**
+ * One line can have two faults. In other words, two findings are one only if they are as severe and not from one
+ * reviewer under two rules, or if an analyzer and a model name the same rule.
+ */
 function areToldApart(a: Finding, b: Finding, isReviewer: (source: string) => boolean): boolean {
-  const [source = ''] = a.sources;
-  return isReviewer(source) && source === b.sources[0] && a.rule !== b.rule && !sayMuchTheSame(a, b);
+  const [ours = '', theirs = ''] = [a.sources[0], b.sources[0]];
+  if (sayMuchTheSame(a, b)) return false;
+  if (isReviewer(ours) !== isReviewer(theirs) && a.rule === b.rule) return false;
+  return a.severity !== b.severity || (isReviewer(ours) && ours === theirs && a.rule !== b.rule);
 }
 
 /** A credential needs revoking whatever else is wrong with its line, so no other problem absorbs it. */
@@ -61,11 +59,8 @@ function hidesCredential(finding: Finding, other: Finding): boolean {
 }
 
 function combine(problem: [Finding, ...Finding[]], isReviewer: (source: string) => boolean): Finding {
-  // The change can steer a model, which must not be able to talk down what an analyzer found.
-  const [surest] = problem;
-  const [kept = surest] = problem
-    .filter(({ sources, severity }) => !sources.some(isReviewer) && !isAtLeast(surest.severity, severity))
-    .sort(worstFirst);
+  // No merge lowers a severity.
+  const [kept = problem[0]] = problem.toSorted(worstFirst);
   const sources = unique(problem.flatMap((finding) => finding.sources));
   const places = new Map(
     problem.flatMap(({ also_at }) => also_at).map((place) => [JSON.stringify(place), place]),

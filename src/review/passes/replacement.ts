@@ -1,6 +1,7 @@
 import { MASK } from '../../analysis/secrets/mask.js';
 import type { FileChange } from '../../domain/file-change.js';
 import type { Finding } from '../../domain/finding.js';
+import type { SourceText } from '../../domain/snapshot.js';
 import type { SyntaxCheck } from '../../domain/symbols.js';
 import { squeeze } from '../../domain/text.js';
 import type { Pass } from './pass.js';
@@ -40,12 +41,20 @@ export async function checkReplacement(
     Math.max(fitted.length, original.length) <= MOST_LINES &&
     squeeze(fitted.join('')) !== squeeze(original.join('')) &&
     !PLACEHOLDER.test(fitted.join('\n')) &&
+    keepsBytes(finding, file.head, [...fitted, ...original]) &&
     !bringsAddress(fitted, original) &&
     ![...fitted, ...original].some((line) => line.includes(MASK));
   const applies =
     eligible &&
     (await parses(file.path, `${[...before, ...fitted, ...after].join('\n')}\n`).catch(() => false)) === true;
   return { ...finding, replacement: (applies ? fitted : written).join('\n'), replacement_applies: applies };
+}
+
+/** A host writes a suggestion as it reads, which would lose a byte-order mark and whatever was not UTF-8. */
+function keepsBytes({ line_start }: Finding, head: SourceText, lines: readonly string[]): boolean {
+  return (
+    !(head.hasByteOrderMark && line_start === 1) && !lines.some((line) => /\uFFFD|[^\P{Cc}\t]/u.test(line))
+  );
 }
 
 /** Text planted in the change could otherwise get an address published, and committed with one click. */

@@ -11,14 +11,15 @@ export async function planReview(
   workspace: Workspace,
   store: Pick<ResultStore, 'load'> | undefined,
 ): Promise<Plan> {
-  const { change, engine, assignment, analyses } = workspace;
-  const agent = assignment.modelsWithheld ? undefined : engine.agent;
+  const { change, engine, assignment, analyses, config } = workspace;
+  const wanted = assignment.modelsWithheld ? undefined : engine.agent;
+  const agent = config.isIgnoreUnknown ? undefined : wanted;
   // Started first, so that they overlap with the symbol graph; their jobs pick the results up.
   void analyses.claimsOn(change.files.slice(0, 20));
   const { reach, notices } = await readReach(workspace);
 
   const analyzerTasks = analyses.analyzers.flatMap((analyzer, index): AnalyzerTask[] =>
-    change.files.some((file) => analyzer.accepts(file))
+    analyses.listFiles(analyzer).length > 0
       ? [{ kind: 'analyzer', id: `analyzer-${index}`, name: analyzer.name }]
       : [],
   );
@@ -28,12 +29,21 @@ export async function planReview(
     // Analyzers go first, since reviewers are told what they found.
     tasks: [...analyzerTasks, ...reviewers.tasks],
     reused: seats.flatMap(({ reused }) => reused),
-    leftOut: reviewers.leftOut,
+    leftOut:
+      wanted && !agent
+        ? leaveAllOut(workspace, "the repository's `ignore` cannot be read")
+        : reviewers.leftOut,
     withModels: agent !== undefined,
     reach,
     notices: [...notices, ...reviewers.notices],
     trace: seats.map(({ reviewer, reason }) => ({ ...decision(reviewer.name, reason), job: 'plan' })),
   };
+}
+
+function leaveAllOut({ reviewers, change }: Workspace, reason: string): Plan['leftOut'] {
+  return reviewers.flatMap((reviewer) =>
+    reviewer.select(change.files).map(({ path }) => ({ reviewer: reviewer.name, path, reason })),
+  );
 }
 
 async function readReach({

@@ -4,7 +4,7 @@ import { unique } from '../../domain/collections.js';
 import type { FileChange } from '../../domain/file-change.js';
 import type { ResultStore } from '../../domain/results.js';
 import { plural, some } from '../../domain/text.js';
-import { fromStoredResult, resultKeys } from '../result-keys.js';
+import { digestTests, fromStoredResult, resultKeys } from '../result-keys.js';
 import type { Reviewer } from '../reviewers.js';
 import type { Plan } from '../tasks.js';
 import type { Workspace } from '../workspace.js';
@@ -42,7 +42,10 @@ export function seatReviewers(
       const files = selected.filter((file, index) => {
         // The large model's answer serves any file, and the small one's only a file with no hazard.
         const stored = byLarge[index] ?? (hazards.get(file) ? undefined : bySmall?.[index]);
-        const claims = stored?.flatMap((part) => fromStoredResult(file, part, workspace.files));
+        const isCurrent = stored?.every(
+          ({ tests }) => tests === undefined || tests === digestTests(workspace.files),
+        );
+        const claims = isCurrent && stored?.flatMap((part) => fromStoredResult(file, part, workspace.files));
         if (claims) reused.push({ reviewer: name, path: file.path, claims });
         return !claims;
       });
