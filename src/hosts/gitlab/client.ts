@@ -4,8 +4,12 @@ import { z } from 'zod';
 import { describeError, RetryLater } from '../../domain/errors.js';
 import { clip } from '../../domain/text.js';
 import { VERSION } from '../../version.js';
+import type { Server } from '../definition.js';
+import { addFix, GitLabError } from './errors.js';
 
 export type GitLabClient = InstanceType<typeof Gitlab<false>>;
+
+export const FULL_PAGES = { perPage: 100 };
 
 /** For a whole list, however many pages it has. */
 const TIMEOUT_MS = 120_000;
@@ -13,32 +17,36 @@ const DEFAULT_PAUSE_SECONDS = 60;
 
 const complaintSchema = z.object({ message: z.unknown(), error: z.unknown() }).partial();
 
-class GitLabError extends Error {
-  override readonly name = 'GitLabError';
-
-  constructor(
-    message: string,
-    readonly status: number,
-  ) {
-    super(message);
-  }
+export interface ClientOptions {
+  /** For the service. A run with no service explains a failure itself, in terms of its address. */
+  namesFixes?: boolean;
+  beforeCreating?: () => Promise<void>;
 }
 
 /** A client that never retries and never sleeps: a rate limit is a `RetryLater`. */
-export function createClient(webUrl: string, token: string | undefined): GitLabClient {
+export function createClient(
+  server: Server,
+  { namesFixes, beforeCreating }: ClientOptions = {},
+): GitLabClient {
+  const request = async (endpoint: string, options: RequestOptions = {}): Promise<FormattedResponse> => {
+    if (options.method === 'POST') await beforeCreating?.();
+    return send(endpoint, options).catch((error: unknown) => {
+      throw namesFixes && error instanceof GitLabError ? addFix(error, server) : error;
+    });
+  };
   return new Gitlab({
-    host: webUrl,
+    host: server.webUrl,
     // Sent as `Authorization`, which unlike `Private-Token` does not follow a redirect to another host.
-    ...(token && { oauthToken: token }),
+    ...(server.token && { oauthToken: server.token }),
     queryTimeout: TIMEOUT_MS,
     // The stock requester repeats a POST after a 502, though the note may have been saved.
-    requesterFn: createRequesterFn((_resource, request) => Promise.resolve(request), send),
+    requesterFn: createRequesterFn((_resource, options) => Promise.resolve(options), request),
   });
 }
 
 async function send(
   endpoint: string,
-  { prefixUrl = '', searchParams = '', method, headers, body, signal }: RequestOptions = {},
+  { prefixUrl = '', searchParams = '', method, headers, body, signal }: RequestOptions,
 ): Promise<FormattedResponse> {
   const url = `${prefixUrl.replace(/\/$/, '')}/${endpoint}?${searchParams}`;
   const request = { method, headers: { ...headers, 'user-agent': `diffjury/${VERSION}` }, body, signal };
@@ -52,7 +60,11 @@ async function send(
     const seconds = Number(response.headers.get('retry-after')) || DEFAULT_PAUSE_SECONDS;
     throw new RetryLater("GitLab's rate limit was reached", seconds * 1000);
   }
-  if (!response.ok) throw new GitLabError(complaintIn(answer) ?? response.statusText, response.status);
+  // The token did not follow, so whatever is answered there says nothing about it.
+  if (response.redirected && new URL(response.url).origin !== new URL(url).origin)
+    throw new GitLabError(`it redirects to ${new URL(response.url).origin}`, 502);
+  if (!response.ok) throw new GitLabError(readComplaint(answer) ?? response.statusText, response.status);
+  if (answer === undefined) throw new GitLabError('its answer is not JSON', 502);
   return {
     body: answer as FormattedResponse['body'],
     headers: Object.fromEntries(response.headers),
@@ -60,7 +72,7 @@ async function send(
   };
 }
 
-function complaintIn(answer: unknown): string | undefined {
+function readComplaint(answer: unknown): string | undefined {
   const { error, message = error } = complaintSchema.safeParse(answer).data ?? {};
   if (message === undefined) return undefined;
   return clip(typeof message === 'string' ? message : JSON.stringify(message), 200);

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Dialect } from '../../domain/dialect.js';
+import { Refused } from '../../domain/errors.js';
 import type { VoteState, PostedComment } from '../../domain/tracking.js';
 import type {
   CommentableLines,
@@ -11,11 +12,16 @@ import type {
 } from '../../pull/ports/conversation.js';
 import { asRefusal, noneOn } from '../http-status.js';
 import { readCommentableLines } from '../patch.js';
-import type { GitLabClient } from './client.js';
+import { FULL_PAGES } from './client.js';
 import { gitLabDialect, withoutQuickActions } from './dialect.js';
+import { GitLabError, noneIfMissing } from './errors.js';
+import { type Note, pickUserComments, readNotes } from './notes.js';
+import { identified } from './payloads.js';
 import { type DiffRefs, type FileDiff, fileDiffSchema, findPosition } from './position.js';
+import type { ProjectAccess } from './project-access.js';
 
-const FULL_PAGES = { perPage: 100 };
+/** GitLab answers 500 to a larger page of diffs. */
+const DIFF_PAGES = { perPage: 30 };
 
 const MEANINGS: ReadonlyMap<string, VoteState> = new Map([
   ['thumbsdown', 'false_positive'],
@@ -23,49 +29,33 @@ const MEANINGS: ReadonlyMap<string, VoteState> = new Map([
   ['confused', 'ignored'],
 ]);
 
-const identified = z.object({ id: z.number() });
-const userSchema = identified.extend({ username: z.string() });
-const noteSchema = identified.extend({
-  body: z.string(),
-  author: userSchema.nullable(),
-  system: z.boolean(),
-  type: z.string().nullable(),
-});
-const threadsSchema = z.array(z.object({ id: z.string(), notes: z.array(noteSchema) }));
 const awardsSchema = z.array(
   z.object({ name: z.string(), created_at: z.string(), user: z.object({ username: z.string() }) }),
 );
 
 const EMOJI = { '+1': 'thumbsup', eyes: 'eyes', confused: 'confused' } as const;
 
-interface ProjectAccess {
-  gitlab: GitLabClient;
-  id: number;
-  webUrl: string;
-  getDiffRefs(): Promise<DiffRefs | undefined>;
-}
-
 /** A comment's `id` is its note's, and its `nodeId` its thread's. */
 export class GitLabConversation implements Conversation {
   readonly dialect: Dialect;
   /** The diff from which `getCommentableLines` last answered. */
   private shown?: { refs: DiffRefs; files: ReadonlyMap<string, FileDiff> };
-  private login?: string;
 
   constructor(
     private readonly project: ProjectAccess,
     private readonly number: number,
   ) {
-    this.dialect = gitLabDialect(project.webUrl);
+    this.dialect = gitLabDialect(project.facts.webUrl, project.isServed);
   }
 
   async getBotLogin(): Promise<string> {
-    return (this.login ??= userSchema.parse(await this.project.gitlab.Users.showCurrentUser()).username);
+    return (await this.project.accounts.getOwn()).username;
   }
 
   async listGeneralComments(): Promise<{ id: string; body: string }[]> {
-    return (await this.listNotes(false))
-      .filter(({ isOurs }) => isOurs)
+    const own = await this.project.accounts.getOwn();
+    return (await this.listNotes())
+      .filter(({ thread, author }) => !thread && author?.id === own.id)
       .map(({ id, body }) => ({ id: String(id), body }));
   }
 
@@ -76,14 +66,26 @@ export class GitLabConversation implements Conversation {
   }
 
   async editGeneralComment(noteId: string, body: string): Promise<boolean> {
-    const { gitlab, id } = this.project;
-    const fields = { body: withoutQuickActions(body) };
-    const edit = gitlab.MergeRequestNotes.edit(id, this.number, Number(noteId), fields);
-    return (await edit.catch(noneOn(404)).catch(asRefusal)) !== undefined;
+    try {
+      return await this.editNote(noteId, body);
+    } catch (error) {
+      // A new project access token is a new account, which must leave the old one's summary and write its own.
+      if (error instanceof Refused && !(await this.listGeneralComments()).some(({ id }) => id === noteId))
+        return false;
+      throw error;
+    }
   }
 
-  listThreadComments(): Promise<ThreadComment[]> {
-    return this.listNotes(true);
+  async listThreadComments(): Promise<ThreadComment[]> {
+    const own = await this.project.accounts.getOwn();
+    return (await this.listNotes()).flatMap(({ id, discussionId, thread, author, body }) => {
+      const writer = { by: author?.username ?? 'ghost', isOurs: author?.id === own.id };
+      return thread ? { id, nodeId: discussionId, threadId: thread.id, ...writer, body } : [];
+    });
+  }
+
+  async listUserComments(): Promise<UserComment[]> {
+    return pickUserComments(await this.listNotes(), this.project.accounts);
   }
 
   async getCommentableLines(
@@ -91,12 +93,13 @@ export class GitLabConversation implements Conversation {
     paths: readonly string[],
   ): Promise<Map<string, CommentableLines> | undefined> {
     const { gitlab, id } = this.project;
+    // The diffs name no commit, so they are the head's only if GitLab says so both before and after.
+    if (!(await this.getDiffRefs(head))) return undefined;
     const all = z
       .array(fileDiffSchema)
-      .parse(await gitlab.MergeRequests.allDiffs(id, this.number, FULL_PAGES));
-    // The diffs are those of whatever the head is now.
-    const refs = await this.project.getDiffRefs();
-    if (refs?.head_sha !== head) return undefined;
+      .parse(await gitlab.MergeRequests.allDiffs(id, this.number, DIFF_PAGES));
+    const refs = await this.getDiffRefs(head);
+    if (!refs) return undefined;
     const wanted = all.filter(({ new_path }) => paths.includes(new_path));
     this.shown = { refs, files: new Map(wanted.map((file) => [file.new_path, file])) };
     return new Map(wanted.map(({ new_path, diff }) => [new_path, readCommentableLines(diff)]));
@@ -121,9 +124,10 @@ export class GitLabConversation implements Conversation {
   }
 
   editInlineComment({ id }: PostedComment, body: string): Promise<boolean> {
-    return this.editGeneralComment(id, body);
+    return this.editNote(id, body);
   }
 
+  /** A Reporter may not, and then the comment alone says that its finding is fixed. */
   async setResolved(comments: readonly PostedComment[], resolved: boolean): Promise<void> {
     const { gitlab, id } = this.project;
     for (const { nodeId } of comments)
@@ -132,7 +136,8 @@ export class GitLabConversation implements Conversation {
 
   async listReactions(comments: readonly PostedComment[]): Promise<(Reaction[] | undefined)[]> {
     const reactions = [];
-    for (const { id } of comments) reactions.push(await this.reactionsToNote(Number(id)).catch(noneOn(404)));
+    for (const { id } of comments)
+      reactions.push(await this.listNoteReactions(Number(id)).catch(noneIfMissing));
     return reactions;
   }
 
@@ -141,7 +146,7 @@ export class GitLabConversation implements Conversation {
     const thread = (await this.listThreadComments()).find((note) => note.id === threadId);
     if (!thread) return;
     await gitlab.MergeRequestDiscussions.addNote(id, this.number, thread.nodeId, withoutQuickActions(body))
-      .catch(noneOn(404))
+      .catch(noneIfMissing)
       .catch(asRefusal);
   }
 
@@ -149,11 +154,11 @@ export class GitLabConversation implements Conversation {
   async react(comment: UserComment, emoji: keyof typeof EMOJI): Promise<void> {
     const { gitlab, id } = this.project;
     await gitlab.MergeRequestNoteAwardEmojis.award(id, this.number, comment.id, EMOJI[emoji])
-      .catch(noneOn(404))
+      .catch(noneIfMissing)
       .catch(asRefusal);
   }
 
-  private async reactionsToNote(noteId: number): Promise<Reaction[]> {
+  private async listNoteReactions(noteId: number): Promise<Reaction[]> {
     const { gitlab, id } = this.project;
     const awards = await gitlab.MergeRequestNoteAwardEmojis.all(id, this.number, noteId, FULL_PAGES);
     return awardsSchema.parse(awards).flatMap(({ name, created_at, user }) => {
@@ -162,21 +167,23 @@ export class GitLabConversation implements Conversation {
     });
   }
 
-  private async listNotes(onLines: boolean): Promise<ThreadComment[]> {
+  private async editNote(noteId: string, body: string): Promise<boolean> {
     const { gitlab, id } = this.project;
-    const login = await this.getBotLogin();
-    const threads = threadsSchema.parse(
-      await gitlab.MergeRequestDiscussions.all(id, this.number, FULL_PAGES),
-    );
-    return threads.flatMap(({ id: nodeId, notes }) => {
-      const [first] = notes;
-      if (!first || (first.type === 'DiffNote') !== onLines) return [];
-      return notes
-        .filter(({ system }) => !system)
-        .map(({ id: noteId, author, body }) => {
-          const by = author?.username ?? 'ghost';
-          return { id: noteId, nodeId, threadId: first.id, by, isOurs: by === login, body };
-        });
-    });
+    const fields = { body: withoutQuickActions(body) };
+    const edit = gitlab.MergeRequestNotes.edit(id, this.number, Number(noteId), fields);
+    return (await edit.catch(noneIfMissing).catch(asRefusal)) !== undefined;
+  }
+
+  /** Undefined for a head that was overtaken. While they lag it fails as a busy server does, to be asked again. */
+  private async getDiffRefs(head: string): Promise<DiffRefs | undefined> {
+    const { sha, diff_refs } = await this.project.getMergeRequest(this.number);
+    if (sha !== head) return undefined;
+    if (diff_refs?.head_sha === head) return diff_refs;
+    throw new GitLabError("the merge request's diff is not yet that of its last push", 503);
+  }
+
+  private async listNotes(): Promise<Note[]> {
+    const { gitlab, id } = this.project;
+    return readNotes(await gitlab.MergeRequestDiscussions.all(id, this.number, FULL_PAGES));
   }
 }

@@ -1,4 +1,4 @@
-import type { HostDefinition } from '../definition.js';
+import { type HostDefinition, readTokenService } from '../definition.js';
 
 export const GITLAB: HostDefinition = {
   name: 'GitLab',
@@ -7,7 +7,7 @@ export const GITLAB: HostDefinition = {
   addressPattern: /^\/((?:[\w.+-]+\/)+?[\w.+-]+)(?:\/-)?\/merge_requests\/([1-9]\d{0,8})(?:[/.]|$)/i,
   tokenVariable: 'GITLAB_TOKEN',
   toRead: 'the scopes read_api and read_repository, and the Reporter role',
-  toWrite: 'the scope api, and the Reporter role',
+  toWrite: 'the scope api, and the Developer role',
   readUrls(variables) {
     const configured =
       variables.httpUrl('GITLAB_URL', 'https://gitlab.example.com') ??
@@ -18,5 +18,13 @@ export const GITLAB: HostDefinition = {
   },
   describeSetting: (origin) => `GITLAB_URL=${origin}`,
   findRepository: async (server, path) => (await import('./project.js')).GitLabProject.find(server, path),
-  readService: () => undefined,
+  readService(variables) {
+    const service = readTokenService(GITLAB, variables, {
+      url: 'GITLAB_URL',
+      secret: 'GITLAB_WEBHOOK_SECRET',
+    });
+    return (
+      service && (async () => (await import('./host.js')).createGitLabHost(service.server, service.secret))
+    );
+  },
 };

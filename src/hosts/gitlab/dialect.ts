@@ -1,6 +1,6 @@
 import type { Dialect } from '../../domain/dialect.js';
 
-export function gitLabDialect(projectUrl: string): Dialect {
+export function gitLabDialect(projectUrl: string, hearsCommands = false): Dialect {
   return {
     permalink: ({ file_path, line_start, line_end }, commit) => {
       const path = file_path.split('/').map(encodeURIComponent).join('/');
@@ -9,7 +9,7 @@ export function gitLabDialect(projectUrl: string): Dialect {
       return `${projectUrl}/-/blob/${commit}/${path}#${lines}`;
     },
     suggestionTag: (lineCount) => `suggestion:-${lineCount - 1}+0`,
-    hearsCommands: false,
+    hearsCommands,
   };
 }
 
@@ -18,5 +18,8 @@ export function gitLabDialect(projectUrl: string): Dialect {
  * Rendering writes no such line; this holds whatever rendering does.
  */
 export function withoutQuickActions(body: string): string {
-  return body.replaceAll('\r', '').replace(/^\/(?=[a-z])/gim, '\\/');
+  return body
+    .replaceAll('\r', '')
+    .trimStart()
+    .replace(/^\/(?=[a-z])/gim, '\\/');
 }

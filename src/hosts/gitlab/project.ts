@@ -1,35 +1,27 @@
 import { z } from 'zod';
 import type { PolicyFile } from '../../config/policy-files.js';
+import { hasStatus } from '../../domain/errors.js';
 import type { RepositoryFacts } from '../../domain/repository.js';
 import type { Conversation } from '../../pull/ports/conversation.js';
-import type { HostRepository, PullRequest } from '../../pull/ports/host.js';
+import type { Checks, HostRepository, PullRequest } from '../../pull/ports/host.js';
 import type { Server } from '../definition.js';
 import { noneOn } from '../http-status.js';
-import { createClient, type GitLabClient } from './client.js';
+import { Accounts } from './accounts.js';
+import { createClient, FULL_PAGES, type GitLabClient } from './client.js';
 import { GitLabConversation } from './conversation.js';
-import { type DiffRefs, diffRefsSchema } from './position.js';
+import { GitLabError, noneIfMissing } from './errors.js';
+import {
+  computeRevision,
+  DEVELOPER,
+  identified,
+  isOpen,
+  listedRequestSchema,
+  projectSchema,
+  toFacts,
+} from './payloads.js';
+import { ProjectAccess } from './project-access.js';
+import { CommitStatuses } from './statuses.js';
 
-/** The least role that may push. */
-const DEVELOPER = 30;
-
-const projectSchema = z.object({
-  id: z.number(),
-  path_with_namespace: z.string(),
-  // Left out for a token that may not read the code.
-  default_branch: z.string().default('HEAD'),
-});
-const mergeRequestSchema = z.object({
-  state: z.string(),
-  draft: z.boolean().default(false),
-  title: z.string(),
-  description: z.string().nullish(),
-  author: z.object({ username: z.string() }).nullable(),
-  labels: z.array(z.string()).default([]),
-  sha: z.string(),
-  source_project_id: z.number().nullable(),
-  target_branch: z.string(),
-  diff_refs: diffRefsSchema.optional().catch(undefined),
-});
 const commitSchema = z.object({ id: z.string() });
 const issueSchema = z.object({
   title: z.string(),
@@ -37,41 +29,33 @@ const issueSchema = z.object({
   confidential: z.boolean(),
 });
 
-export interface MergeRequest extends PullRequest {
-  /** GitLab works these out a little after a push. */
-  diffRefs: DiffRefs | undefined;
-}
-
 export class GitLabProject implements HostRepository {
+  readonly facts: RepositoryFacts;
   readonly remote: HostRepository['remote'];
+  /** In a CI job, the job's own result is the check. */
+  readonly checks: Checks | undefined;
+  private readonly gitlab: GitLabClient;
   private readonly id: number;
 
-  private constructor(
-    private readonly gitlab: GitLabClient,
-    readonly facts: RepositoryFacts,
-    private readonly token: string | undefined,
+  constructor(
+    private readonly server: Server,
+    private readonly access: ProjectAccess,
   ) {
-    this.id = facts.id;
-    const credentials = token ? { username: 'oauth2', password: token } : undefined;
-    this.remote = { url: facts.cloneUrl, credentials: () => Promise.resolve(credentials) };
+    ({ gitlab: this.gitlab, facts: this.facts, id: this.id } = access);
+    this.checks = access.isServed ? new CommitStatuses(access) : undefined;
+    const credentials = server.token ? { username: 'oauth2', password: server.token } : undefined;
+    this.remote = { url: this.facts.cloneUrl, credentials: () => Promise.resolve(credentials) };
   }
 
-  static async find({ webUrl: serverUrl, token }: Server, path: string): Promise<GitLabProject> {
-    const gitlab = createClient(serverUrl, token);
-    const { id, path_with_namespace, default_branch } = projectSchema.parse(await gitlab.Projects.show(path));
-    const webUrl = `${serverUrl}/${path_with_namespace}`;
-    const urls = { webUrl, cloneUrl: `${webUrl}.git`, pullsUrl: `${webUrl}/-/merge_requests/` };
-    return new GitLabProject(
-      gitlab,
-      { id, fullName: path_with_namespace, defaultBranch: default_branch, ...urls },
-      token,
-    );
+  /** For a run with no service. */
+  static async find(server: Server, path: string): Promise<GitLabProject> {
+    const gitlab = createClient(server);
+    const facts = toFacts(server.webUrl, projectSchema.parse(await gitlab.Projects.show(path)));
+    return new GitLabProject(server, new ProjectAccess(gitlab, new Accounts(gitlab), facts, false));
   }
 
   openConversation(number: number): Conversation {
-    const { gitlab, id, facts } = this;
-    const getDiffRefs = async (): Promise<DiffRefs | undefined> => (await this.getPull(number)).diffRefs;
-    return new GitLabConversation({ gitlab, id, webUrl: facts.webUrl, getDiffRefs }, number);
+    return new GitLabConversation(this.access, number);
   }
 
   async readFile(path: string): Promise<PolicyFile | undefined> {
@@ -83,11 +67,12 @@ export class GitLabProject implements HostRepository {
     );
   }
 
-  async getPull(number: number): Promise<MergeRequest> {
-    const found = mergeRequestSchema.parse(await this.gitlab.MergeRequests.show(this.id, number));
+  async getPull(number: number): Promise<PullRequest> {
+    const [found, repository] = await Promise.all([this.access.getMergeRequest(number), this.getFacts()]);
+    if (found.sha === null) throw new GitLabError('the merge request has no commit yet', 404);
     return {
       number,
-      isOpen: found.state === 'opened',
+      isOpen: isOpen(found),
       isDraft: found.draft,
       isFork: found.source_project_id !== this.id,
       title: found.title,
@@ -96,15 +81,24 @@ export class GitLabProject implements HostRepository {
       labels: found.labels,
       head: found.sha,
       baseBranch: found.target_branch,
-      repository: this.facts,
-      diffRefs: found.diff_refs,
+      repository,
+      revision: computeRevision(found),
     };
+  }
+
+  async listUpdatedPulls(since: number): Promise<Pick<PullRequest, 'number' | 'isOpen' | 'revision'>[]> {
+    const query = { projectId: this.id, updatedAfter: new Date(since).toISOString(), ...FULL_PAGES };
+    return z
+      .array(listedRequestSchema)
+      .parse(await this.gitlab.MergeRequests.all(query))
+      .filter(({ sha }) => sha !== null)
+      .map((each) => ({ number: each.iid, isOpen: isOpen(each), revision: computeRevision(each) }));
   }
 
   async findMergeBase({ baseBranch, head }: PullRequest): Promise<string | undefined> {
     // A tag of the same name would win over a bare branch name.
     const refs = [`refs/heads/${baseBranch}`, head];
-    const commit = await this.gitlab.Repositories.mergeBase(this.id, refs).catch(noneOn(404));
+    const commit = await this.gitlab.Repositories.mergeBase(this.id, refs).catch(noneIfMissing);
     return commit && commitSchema.parse(commit).id;
   }
 
@@ -114,14 +108,22 @@ export class GitLabProject implements HostRepository {
 
   /** Membership through a group counts. */
   async hasWriteAccess(username: string): Promise<boolean> {
-    if (!this.token) return false;
-    const [user] = z.array(z.object({ id: z.number() })).parse(await this.gitlab.Users.all({ username }));
-    const member =
-      user &&
-      (await this.gitlab.ProjectMembers.show(this.id, user.id, { includeInherited: true }).catch(
-        noneOn(403, 404),
-      ));
-    return member !== undefined && z.number().parse(member.access_level) >= DEVELOPER;
+    if (!this.server.token) return false;
+    try {
+      const [user] = z.array(identified).parse(await this.gitlab.Users.all({ username }));
+      const member =
+        user &&
+        (await this.gitlab.ProjectMembers.show(this.id, user.id, { includeInherited: true }).catch(
+          noneIfMissing,
+        ));
+      return member !== undefined && z.number().parse(member.access_level) >= DEVELOPER;
+    } catch (error) {
+      if (!hasStatus(error, 403)) throw error;
+      throw new GitLabError(
+        `GITLAB_TOKEN may not read the members of ${this.facts.fullName}, so nobody's command or reaction can count. Give it the scope api, and its account the Developer role there.`,
+        403,
+      );
+    }
   }
 
   /** A confidential issue is left out, since a finding could repeat it to everyone who sees the change. */
@@ -129,5 +131,11 @@ export class GitLabProject implements HostRepository {
     const found = await this.gitlab.Issues.show(number, { projectId: this.id }).catch(noneOn(403, 404));
     const issue = found && issueSchema.parse(found);
     return issue && !issue.confidential ? { title: issue.title, body: issue.description ?? '' } : undefined;
+  }
+
+  /** A merge request does not name its project, which may have been renamed since the service stored it. */
+  private async getFacts(): Promise<RepositoryFacts> {
+    if (!this.access.isServed) return this.facts;
+    return toFacts(this.server.webUrl, projectSchema.parse(await this.gitlab.Projects.show(this.id)));
   }
 }
