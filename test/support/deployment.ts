@@ -9,6 +9,7 @@ import { QUEUE_NAMES, Queues } from '../../src/service/queues.js';
 import type { Role } from '../../src/service/settings.js';
 import { Store } from '../../src/store/store.js';
 import { GitHubStandIn, type StandInRepository, type WebhookEvent } from '../stand-ins/github/index.js';
+import { type GitLabEvent, GitLabStandIn } from '../stand-ins/gitlab/index.js';
 import { ModelStandIn, type Script } from '../stand-ins/model/index.js';
 import type { Files } from '../stand-ins/repository.js';
 import { eventually } from './eventually.js';
@@ -17,12 +18,14 @@ import { childEnv, CLI, GUARD, ServiceProcess, type Settings } from './service-p
 
 export interface DeploymentOptions {
   script?: Script;
+  /** The hosts that the service is given the variables of. Default: GitHub alone. */
+  hosts?: ('github' | 'gitlab')[];
   /** The operator file. */
   operator?: object;
   settings?: Settings;
 }
 
-/** A Redis, a GitHub and a model on loopback, and any number of real diffjury processes between them. */
+/** A Redis, a GitHub, a GitLab and a model on loopback, and any number of real diffjury processes between them. */
 export class Deployment {
   readonly processes: ServiceProcess[] = [];
   readonly store: Store;
@@ -32,6 +35,7 @@ export class Deployment {
 
   private constructor(
     readonly github: GitHubStandIn,
+    readonly gitlab: GitLabStandIn,
     readonly model: ModelStandIn,
     readonly redis: TestRedis,
     readonly dataDir: string,
@@ -41,7 +45,6 @@ export class Deployment {
     this.store = new Store(connection);
     this.queues = new Queues(connection);
     this.settings = {
-      ...github.env(),
       REDIS_URL: redis.url,
       DIFFJURY_DATA_DIR: dataDir,
       OPENAI_BASE_URL: model.url,
@@ -53,14 +56,24 @@ export class Deployment {
   }
 
   /** Starts everything but diffjury. */
-  static async create({ script, operator = {}, settings = {} }: DeploymentOptions = {}): Promise<Deployment> {
-    const [github, model, redis, dataDir] = await Promise.all([
+  static async create({
+    script,
+    hosts = ['github'],
+    operator = {},
+    settings = {},
+  }: DeploymentOptions = {}): Promise<Deployment> {
+    const [github, gitlab, model, redis, dataDir] = await Promise.all([
       GitHubStandIn.start(),
+      GitLabStandIn.start('/gitlab'),
       ModelStandIn.start(script),
       startTestRedis(),
       mkdtemp(join(tmpdir(), 'diffjury-data-')),
     ]);
-    const deployment = new Deployment(github, model, redis, dataDir, settings);
+    const deployment = new Deployment(github, gitlab, model, redis, dataDir, {
+      ...(hosts.includes('github') && github.env()),
+      ...(hosts.includes('gitlab') && gitlab.env()),
+      ...settings,
+    });
     deployment.settings.DIFFJURY_CONFIG ??= await deployment.operatorFile(operator);
     return deployment;
   }
@@ -84,7 +97,10 @@ export class Deployment {
       cli,
     );
     this.processes.push(service);
-    if (role !== 'worker') this.github.webhookUrl = `${service.url}/api/github/webhooks`;
+    if (role !== 'worker') {
+      this.github.webhookUrl = `${service.url}/api/github/webhooks`;
+      this.gitlab.webhookUrl = `${service.url}/api/gitlab/webhooks`;
+    }
     return service;
   }
 
@@ -113,9 +129,9 @@ export class Deployment {
   }
 
   /** Delivers webhooks in order, and waits until all that follows from them is done. */
-  async send(...events: WebhookEvent[]): Promise<void> {
+  async send(...events: (WebhookEvent | GitLabEvent)[]): Promise<void> {
     for (const event of events) {
-      const status = await this.github.deliver(event);
+      const status = await (isFromGitLab(event) ? this.gitlab.deliver(event) : this.github.deliver(event));
       if (status !== 200) throw new Error(`The webhook ${event.name} was answered with ${status}.`);
     }
     await this.settle();
@@ -140,7 +156,11 @@ export class Deployment {
     await Promise.all([this.model.stop(), ...this.processes.map((service) => service.stop())]);
     await this.queues.close();
     this.store.redis.disconnect();
-    await Promise.all([this.github.stop(), this.redis.stop()]);
+    await Promise.all([this.github.stop(), this.gitlab.stop(), this.redis.stop()]);
     await rm(this.dataDir, { recursive: true, force: true, maxRetries: 3 });
   }
+}
+
+function isFromGitLab(event: WebhookEvent | GitLabEvent): event is GitLabEvent {
+  return 'object_kind' in event.payload;
 }

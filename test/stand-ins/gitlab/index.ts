@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { answerFetch } from '../git-backend.js';
@@ -6,9 +7,12 @@ import { type Files, TestRepository } from '../repository.js';
 import { createApi } from './api.js';
 import { StandInProject } from './project.js';
 import { Site } from './site.js';
+import type { GitLabEvent } from './webhooks.js';
 
 export type { Note, StandInMergeRequest } from './merge-request.js';
 export type { StandInProject } from './project.js';
+export { BOT } from './site.js';
+export type { GitLabEvent } from './webhooks.js';
 
 export interface Fault {
   /** Matched against the method and the path, as in `POST /api/v4/projects/7/merge_requests/1/notes`. */
@@ -21,10 +25,14 @@ export interface Fault {
 
 const FETCH_PATH = /^\/(.+)\.git(\/info\/refs|\/git-upload-pack)$/;
 
-/** A self-managed GitLab. It speaks REST and git, and refuses a thread that is not on a row of the diff. */
+/** A self-managed GitLab. It speaks REST and git, sends webhooks, and refuses a thread that is not on a row of the diff. */
 export class GitLabStandIn extends Site {
   /** The method and the path of each request. */
   readonly requests: string[] = [];
+  /** The service's. */
+  readonly token = this.createAccountToken();
+  readonly webhookSecret = randomUUID();
+  webhookUrl = '';
   private readonly faults: Fault[] = [];
 
   private constructor(
@@ -57,10 +65,32 @@ export class GitLabStandIn extends Site {
   }
 
   /** `path` is in lower case. */
-  async createProject(path: string, files: Files): Promise<StandInProject> {
-    const project = new StandInProject(this, path, await TestRepository.create(files));
+  async createProject(path: string, files: Files, id?: number): Promise<StandInProject> {
+    const project = new StandInProject(this, path, await TestRepository.create(files), id);
     this.projects.push(project);
     return project;
+  }
+
+  async deleteProject(project: StandInProject): Promise<void> {
+    this.projects.splice(this.projects.indexOf(project), 1);
+    if (!this.projects.some(({ work }) => work === project.work)) await project.work.remove();
+  }
+
+  env(): Record<'GITLAB_URL' | 'GITLAB_TOKEN' | 'GITLAB_WEBHOOK_SECRET', string> {
+    return { GITLAB_URL: this.webUrl, GITLAB_TOKEN: this.token, GITLAB_WEBHOOK_SECRET: this.webhookSecret };
+  }
+
+  /** Sends a webhook to `webhookUrl`, and gives the status of the answer. An empty secret is not sent. */
+  async deliver({ id, name, payload }: GitLabEvent, secret: string = this.webhookSecret): Promise<number> {
+    const headers = {
+      'content-type': 'application/json',
+      'idempotency-key': id,
+      'x-gitlab-event': name,
+      ...(secret && { 'x-gitlab-token': secret }),
+    };
+    const response = await fetch(this.webhookUrl, { method: 'POST', headers, body: JSON.stringify(payload) });
+    await response.arrayBuffer();
+    return response.status;
   }
 
   /** Fails the next request that matches. */
@@ -70,7 +100,7 @@ export class GitLabStandIn extends Site {
 
   async stop(): Promise<void> {
     await this.listener.close();
-    await Promise.all(this.projects.map(({ work }) => work.remove()));
+    await Promise.all([...new Set(this.projects.map(({ work }) => work))].map((work) => work.remove()));
   }
 
   private async serveGit(request: Request): Promise<Response> {
