@@ -7,7 +7,7 @@ import { readInstallation, KEYS, pullId, type Scope, toScope } from './keys.js';
 const UNLINK_BATCH = 1000;
 /** As long as GitHub redelivers for. */
 const CATCH_UP_MS = 3 * 24 * 3600_000;
-/** How long before its webhook was handled the first event may have happened, by the host's clock. */
+/** How long before its webhook arrived the first event may have happened, by the host's clock. */
 const FIRST_WEBHOOK_MS = 10 * 60_000;
 
 export interface KnownRepository extends InstalledRepository {
@@ -38,8 +38,10 @@ export class Repositories {
     return all.sort((a, b) => compareText(a.fullName, b.fullName));
   }
 
-  async add(repository: InstalledRepository): Promise<void> {
-    const { addedAt } = (await this.get(toScope(repository))) ?? { addedAt: Date.now() };
+  /** `namedAt` is when the webhook arrived, which is long ago if its job had to wait for the host. */
+  async add(repository: InstalledRepository, namedAt = Date.now()): Promise<void> {
+    const { addedAt: first } = (await this.get(toScope(repository))) ?? { addedAt: namedAt };
+    const addedAt = first && Math.min(first, namedAt);
     const known: KnownRepository = { ...repository, seenAt: Date.now(), addedAt };
     await this.redis.hset(KEYS.repositories, toScope(repository), JSON.stringify(known));
   }

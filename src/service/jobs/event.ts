@@ -56,7 +56,7 @@ async function dispatch(context: JobContext, event: HostEvent): Promise<void> {
 
 /** A webhook that arrives late must not bring back a repository that was removed. */
 async function admit(context: JobContext, event: Exclude<HostEvent, Event<'removed'>>): Promise<boolean> {
-  const { store, failures, log } = context;
+  const { store, failures, log, origin } = context;
   const { repository } = event;
   if (!(await store.repositories.get(toScope(repository)))) {
     if (!('pull' in event)) return false;
@@ -72,7 +72,7 @@ async function admit(context: JobContext, event: Exclude<HostEvent, Event<'remov
       return false;
     }
   }
-  await store.repositories.add(repository);
+  await store.repositories.add(repository, origin.at);
   return true;
 }
 
