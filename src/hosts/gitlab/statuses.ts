@@ -171,10 +171,10 @@ function toPlace({ id, project_id, sha, ref }: z.output<typeof pipelineSchema>):
   return { projectId: project_id, sha, ref, pipelineId: id };
 }
 
-function isAt(shown: Place, { projectId, sha, ref, pipelineId = shown.pipelineId }: Place): boolean {
-  return (
-    shown.projectId === projectId && shown.sha === sha && shown.ref === ref && shown.pipelineId === pipelineId
-  );
+/** An older GitLab does not list a status's pipeline. */
+function isAt(shown: Place, { projectId, sha, ref, pipelineId }: Place): boolean {
+  const isInAnother = pipelineId !== undefined && (shown.pipelineId ?? pipelineId) !== pipelineId;
+  return shown.projectId === projectId && shown.sha === sha && shown.ref === ref && !isInAnother;
 }
 
 /** GitLab refuses a move from `running` to `running`, whatever the description. */
