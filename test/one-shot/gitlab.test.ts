@@ -1,8 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from '@jest/globals';
 import { withoutQuickActions } from '../../src/hosts/gitlab/dialect.js';
 import { modelSettings } from '../api/shop.js';
 import { GitLabStandIn, type StandInMergeRequest, type StandInProject } from '../stand-ins/gitlab/index.js';
 import { ModelStandIn } from '../stand-ins/model/index.js';
+import { eventually } from '../support/eventually.js';
 import { reviewMergeRequest } from './by-address.js';
 import { runGitLabJobOn } from './gitlab-runner.js';
 import { claim, LEDGER, ledger, ROWS, saying, spotsBugs } from './ledger.js';
@@ -134,6 +136,21 @@ test('a 502 after a write makes no second note, and a refused thread leaves the 
   await post(request);
   expect(request.diffNotes).toMatchObject([{ position: { new_line: 15 } }]);
   expect(request.generalNotes).toMatchObject([{ body: expect.stringContaining('2 findings') }]);
+});
+
+test('line comments wait for a diff that lags, and there is no status and no offer of commands', async () => {
+  const request = await open();
+  request.laggingRefs = null;
+  const posting = post(request);
+  await eventually('the summary is posted', () => request.notes.length > 0);
+  // Well within the pauses between its tries.
+  await sleep(300);
+  expect(request.diffNotes).toEqual([]);
+  request.laggingRefs = undefined;
+  await posting;
+  expect(request.diffNotes).toHaveLength(1);
+  expect(request.generalNotes).toMatchObject([{ body: expect.not.stringContaining('/diffjury') }]);
+  expect(request.statuses()).toEqual([]);
 });
 
 test('a public project needs no token to be read, and a confidential issue reaches no model', async () => {

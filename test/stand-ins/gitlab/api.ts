@@ -26,7 +26,12 @@ export function createApi(site: Site): Hono<Api> {
     const { iid, state, draft, labels, head, source, sourceBranch, targetBranch, notes, options } = request;
     const { title = 'Change some files', description = null, author = 'author' } = options;
     return {
-      ...{ iid, state, draft, labels, title, description },
+      iid,
+      state,
+      draft,
+      labels,
+      title,
+      description,
       author: site.user(author),
       sha: head,
       source_project_id: site.projects.includes(source) ? source.id : null,

@@ -31,7 +31,12 @@ const awardInput = z.object({ name: z.enum(['thumbsup', 'thumbsdown', 'eyes', 'c
 /** A merge request's notes, threads and emoji. */
 export function createNotesApi(site: Site): Hono<Api> {
   const showNote = ({ id, body, author, position, created_at, system, internal }: Note): object => ({
-    ...{ id, body, position, created_at, system, internal },
+    id,
+    body,
+    position,
+    created_at,
+    system,
+    internal,
     author: site.user(author),
     type: position ? 'DiffNote' : null,
   });

@@ -19,7 +19,10 @@ export function createPipelinesApi(site: Site): Hono<Api> {
   const findCommit = async (call: Call): Promise<string> =>
     found(await findProject(call).history.resolve(call.req.param('sha') ?? ''), 'Commit');
   const showStatus = ({ id, sha, ref }: Pipeline, { author, ...status }: CommitStatus): object => ({
-    ...{ ...status, sha, ref, pipeline_id: id },
+    ...status,
+    sha,
+    ref,
+    pipeline_id: id,
     author: site.user(author),
   });
 
