@@ -1,6 +1,6 @@
 # Add these jobs to your .gitlab-ci.yml, and set these CI/CD variables:
 #   DIFFJURY_GIT_URL  the git address of your copy of diffjury
-#   GITLAB_TOKEN      a project access token with the api scope (masked, not protected)
+#   GITLAB_TOKEN      a project access token with the api scope and the Developer role (masked, not protected)
 #   OPENAI_API_KEY    without it, the analyzers run alone (masked, not protected)
 diffjury:
   image: node:22
