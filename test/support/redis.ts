@@ -51,7 +51,7 @@ async function launchOnFreePort(folder: string, attempts = 5): Promise<{ port: n
   }
 }
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const probe = createServer().listen(0, '127.0.0.1');
   await once(probe, 'listening');
   const { port } = probe.address() as AddressInfo;
