@@ -1,10 +1,11 @@
 import type { Variables } from '../config/variables.js';
 import type { ConnectHost } from '../pull/ports/host.js';
 import type { HostDefinition } from './definition.js';
+import { GITEA } from './gitea/definition.js';
 import { GITHUB } from './github/definition.js';
 import { GITLAB } from './gitlab/definition.js';
 
-export const HOSTS: readonly HostDefinition[] = [GITHUB, GITLAB];
+export const HOSTS: readonly HostDefinition[] = [GITHUB, GITLAB, GITEA];
 
 /** The hosts that the variables ask the service to serve. */
 export function readServedHosts(variables: Variables): { name: string; connect: ConnectHost }[] {
