@@ -37,7 +37,8 @@ export class GiteaUser {
   async list<Item>(path: string): Promise<Item[]> {
     const items: Item[] = [];
     for (let page = 1; ; page++) {
-      const more = await this.api<Item[]>('GET', `${path}${path.includes('?') ? '&' : '?'}page=${page}`);
+      const more =
+        (await this.api<Item[] | null>('GET', `${path}${path.includes('?') ? '&' : '?'}page=${page}`)) ?? [];
       if (more.length === 0) return items;
       items.push(...more);
     }
@@ -100,7 +101,7 @@ export async function startGitea({ subPath = '', pageSize = 50 }: GiteaOptions =
     if (account)
       for (const each of [folder, join(folder, 'app.ini')]) await chown(each, account.uid, account.gid);
     const { failed, code, shortMessage } = await execa(program, ['--version'], { ...options, reject: false });
-    if (failed) throw explainMissing(program, code ?? shortMessage, account !== undefined);
+    if (failed) throw explainMissing(program, code ?? shortMessage ?? '', account !== undefined);
     await execa(program, [...config, 'migrate'], options);
     const identity = ['--username', ADMINISTRATOR, '--password', password, '--email', 'admin@example.com'];
     const create = ['admin', 'user', 'create', '--admin', '--must-change-password=false', ...identity];
