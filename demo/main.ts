@@ -10,15 +10,17 @@ import { UsageError } from '../src/domain/errors.js';
 import type { StandInPull } from '../test/stand-ins/github/index.js';
 import { Deployment } from '../test/support/deployment.js';
 import type { Settings } from '../test/support/service-process.js';
+import { demonstrateOnGitea } from './gitea.js';
 import { PULL_REQUEST, SCRIPT, SHOP } from './shop.js';
 
-// Runs the real service against a stand-in for GitHub, and prints what it posts there.
+// Runs the real service against a stand-in for GitHub, and prints what it posts there; or against a real Gitea.
 
 const LONGEST_REVIEW_MS = 17 * 60_000;
 
 interface Options {
   dashboard?: boolean;
   dotenv?: string;
+  gitea?: boolean;
 }
 
 /** The user's model, and none of their other credentials. */
@@ -68,7 +70,7 @@ async function stayUp(app: Deployment, pull: StandInPull, url: string, stopped: 
   if (!stopped.aborted) await once(stopped, 'abort');
 }
 
-async function demonstrate({ dashboard, dotenv }: Options): Promise<void> {
+async function demonstrate({ dashboard, dotenv, gitea }: Options): Promise<void> {
   const model = usersModel(dotenv);
   console.log(
     model
@@ -81,6 +83,7 @@ async function demonstrate({ dashboard, dotenv }: Options): Promise<void> {
     ...model,
     DIFFJURY_DASHBOARD_TOKEN: dashboard ? randomBytes(12).toString('hex') : undefined,
   };
+  if (gitea) return demonstrateOnGitea(settings, stop.signal);
   const app = await Deployment.create({ script: SCRIPT, settings });
   try {
     const { url } = await app.serve();
@@ -97,6 +100,7 @@ async function demonstrate({ dashboard, dotenv }: Options): Promise<void> {
 
 const command = new Command('npm run demo --')
   .option('--dashboard', 'leave the dashboard running')
+  .option('--gitea', 'review on a real Gitea, and leave it running')
   .option('--dotenv <file>', 'read the model from this file (default: .env)');
 await demonstrate(command.parse().opts<Options>()).catch((error: unknown) => {
   if (!(error instanceof UsageError)) throw error;

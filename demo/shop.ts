@@ -113,6 +113,7 @@ const FINDINGS = [
 ];
 
 const OVERVIEW = 'Orders are now filtered by status and come with their items. Cart totals count quantities.';
+const SCRIPTED_ANSWER = 'This answer is scripted. With a model configured, it would read the code and reply.';
 
 /** The editor's problems, each with the rules of its findings, the cause first. */
 const PROBLEMS = [
@@ -143,19 +144,24 @@ function edit({ text }: ModelCall): Reply {
     ids: rules.flatMap((wanted) => findings.filter(([, , rule]) => rule === wanted).map(([, id]) => id)),
     ...decision,
   }));
-  return { json: { overview: OVERVIEW, problems } };
+  // A push in the Gitea demo can mend some of them.
+  return { json: { overview: OVERVIEW, problems: problems.filter(({ ids }) => ids.length > 0) } };
 }
 
 export const SCRIPT: Script = (call) => {
   const { role, text, toolResults, mayCallTools } = call;
   const delayMs = 300 + 40 * role.length;
   if (role === 'editor') return { ...edit(call), delayMs };
+  if (role === 'answerer') return { json: { answer: SCRIPTED_ANSWER }, delayMs };
   if (role === 'verifier')
     return { json: { verdict: 'confirmed', reason: 'Scripted.', quote: null }, delayMs };
   if (role === 'correctness' && mayCallTools && toolResults.length === 0)
     return { toolCalls: [{ name: 'read_file', arguments: { path: 'src/checkout.js' } }], delayMs };
-  return {
-    findings: FINDINGS.filter(({ category, quote }) => category === role && text.includes(quote)),
-    delayMs,
-  };
+  const shown = FINDINGS.filter(({ quote }) => text.includes(quote));
+  // Mending the loop mends the test.
+  const isMended = !shown.some(({ rule }) => rule === 'off-by-one');
+  const findings = shown.filter(
+    ({ category, rule }) => category === role && !(isMended && rule === 'broken-test'),
+  );
+  return { findings, delayMs };
 };
