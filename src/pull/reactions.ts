@@ -1,5 +1,6 @@
 import { unique } from '../domain/collections.js';
 import { digest } from '../domain/digest.js';
+import { UsageError } from '../domain/errors.js';
 import type { PostedComment, Tracking } from '../domain/tracking.js';
 import type { PullContext } from './context.js';
 import type { Reaction } from './ports/conversation.js';
@@ -17,8 +18,9 @@ export async function syncReactions(
   known?: Pick<Tracking, 'comments'>,
 ): Promise<boolean> {
   const { comments = [] } = known ?? (await context.store.load()) ?? {};
-  const changes = await readReactions(comments, context);
+  const { changes, problem } = await readReactions(comments, context);
   if (changes.length > 0) await context.store.change((record) => applyReactions(record, changes));
+  if (problem) throw problem;
   return changes.length > 0;
 }
 
@@ -26,7 +28,7 @@ export async function syncReactions(
 async function readReactions(
   comments: readonly PostedComment[],
   { repository, conversation }: PullContext,
-): Promise<ReactionChange[]> {
+): Promise<{ changes: ReactionChange[]; problem?: UsageError }> {
   const existing = comments.filter(({ deleted }) => !deleted);
   const current = existing.length > 0 ? await conversation.listReactions(existing) : [];
   const changed = existing
@@ -37,16 +39,24 @@ async function readReactions(
     );
 
   const writers = new Set<string>();
+  // One person whose access the host will not tell must not keep the others' votes from counting.
+  const unknown = new Map<string, UsageError>();
   for (const login of unique(changed.flatMap(({ reactions = [] }) => reactions.map(({ by }) => by)))) {
-    if (await repository.hasWriteAccess(login)) writers.add(login);
+    try {
+      if (await repository.hasWriteAccess(login)) writers.add(login);
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      unknown.set(login, error);
+    }
   }
-  return changed.map(({ comment, reactions }) => ({
+  const changes = changed.map(({ comment, reactions }) => ({
     commentId: comment.id,
     counted: reactions && {
-      digest: digestReactions(reactions),
+      digest: reactions.some(({ by }) => unknown.has(by)) ? '' : digestReactions(reactions),
       reactions: reactions.filter(({ by }) => writers.has(by)),
     },
   }));
+  return { changes, problem: [...unknown.values()][0] };
 }
 
 /** A reaction that was taken back loses its vote. Deleting the comment keeps the votes that it had. */

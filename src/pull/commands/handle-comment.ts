@@ -1,5 +1,5 @@
 import { unique } from '../../domain/collections.js';
-import { describeError, Refused } from '../../domain/errors.js';
+import { describeError, Refused, UsageError } from '../../domain/errors.js';
 import type { Logger } from '../../domain/logger.js';
 import { paragraphs } from '../../render/markdown.js';
 import type { PullContext } from '../context.js';
@@ -63,7 +63,17 @@ export async function handleNewComments(
   const recent = (await conversation.listUserComments?.())?.filter(({ at }) => Date.parse(at) >= since) ?? [];
   const handled = new Set((await store.load())?.handledComments);
   for (const comment of recent.filter(({ id }) => !handled.has(id))) {
-    await handleComment(context, comment, followUps);
+    try {
+      await handleComment(context, comment, followUps);
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      // One comment that the set-up keeps us from handling must not hold up the rest. It is tried again next time.
+      followUps.log.warn(
+        { comment: comment.id, cause: describeError(error) },
+        'a comment could not be handled',
+      );
+      continue;
+    }
     handled.add(comment.id);
     const ids = recent.map(({ id }) => id).filter((id) => handled.has(id));
     await store.note((record) => void (record.handledComments = ids));
