@@ -16,6 +16,9 @@ import type {
 import type { CheckState } from '../../src/render/check.js';
 import { type Files, MemoryPull } from './memory-pull.js';
 
+/** A webhook is a `HostEvent` as JSON, with this in `X-Secret`. */
+export const WEBHOOK_SECRET = 'memory-secret';
+
 export type Capability = 'checks' | 'setResolved' | 'listUserComments' | 'readOwnersFile';
 export type Operation = keyof HostRepository | keyof Conversation;
 
@@ -24,6 +27,7 @@ export interface MemoryHostOptions {
   files?: Files;
   /** What it cannot do. */
   without?: readonly Capability[];
+  webhookSecret?: string;
 }
 
 export interface MemoryPullOptions extends Partial<PullRequest> {
@@ -40,8 +44,6 @@ interface PlannedFault {
 export class MemoryHost implements Host {
   readonly name = 'Memory';
   readonly webhookPath = '/api/memory/webhooks';
-  /** A webhook is a `HostEvent` as JSON, with this in `X-Secret`. */
-  readonly webhookSecret = 'memory-secret';
   readonly facts: InstalledRepository = {
     id: 1,
     installation: 'memory',
@@ -60,13 +62,15 @@ export class MemoryHost implements Host {
   ownersFiles: Files = {};
   files: Files;
   private readonly without: readonly Capability[];
+  private readonly webhookSecret: string;
   private readonly faults: PlannedFault[] = [];
   private lastId = 100;
   private lastTime = 0;
 
-  constructor({ files = {}, without = [] }: MemoryHostOptions = {}) {
+  constructor({ files = {}, without = [], webhookSecret = WEBHOOK_SECRET }: MemoryHostOptions = {}) {
     this.files = files;
     this.without = without;
+    this.webhookSecret = webhookSecret;
   }
 
   get tip(): string {

@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff';
+import { maskSecrets } from '../../src/analysis/secrets/mask.js';
 import type { Edit } from '../../src/domain/change.js';
 import { digest } from '../../src/domain/digest.js';
 import type { FileChange } from '../../src/domain/file-change.js';
@@ -163,14 +164,12 @@ export class MemoryPull {
       });
     if (host.has('listUserComments'))
       conversation.listUserComments = host.serve('listUserComments', () =>
-        this.comments.filter(({ by }) => by !== BOT).map(toUserComment),
+        this.comments
+          .filter(({ by }) => by !== BOT)
+          .map(({ id, by, at, body, thread }) => ({ id, by, at, body: maskSecrets(body), thread })),
       );
     return conversation;
   }
-}
-
-export function toUserComment({ id, by, at, body, thread }: UserComment): UserComment {
-  return { id, by, at, body, thread };
 }
 
 function splitLines(text = ''): string[] {
