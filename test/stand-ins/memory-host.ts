@@ -12,6 +12,7 @@ import type {
   HostRepository,
   PullRequest,
   RequestListener,
+  RequestOptions,
 } from '../../src/pull/ports/host.js';
 import type { CheckState } from '../../src/render/check.js';
 import { type Files, MemoryPull } from './memory-pull.js';
@@ -136,7 +137,7 @@ export class MemoryHost implements Host {
     return installation === this.facts.installation;
   }
 
-  openRepository(): HostRepository {
+  openRepository(_repository?: InstalledRepository, options: RequestOptions = {}): HostRepository {
     const read = (files: Files, path: string): PolicyFile | undefined => {
       const text = files[path];
       return text === undefined ? undefined : { path, text };
@@ -153,7 +154,7 @@ export class MemoryHost implements Host {
         ? this.serve('readOwnersFile', (path) => read(this.ownersFiles, path))
         : undefined,
       hasWriteAccess: this.serve('hasWriteAccess', (login) => this.writers.has(login)),
-      openConversation: (number) => this.findPull(number).openConversation(),
+      openConversation: (number) => this.findPull(number).openConversation(options),
       checks: this.has('checks') ? this.openChecks() : undefined,
       listUpdatedPulls: this.serve('listUpdatedPulls', (since) =>
         this.pulls

@@ -11,7 +11,7 @@ import type {
   Reaction,
   UserComment,
 } from '../../src/pull/ports/conversation.js';
-import type { PullRequest } from '../../src/pull/ports/host.js';
+import type { PullRequest, RequestOptions } from '../../src/pull/ports/host.js';
 import type { MemoryHost } from './memory-host.js';
 
 export const BOT = 'diffjury';
@@ -107,8 +107,14 @@ export class MemoryPull {
       });
   }
 
-  openConversation(): Conversation {
+  openConversation({ beforeCreating }: RequestOptions): Conversation {
     const { host } = this;
+    const serveCreating: MemoryHost['serve'] =
+      (operation, work) =>
+      async (...args) => {
+        await beforeCreating?.();
+        return host.serve(operation, work)(...args);
+      };
     const edit = (id: string, body: string): boolean => {
       const comment = this.find(id);
       if (comment) comment.body = body;
@@ -126,7 +132,7 @@ export class MemoryPull {
           .filter(({ by, thread }) => by === BOT && !thread)
           .map(({ id, body }) => ({ id: String(id), body })),
       ),
-      addGeneralComment: host.serve('addGeneralComment', (body) => String(this.comment(BOT, body).id)),
+      addGeneralComment: serveCreating('addGeneralComment', (body) => String(this.comment(BOT, body).id)),
       editGeneralComment: host.serve('editGeneralComment', edit),
       listThreadComments: host.serve('listThreadComments', () =>
         this.comments.flatMap(({ id, by, body, thread }) =>
@@ -138,7 +144,7 @@ export class MemoryPull {
           ? new Map(this.listChanges().map((file) => [file.path, findCommentableLines(file)]))
           : undefined,
       ),
-      addInlineComments: host.serve('addInlineComments', (_head, comments) => {
+      addInlineComments: serveCreating('addInlineComments', (_head, comments) => {
         for (const { body, ...place } of comments) {
           if (!this.listChanges().some(({ path }) => path === place.file_path)) continue;
           const comment = this.comment(BOT, body);
@@ -147,13 +153,13 @@ export class MemoryPull {
         }
       }),
       editInlineComment: host.serve('editInlineComment', ({ id }, body) => edit(id, body)),
-      replyInThread: host.serve('replyInThread', (threadId, body) => {
+      replyInThread: serveCreating('replyInThread', (threadId, body) => {
         if (this.find(threadId)) this.comment(BOT, body, threadId);
       }),
       listReactions: host.serve('listReactions', (comments) =>
         comments.map(({ id }) => this.find(id)?.reactions.slice()),
       ),
-      react: host.serve('react', ({ id }, emoji) => {
+      react: serveCreating('react', ({ id }, emoji) => {
         const comment = this.find(id);
         if (comment && !comment.emoji.includes(emoji)) comment.emoji.push(emoji);
       }),

@@ -20,6 +20,7 @@ export function testChecks(stage: Stage): void {
       [conclude('success'), 'passed'],
       [{ ...conclude('failure'), title: 'Too long. '.repeat(200) }, 'blocked'],
       [conclude('neutral'), 'passed'],
+      [{ ...conclude('neutral'), isIncomplete: true }, stage.subject.hasNeutralState ? 'passed' : 'blocked'],
       [cancelledCheck('it was closed'), 'blocked'],
       [conclude('skipped'), 'passed'],
     ];

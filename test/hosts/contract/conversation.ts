@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { Refused } from '../../../src/domain/errors.js';
 import type { PostedComment } from '../../../src/domain/tracking.js';
 import type { InlineComment } from '../../../src/pull/ports/conversation.js';
 import { PATH, type Scene, type Stage } from './scene.js';
@@ -132,6 +133,30 @@ export function testComments(stage: Stage): void {
       [],
       [],
     ]);
+  });
+
+  test('a comment that is forbidden rejects with Refused', async () => {
+    const { conversation, pull } = await stage.openPull();
+    await pull.forbidComments();
+
+    await expect(conversation.addGeneralComment('First.')).rejects.toBeInstanceOf(Refused);
+  });
+
+  test('nothing is created when `beforeCreating` rejects', async () => {
+    const scene = await stage.openPull();
+    const { host, known, pull, conversation } = scene;
+    const id = Number((await startThread(scene)).id);
+    const beforeCreating = (): Promise<void> => Promise.reject(new Error('Another worker has the job.'));
+    const stale = host.openRepository(known, { beforeCreating }).openConversation(pull.number);
+    const writes = [
+      () => stale.addGeneralComment('First.'),
+      () => post({ ...scene, conversation: stale }, [place(12)]),
+      () => stale.replyInThread(id, 'Because.'),
+    ];
+    for (const write of writes) await expect(write()).rejects.toThrow('Another worker has the job.');
+
+    expect(await conversation.listGeneralComments()).toEqual([]);
+    expect(await conversation.listThreadComments()).toMatchObject([{ id }]);
   });
 
   stage.testWith('setResolved', 'only the given thread is resolved, and it can be opened again', async () => {

@@ -29,6 +29,8 @@ export interface HostUnderTest {
   capabilities: readonly Capability[];
   /** False only for a fake that has no git server. */
   hasGit: boolean;
+  /** Whether a check can end as neither a pass nor a failure, which does not hold up a merge. */
+  hasNeutralState: boolean;
   start(): Promise<HostDriver>;
 }
 
@@ -69,6 +71,8 @@ export interface PullDriver {
   head: string;
   push(files: Files): Promise<string>;
   close(): Promise<void>;
+  /** Makes the host turn the bot's next comment down, as by locking the conversation. */
+  forbidComments(): Promise<void>;
   /** On no line, or in the thread that starts with `threadId`. It gives the comment's id. */
   comment(by: Person, body: string, threadId?: number): Promise<number>;
   deleteComment(id: number): Promise<void>;

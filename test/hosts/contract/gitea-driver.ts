@@ -30,6 +30,7 @@ const STATES: Record<string, ShownCheck> = { pending: 'pending', success: 'passe
 export const GITEA: HostUnderTest = {
   capabilities: ['listUpdatedPulls', 'checks', 'listUserComments'],
   hasGit: true,
+  hasNeutralState: false,
   async start() {
     // Pages this small make every list need paging.
     const gitea = await startGitea({ pageSize: 2 });
@@ -160,6 +161,7 @@ async function openPull(people: People, at: string, options: PullOptions): Promi
       return sha;
     },
     close: () => maintainer.api('PATCH', pull, { state: 'closed' }),
+    forbidComments: () => maintainer.api('PATCH', at, { archived: true }),
     async comment(by, body, threadId) {
       const first = threadId === undefined ? undefined : await findLineComment(threadId);
       if (!first)

@@ -18,6 +18,7 @@ type Send = (event: WebhookEvent) => Promise<void>;
 export const GITHUB: HostUnderTest = {
   capabilities: ['redelivery', 'readOwnersFile', 'checks', 'checks.list', 'setResolved'],
   hasGit: true,
+  hasNeutralState: true,
   async start() {
     const github = await GitHubStandIn.start();
     // Resolving a thread needs it, and an operator may grant it.
@@ -78,6 +79,7 @@ function drivePull(pull: StandInPull, send: Send): PullDriver {
       pull.state = 'closed';
       return send(pull.event('closed'));
     },
+    forbidComments: async () => void (pull.locked = true),
     async comment(by, body, threadId) {
       const comment = threadId ? pull.reply(threadId, by, body) : pull.comment(by, body);
       await send(pull.commentEvent(comment));

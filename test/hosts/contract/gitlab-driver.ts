@@ -28,6 +28,7 @@ const STATES: Record<string, ShownCheck> = { pending: 'pending', running: 'pendi
 export const GITLAB: HostUnderTest = {
   capabilities: ['listUpdatedPulls', 'checks', 'setResolved', 'listUserComments'],
   hasGit: true,
+  hasNeutralState: false,
   async start() {
     const gitlab = await GitLabStandIn.start();
     return {
@@ -59,14 +60,14 @@ async function createRepository(
       const request = await project.openMergeRequest({ ...rest, ...origin, draft: isDraft });
       request.labels = labels;
       await send(request.event('open'));
-      return driveRequest(request, send);
+      return driveRequest(gitlab, request, send);
     },
     createIssue: async (title, description) =>
       project.issues.push({ title, description, confidential: false }),
   };
 }
 
-function driveRequest(request: StandInMergeRequest, send: Send): PullDriver {
+function driveRequest(gitlab: GitLabStandIn, request: StandInMergeRequest, send: Send): PullDriver {
   const findNote = (id: number): Note => {
     const note = request.notes.find((each) => each.id === id);
     if (!note) throw new Error(`There is no note ${id}.`);
@@ -84,6 +85,7 @@ function driveRequest(request: StandInMergeRequest, send: Send): PullDriver {
       request.state = 'closed';
       return send(request.event('close'));
     },
+    forbidComments: async () => gitlab.fail({ request: /^POST .*\/notes$/, status: 403 }),
     async comment(by, body, threadId) {
       const note = threadId ? request.reply(findNote(threadId), by, body) : request.comment(by, body);
       await send(request.noteEvent(note));

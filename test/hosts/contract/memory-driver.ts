@@ -1,3 +1,4 @@
+import { Refused } from '../../../src/domain/errors.js';
 import type { VoteState } from '../../../src/domain/tracking.js';
 import type { HostEvent } from '../../../src/pull/ports/events.js';
 import type { CheckState } from '../../../src/render/check.js';
@@ -15,6 +16,7 @@ const VOTES: Partial<Record<Emoji, VoteState>> = {
 export const MEMORY: HostUnderTest = {
   capabilities: ['listUpdatedPulls', 'readOwnersFile', 'checks', 'setResolved', 'listUserComments'],
   hasGit: false,
+  hasNeutralState: true,
   async start() {
     // It is its own adapter and has one repository, so each connection is a new host.
     let host = new MemoryHost();
@@ -62,6 +64,7 @@ function drivePull(host: MemoryHost, pull: MemoryPull, send: () => Promise<void>
     head: pull.facts.head,
     push: (files) => announce(pull.push(files)),
     close: () => announce(pull.update({ isOpen: false })),
+    forbidComments: async () => host.failOnce('addGeneralComment', { error: new Refused('It is locked.') }),
     comment: (by, body, threadId) => announce(pull.comment(by, body, threadId).id),
     deleteComment: async (id) => pull.deleteComment(id),
     react: async (id, by, emoji) => VOTES[emoji] && pull.react(id, by, VOTES[emoji]),
