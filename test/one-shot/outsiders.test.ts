@@ -46,3 +46,12 @@ test.each([
   expect(stdout).toContain('Wrong: BUG1()');
   expect(stdout).not.toContain('--allow-outsider');
 });
+
+test("a passing fault in reading the author's permission is tried again", async () => {
+  github.fail({ operation: 'repos/get-collaborator-permission-level', status: 502 });
+
+  expect(await reviewPull(github, fork, [], modelSettings(model.url))).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringContaining('--allow-outsider'),
+  });
+});

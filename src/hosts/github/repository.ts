@@ -98,7 +98,10 @@ export class GitHubRepository implements HostRepository {
         .catch(noneOn(403, 404))
         .then((response) => ['admin', 'maintain', 'write'].includes(response?.data.permission ?? ''));
     this.access.set(username, answer);
-    return answer;
+    return answer.catch((error: unknown) => {
+      this.access.delete(username);
+      throw error;
+    });
   }
 
   async getIssue(number: number): Promise<{ title: string; body: string } | undefined> {
