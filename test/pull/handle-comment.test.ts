@@ -69,14 +69,19 @@ describe('a command', () => {
     expect([pull.replies, pull.reviews.length]).toEqual([[REFUSALS.closed], 1]);
   });
 
-  test('does not override a commit that was pushed after it', async () => {
-    const pull = await openPull({ config: GATED });
-    const comment = pull.hosted.comment('maintainer', '/diffjury override fine by me');
-    await pull.push();
-    await pull.deliver({ ...comment, at: new Date(Date.now() - 60_000).toISOString() });
+  test.each(['before', 'after'])(
+    'does not override a later commit, whose webhook comes %s its own',
+    async (order) => {
+      const pull = await openPull({ config: GATED });
+      const comment = pull.hosted.comment('maintainer', '/diffjury override fine by me');
+      pull.hosted.push({ 'late.js': 'late();\n' });
+      if (order === 'before') await pull.sync();
+      await pull.deliver({ ...comment, at: new Date(Date.now() - 60_000).toISOString() });
+      await pull.sync();
 
-    expect([pull.conclusion, pull.replies]).toEqual(['failure', [REFUSALS['newer commit']]]);
-  });
+      expect([pull.conclusion, pull.replies]).toEqual(['failure', [REFUSALS['newer commit']]]);
+    },
+  );
 
   test('is answered in the thread where it was made', async () => {
     const pull = await openPull();
@@ -188,6 +193,18 @@ describe('on a host with no comment events, a comment', () => {
     await readComments(pull, Date.parse(recent.at));
 
     expect([await pull.listLessons(), old.emoji]).toEqual([['rule: the new rule'], []]);
+  });
+
+  test('that keeps failing does not hold up a later command', async () => {
+    const pull = await openPull({ config: GATED });
+    pull.hosted.comment('author', '/diffjury help');
+    pull.hosted.comment('maintainer', `/diffjury dismiss ${pull.findId()}`);
+    pull.host.failOnce('hasWriteAccess');
+    await expect(readComments(pull)).rejects.toThrow('502');
+    expect([pull.conclusion, pull.replies.length]).toEqual(['success', 0]);
+
+    await readComments(pull);
+    expect(pull.replies).toHaveLength(1);
   });
 
   test('that failed is handled at the next reading, without those before it', async () => {

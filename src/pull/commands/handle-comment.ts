@@ -1,5 +1,5 @@
 import { unique } from '../../domain/collections.js';
-import { describeError, Refused } from '../../domain/errors.js';
+import { describeError, Refused, RetryLater } from '../../domain/errors.js';
 import type { Logger } from '../../domain/logger.js';
 import { paragraphs } from '../../render/markdown.js';
 import type { PullContext } from '../context.js';
@@ -53,7 +53,10 @@ export async function handleComment(
   });
 }
 
-/** On a host whose comments are read and not sent, handles those since a time that have not been handled. */
+/**
+ * On a host whose comments are read and not sent, handles those since a time that have not been handled. One
+ * that fails does not hold up the rest: it is left for the next reading, and its error is thrown at the end.
+ */
 export async function handleNewComments(
   context: PullContext<LearningStore>,
   since: number,
@@ -62,12 +65,20 @@ export async function handleNewComments(
   const { conversation, store } = context;
   const recent = (await conversation.listUserComments?.())?.filter(({ at }) => Date.parse(at) >= since) ?? [];
   const handled = new Set((await store.load())?.handledComments);
+  const failures: unknown[] = [];
   for (const comment of recent.filter(({ id }) => !handled.has(id))) {
-    await handleComment(context, comment, followUps);
+    try {
+      await handleComment(context, comment, followUps);
+    } catch (error) {
+      if (error instanceof RetryLater) throw error;
+      failures.push(error);
+      continue;
+    }
     handled.add(comment.id);
     const ids = recent.map(({ id }) => id).filter((id) => handled.has(id));
     await store.note((record) => void (record.handledComments = ids));
   }
+  if (failures.length > 0) throw failures[0];
 }
 
 /** The job is run again if the acknowledgement has to wait, and by then `forget all` would forget more. */
