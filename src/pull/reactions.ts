@@ -1,5 +1,6 @@
 import { unique } from '../domain/collections.js';
 import { digest } from '../domain/digest.js';
+import { RetryLater } from '../domain/errors.js';
 import type { PostedComment, Tracking } from '../domain/tracking.js';
 import type { PullContext } from './context.js';
 import type { Reaction } from './ports/conversation.js';
@@ -8,61 +9,83 @@ import type { Reaction } from './ports/conversation.js';
 interface ReactionChange {
   commentId: string;
   /** Undefined when the comment has been deleted. */
-  counted?: { digest: string; reactions: Reaction[] };
+  reactions: Reaction[] | undefined;
 }
 
-/** Turns the reactions to our comments into votes on their findings, and says whether any had changed. */
+interface Permissions {
+  writers: Set<string>;
+  /** Why the host did not say, by login. */
+  unknown: Map<string, unknown>;
+}
+
+/**
+ * Turns the reactions to our comments into votes on their findings, and says whether any had changed. If
+ * someone's permission cannot be read, it counts everyone else's reactions and then rejects.
+ */
 export async function syncReactions(
   context: PullContext,
   known?: Pick<Tracking, 'comments'>,
 ): Promise<boolean> {
   const { comments = [] } = known ?? (await context.store.load()) ?? {};
-  const changes = await readReactions(comments, context);
-  if (changes.length > 0) await context.store.change((record) => applyReactions(record, changes));
-  return changes.length > 0;
+  const changes = await readChanges(comments, context);
+  if (changes.length === 0) return false;
+  const permissions = await readPermissions(changes, context);
+  await context.store.change((record) => applyReactions(record, changes, permissions));
+  if (permissions.unknown.size > 0) throw [...permissions.unknown.values()][0];
+  return true;
 }
 
-/** Only reactions by people with write access count, and the host is asked who they are only on a change. */
-async function readReactions(
+async function readChanges(
   comments: readonly PostedComment[],
-  { repository, conversation }: PullContext,
+  { conversation }: PullContext,
 ): Promise<ReactionChange[]> {
   const existing = comments.filter(({ deleted }) => !deleted);
   const current = existing.length > 0 ? await conversation.listReactions(existing) : [];
-  const changed = existing
-    .map((comment, index) => ({ comment, reactions: current[index] }))
-    .filter(
-      ({ comment, reactions }) =>
-        !reactions || digestReactions(reactions) !== (comment.reactions ?? digestReactions([])),
-    );
+  return existing.flatMap((comment, index) => {
+    const reactions = current[index];
+    const isCounted = reactions && digestReactions(reactions) === (comment.reactions ?? digestReactions([]));
+    return isCounted ? [] : { commentId: comment.id, reactions };
+  });
+}
 
-  const writers = new Set<string>();
-  for (const login of unique(changed.flatMap(({ reactions = [] }) => reactions.map(({ by }) => by)))) {
-    if (await repository.hasWriteAccess(login)) writers.add(login);
+/** Only reactions by people with write access count, and the host is asked who they are only on a change. */
+async function readPermissions(
+  changes: readonly ReactionChange[],
+  { repository }: PullContext,
+): Promise<Permissions> {
+  const permissions: Permissions = { writers: new Set(), unknown: new Map() };
+  for (const login of unique(changes.flatMap(({ reactions = [] }) => reactions.map(({ by }) => by)))) {
+    try {
+      if (await repository.hasWriteAccess(login)) permissions.writers.add(login);
+    } catch (error) {
+      if (error instanceof RetryLater) throw error;
+      permissions.unknown.set(login, error);
+    }
   }
-  return changed.map(({ comment, reactions }) => ({
-    commentId: comment.id,
-    counted: reactions && {
-      digest: digestReactions(reactions),
-      reactions: reactions.filter(({ by }) => writers.has(by)),
-    },
-  }));
+  return permissions;
 }
 
 /** A reaction that was taken back loses its vote. Deleting the comment keeps the votes that it had. */
-function applyReactions(tracking: Tracking, changes: readonly ReactionChange[]): void {
-  for (const { commentId, counted } of changes) {
+function applyReactions(
+  tracking: Tracking,
+  changes: readonly ReactionChange[],
+  { writers, unknown }: Permissions,
+): void {
+  for (const { commentId, reactions } of changes) {
     const comment = tracking.comments.find(({ id }) => id === commentId);
     if (!comment) continue;
-    if (!counted) {
+    if (!reactions) {
       comment.deleted = true;
       continue;
     }
-    comment.reactions = counted.digest;
+    const undecided = new Set(reactions.map(({ by }) => by).filter((by) => unknown.has(by)));
+    // No reactions have the empty digest, so these are counted again.
+    comment.reactions = undecided.size > 0 ? '' : digestReactions(reactions);
+    const counted = reactions.filter(({ by }) => writers.has(by));
     for (const finding of tracking.findings.filter(({ id }) => comment.findingIds.includes(id))) {
       finding.votes = [
-        ...finding.votes.filter(({ via }) => via !== 'reaction'),
-        ...counted.reactions.map((reaction) => ({ ...reaction, via: 'reaction' as const })),
+        ...finding.votes.filter(({ via, by }) => via !== 'reaction' || undecided.has(by)),
+        ...counted.map((reaction) => ({ ...reaction, via: 'reaction' as const })),
       ];
     }
   }

@@ -71,6 +71,25 @@ describe('a 👎', () => {
     expect(await pull.readStates()).toEqual({ total: 'false_positive' });
   });
 
+  test("counts while someone else's permission cannot be read", async () => {
+    const pull = await openPull();
+    pull.hosted.react(pull.findThread().id, 'visitor', 'accepted');
+    pull.host.failOnce('hasWriteAccess');
+    await expect(thumbDown(pull)).rejects.toThrow('502');
+
+    expect(await pull.readStates()).toEqual({ total: 'false_positive' });
+  });
+
+  test("that was counted stays while its writer's permission cannot be read", async () => {
+    const pull = await openPull();
+    await thumbDown(pull);
+    pull.hosted.react(pull.findThread().id, 'author', 'accepted');
+    pull.host.failOnce('hasWriteAccess');
+    await expect(syncReactions(pull.context)).rejects.toThrow('502');
+
+    expect(await pull.readStates()).toEqual({ total: 'false_positive' });
+  });
+
   test('costs no question about permissions once it has been counted', async () => {
     const pull = await openPull();
     await thumbDown(pull);
