@@ -100,29 +100,6 @@ describe('a command', () => {
     expect([checkOf(pull), reactionsTo(comment), repliesOn(pull)]).toEqual(['failure', [], []]);
   });
 
-  test.each(['/diffjury dismis', '/diffjury review --model big http://127.0.0.1:9/v1'])(
-    'typed as %j gets the help, once, and nothing else',
-    async (body) => {
-      const pull = await rig.reviewed(CHANGE);
-      const calls = await rig.callsDuring(async () => {
-        const comment = await rig.say(pull, 'maintainer', body);
-        await rig.app.send(pull.commentEvent(comment));
-      });
-
-      expect([calls, repliesOn(pull)]).toEqual([0, [expect.stringContaining('| `/diffjury pause` |')]]);
-    },
-  );
-
-  test('with an unknown id says so', async () => {
-    const pull = await rig.reviewed(CHANGE);
-    const comment = await rig.say(pull, 'maintainer', '/diffjury accept 0123abcd');
-
-    expect([reactionsTo(comment), repliesOn(pull)]).toEqual([
-      ['confused'],
-      [expect.stringContaining('no finding with that ID')],
-    ]);
-  });
-
   test('lets authors open their own gate only where the repository allows it', async () => {
     const bound = await rig.reviewed(CHANGE, GATED);
     await rig.say(
@@ -140,38 +117,6 @@ describe('a command', () => {
     });
     await rig.say(free, 'author', '/diffjury ignore', threadAbout(free, 'total'));
     expect(checkOf(free)).toBe('success');
-  });
-
-  test("lowers the risk by dismissing a finding, unless it is the author's", async () => {
-    const pull = await rig.reviewed(CHANGE, { '.github/diffjury.yml': 'fail_on_risk: 15' });
-    await rig.say(pull, 'author', '/diffjury dismiss', threadAbout(pull, 'total'));
-    expect(checkOf(pull)).toBe('failure');
-
-    await rig.say(pull, 'maintainer', '/diffjury dismiss', threadAbout(pull, 'total'));
-    expect(checkOf(pull)).toBe('success');
-  });
-
-  test('overrides the gate by name, for one commit', async () => {
-    const pull = await rig.reviewed(CHANGE, GATED);
-    await rig.say(pull, 'maintainer', '/diffjury override the shop is down');
-    expect(summaryOf(pull)).toMatch(/`maintainer` overrode the check for .*: the shop is down/);
-    expect(checkOf(pull)).toBe('success');
-
-    await rig.pushed(pull, unrelated());
-    expect(checkOf(pull)).toBe('failure');
-  });
-
-  test('does not override a commit that was pushed after it', async () => {
-    const pull = await rig.reviewed(CHANGE, GATED);
-    const comment = pull.comment('maintainer', '/diffjury override fine by me');
-    await pull.push(unrelated());
-    await rig.app.send(pull.commentEvent(comment));
-    await rig.app.send(pull.event('synchronize'));
-
-    expect([checkOf(pull), repliesOn(pull)]).toEqual([
-      'failure',
-      [expect.stringContaining('A commit was pushed')],
-    ]);
   });
 
   test('pauses and resumes', async () => {

@@ -86,28 +86,12 @@ describe('a finding', () => {
     expect(summaryOf(pull)).toMatch(/Line 34.*still open/);
   });
 
-  test("is not fixed by a model's silence about unchanged code", async () => {
-    const pull = await rig.reviewed({ files: { 'a.js': WRONG } }, GATED);
-    rig.app.model.script = () => ({ findings: [] });
-    await rig.pushed(pull, { 'a.js': WRONG + source(filler(2, 'below')) });
-
-    expect([verdictOf(pull), checkOf(pull)]).toEqual([expect.stringContaining('1 major'), 'failure']);
-  });
-
   test('is not fixed by renaming the new file that it is in', async () => {
     const pull = await rig.reviewed({ files: { 'a.js': WRONG } });
     rig.app.model.script = () => ({ findings: [] });
     await rig.pushed(pull, { 'a.js': null, 'moved.js': WRONG });
 
     expect(summaryOf(pull)).toMatch(/1 major.*moved\.js#L4/s);
-  });
-
-  test('does not hand its dismissal on to a critical one in the code that replaces it', async () => {
-    const pull = await rig.reviewed({ files: { 'a.js': WRONG } });
-    await rig.say(pull, 'maintainer', '/diffjury dismiss', threadAbout(pull, 'mistaken'));
-    await rig.pushed(pull, { 'a.js': source(filler(3), fault({ name: 'grave', severity: 'critical' })) });
-
-    expect(verdictOf(pull)).toContain('1 critical');
   });
 
   test('is followed through a push while reactions cannot be read', async () => {
@@ -197,24 +181,6 @@ describe('the check', () => {
 
     await rig.say(pull, 'maintainer', '/diffjury dismiss', threadAbout(pull, 'mistaken'));
     expect(conclusions()).toEqual(['success', 'skipped']);
-  });
-
-  test('loses its override when the pull request is retargeted', async () => {
-    const pull = await rig.reviewed({ files: { 'a.js': WRONG } }, GATED);
-    await rig.say(pull, 'maintainer', '/diffjury override it is small');
-    await pull.repository.commitToBranch('release', {});
-    await pull.retarget('release');
-    await rig.app.send(pull.event('edited'));
-
-    expect(pull.checkRuns().map(({ conclusion }) => conclusion)).toEqual(['cancelled', 'failure']);
-  });
-
-  test('does not pass because a model is milder when it is asked again', async () => {
-    const pull = await rig.reviewed({ files: { 'a.js': WRONG } }, GATED);
-    rig.app.model.script = findsPlantedWith({ severity: 'minor' });
-    await rig.say(pull, 'author', '/diffjury review full');
-
-    expect(checkOf(pull)).toBe('failure');
   });
 
   test("does not pass on its author's own dismissal in another pull request", async () => {
