@@ -30,10 +30,20 @@ export function describeHostContract(name: string, subject: HostUnderTest): void
       expect(has.redelivery || (has.listUpdatedPulls && has.listUserComments)).toBe(true);
     });
 
-    describe('webhooks', () => testWebhooks(stage));
-    describe('a repository', () => testRepository(stage));
-    describe('comments', () => testComments(stage));
-    describe('reactions', () => testReactions(stage));
-    describe('checks', () => testChecks(stage));
+    describe('webhooks', () => {
+      testWebhooks(stage);
+    });
+    describe('a repository', () => {
+      testRepository(stage);
+    });
+    describe('comments', () => {
+      testComments(stage);
+    });
+    describe('reactions', () => {
+      testReactions(stage);
+    });
+    describe('checks', () => {
+      testChecks(stage);
+    });
   });
 }

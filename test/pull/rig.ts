@@ -73,7 +73,9 @@ export class TestPull {
   readonly questions: UserComment[] = [];
   readonly followUps: FollowUps = {
     review: () => this.sync(),
-    publish: async () => void (await this.publish()),
+    publish: async () => {
+      await this.publish();
+    },
     answer: (comment) => Promise.resolve(void this.questions.push(comment)),
     log: pino({ level: 'silent' }),
   };

@@ -67,7 +67,9 @@ describe('a pull request', () => {
 
   test('is still owed a requested review that a push overtook', async () => {
     const pull = await openPull({ config: 'trigger: request' });
-    pull.followUps.review = async () => void (await pull.prepare());
+    pull.followUps.review = async () => {
+      await pull.prepare();
+    };
     await pull.say('maintainer', '/diffjury review full');
     await pull.push();
 

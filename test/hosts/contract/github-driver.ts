@@ -42,7 +42,9 @@ async function createRepository(
   const owner = `owner-${github.repositories.length}`;
   const repository = await github.createRepository({ owner, name: 'shop', files });
   github.webhookUrl = webhookUrl;
-  const send: Send = async (event) => void (await github.deliver(event));
+  const send: Send = async (event) => {
+    await github.deliver(event);
+  };
   return {
     id: repository.id,
     fullName: repository.fullName,

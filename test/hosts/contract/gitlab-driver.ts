@@ -50,7 +50,9 @@ async function createRepository(
   const project = await gitlab.createProject(`acme/team/shop-${gitlab.projects.length}`, files);
   project.members.set('visitor', 'reporter');
   gitlab.webhookUrl = webhookUrl;
-  const send: Send = async (event) => void (await gitlab.deliver(event));
+  const send: Send = async (event) => {
+    await gitlab.deliver(event);
+  };
   return {
     id: project.id,
     fullName: project.path,
