@@ -1,5 +1,5 @@
 import { unique } from '../../domain/collections.js';
-import { describeError, Refused, UsageError } from '../../domain/errors.js';
+import { describeError, Refused, RetryLater, UsageError } from '../../domain/errors.js';
 import type { Logger } from '../../domain/logger.js';
 import { paragraphs } from '../../render/markdown.js';
 import type { PullContext } from '../context.js';
@@ -53,7 +53,10 @@ export async function handleComment(
   });
 }
 
-/** On a host whose comments are read and not sent, handles those since a time that have not been handled. */
+/**
+ * On a host whose comments are read and not sent, handles those since a time that have not been handled. One
+ * that fails does not hold up the rest: it is left for the next reading, and its error is thrown at the end.
+ */
 export async function handleNewComments(
   context: PullContext<LearningStore>,
   since: number,
@@ -62,22 +65,23 @@ export async function handleNewComments(
   const { conversation, store } = context;
   const recent = (await conversation.listUserComments?.())?.filter(({ at }) => Date.parse(at) >= since) ?? [];
   const handled = new Set((await store.load())?.handledComments);
+  const failures: unknown[] = [];
   for (const comment of recent.filter(({ id }) => !handled.has(id))) {
     try {
       await handleComment(context, comment, followUps);
     } catch (error) {
-      if (!(error instanceof UsageError)) throw error;
-      // One comment that the set-up keeps us from handling must not hold up the rest. It is tried again next time.
-      followUps.log.warn(
-        { comment: comment.id, cause: describeError(error) },
-        'a comment could not be handled',
-      );
+      if (error instanceof RetryLater) throw error;
+      // Trying again at once would not mend the set-up, and would hold up the pull request's next push.
+      if (error instanceof UsageError)
+        followUps.log.warn({ cause: error.message }, 'a comment was left for later');
+      else failures.push(error);
       continue;
     }
     handled.add(comment.id);
     const ids = recent.map(({ id }) => id).filter((id) => handled.has(id));
     await store.note((record) => void (record.handledComments = ids));
   }
+  if (failures.length > 0) throw failures[0];
 }
 
 /** The job is run again if the acknowledgement has to wait, and by then `forget all` would forget more. */
