@@ -66,7 +66,11 @@ export function findingsFormat({
     read: (json) => readValues([json]),
     // A piece with none of our words in it is code that the prose around the answer quotes.
     readAll: (pieces) =>
-      readValues(pieces.filter((piece) => /findings|severity|^\[\]$/i.test(piece)).map(parseLooseJson)),
+      readValues(
+        pieces
+          .filter((piece) => /findings|severity|description|message|file_?path|^\[\]$/i.test(piece))
+          .map(parseLooseJson),
+      ),
   };
 }
 

@@ -42,7 +42,9 @@ async function analyze(task: AnalyzerTask, { analyses }: Workspace, job: Recorde
   const results = await analyses.run(analyzer, analyses.listFiles(analyzer));
   const describe = (kind: 'problem' | 'caveat'): string[] =>
     [...groupBy(results, (result) => result[kind])].flatMap(([cause, files]) => {
-      const where = analyzer.readsEverything ? '' : `${some(files.map(({ path }) => path))}: `;
+      const where = analyzer.readsEverything
+        ? { problem: 'results: ', caveat: '' }[kind]
+        : `${some(files.map(({ path }) => path))}: `;
       return cause ? [where + cause.replace(/\.$/, '')] : [];
     });
   for (const caveat of describe('caveat')) job.notice(`The ${task.name} analyzer left out ${caveat}.`);

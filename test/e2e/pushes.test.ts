@@ -102,6 +102,31 @@ describe('a finding', () => {
     expect(verdictOf(pull)).toBe(`**diffjury: 1 finding (1 major)** at \`${pull.head.slice(0, 7)}\``);
   });
 
+  test('in a renamed file is fixed when the file is left only renamed', async () => {
+    const old = source(filler(30));
+    const pull = await rig.reviewed(
+      { files: { 'old.js': null, 'new.js': old + source(fault({ name: 'bug' })) } },
+      { ...GATED, 'old.js': old },
+    );
+    await rig.pushed(pull, { 'new.js': old });
+
+    expect([threadAbout(pull, 'bug').body, checkOf(pull)]).toEqual([
+      expect.stringMatching(/^> \*\*Fixed/),
+      expect.not.stringMatching('failure'),
+    ]);
+  });
+
+  test('that a test is missing is fixed by a push that adds one', async () => {
+    const files = {
+      'a.js': source(fault({ name: 'untested', category: 'test', rule: 'untested-behaviour' })),
+    };
+    const pull = await rig.reviewed({ files }, GATED);
+    rig.app.model.script = findsPlantedWith({ confidence: 0, severity: 'info' });
+    await rig.pushed(pull, { 'a.test.js': source(filler(2)) });
+
+    expect(checkOf(pull)).toBe('success');
+  });
+
   test('is not fixed by a review that failed', async () => {
     const pull = await rig.reviewed({ files: { 'a.js': WRONG } });
     rig.app.model.script = () => ({ status: 401, body: { error: { message: 'Incorrect API key.' } } });

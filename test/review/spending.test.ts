@@ -174,6 +174,18 @@ describe('stored results', () => {
     expect((await push(await rig.change(BEFORE, guarded), raises())).findings).toEqual([]);
   });
 
+  test('code that was said to lack a test is read again when a push changes tests, and only then', async () => {
+    const push = pushes(rig);
+    const untested = { ...SKIPS_FIRST, category: 'test', rule: 'untested-behaviour' };
+    await push(small, byRole({ test: { findings: [untested] } }));
+    const documented = await push(await rig.change(BEFORE, { ...AFTER, 'README.md': 'Orders\n' }), raises());
+    const tested = await push(
+      await rig.change(BEFORE, { ...AFTER, 'orders_test.rb': 'assert total\n' }),
+      raises(),
+    );
+    expect([documented.findings.length, tested.findings.length]).toEqual([1, 0]);
+  });
+
   test('a failed job is asked again, and new instructions ask everyone again', async () => {
     const push = pushes(rig);
     await push(small, byRole({ test: { text: 'Fine.' } }));

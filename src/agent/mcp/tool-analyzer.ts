@@ -41,8 +41,7 @@ export function toolAnalyzer(server: ServerSession, config: McpAnalyzerConfig, h
       const key = JSON.stringify(input);
       const answer = answers.get(key) ?? ask();
       answers.set(key, answer);
-      // A failure is not kept, so that the second try is a real one.
-      answer.catch(() => answers.delete(key));
+      // A failure is kept too: the supervisor has tried again already, where that is safe.
       return (await answer)(files);
     },
   };

@@ -80,7 +80,10 @@ export function computeCoverage(change: Change, plan: Plan, results: readonly Ta
       }),
       ...describeSkips(unreviewable, 'not reviewed'),
       ...describeSkips(guesses, 'skipped by a guess'),
-      ...failedAnalyzers.map(({ id, name }) => `The ${name} analyzer failed: ${findFailure(id)}.`),
+      ...failedAnalyzers.map(
+        ({ id, name }) =>
+          `The ${name} analyzer ${resultsById.get(id)?.answered ? 'left out' : 'failed:'} ${findFailure(id)}.`,
+      ),
     ],
   };
 }

@@ -25,7 +25,9 @@ export function useLinter(name: string): (base: Files, head: Files) => Promise<L
       claims,
       found: claims.map(({ file_path, line_start, rule }) => `${file_path}:${line_start} ${rule}`),
       problems: Object.fromEntries(
-        results.flatMap(({ problem }, index) => (problem ? [[files[index]?.path ?? '', problem]] : [])),
+        results.flatMap(({ caveat, problem = caveat }, index) =>
+          problem ? [[files[index]?.path ?? '', problem]] : [],
+        ),
       ),
     };
   };

@@ -16,7 +16,7 @@ async function outcomesOf(
   const results = await ruleAnalyzer(through).analyze(change.files);
   const analysed = Object.fromEntries(
     results.map(
-      ({ problem, claims }, index) =>
+      ({ caveat, problem = caveat, claims }, index) =>
         [change.files[index]?.path ?? '', problem ?? claims.map(({ rule }) => rule).join()] as const,
     ),
   );

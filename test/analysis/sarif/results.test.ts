@@ -117,8 +117,8 @@ describe('a path', () => {
 });
 
 describe('silence is explained', () => {
-  test('when the tool ran in a subfolder', async () => {
-    const [analysis] = await analyze(logOf([{ locations: [at('app.js')] }]), undefined, ['src/app.js']);
+  test('when the tool names no file of the repository', async () => {
+    const [analysis] = await analyze(logOf([{ locations: [at('other.js')] }]), undefined, ['src/app.js']);
     expect(analysis?.problem).toMatch(/Run the tool from the top folder/);
   });
 
