@@ -1,5 +1,6 @@
 import { isFixturePath, isLocalePath } from '../analysis/data-paths.js';
 import { isLockFile } from '../analysis/paths.js';
+import { MASK } from '../analysis/secrets/mask.js';
 import { ToolError } from '../domain/agent.js';
 import { LIMITS } from '../domain/limits.js';
 import type { SearchHit, SearchQuery, Snapshot, SourceText } from '../domain/snapshot.js';
@@ -68,7 +69,7 @@ export async function searchTree(
 }
 
 /** A hit inside a masked credential would let it be guessed, one character at a time. */
-function isRevealing({ lines, secrets }: SourceText, line: number, query: SearchQuery): boolean {
-  const isMasked = secrets.some(({ firstLine, lastLine }) => firstLine <= line && line <= lastLine);
-  return isMasked && (query.regex || !lines[line - 1]?.includes(query.text));
+function isRevealing({ lines }: SourceText, line: number, query: SearchQuery): boolean {
+  const text = lines[line - 1] ?? '';
+  return text.includes(MASK) && (query.regex || !text.includes(query.text));
 }

@@ -14,14 +14,20 @@ export interface Revision {
   parent?: string;
 }
 
+interface StoredFile {
+  path: string;
+  blob: string;
+}
+
 const ENTRY_TYPES: Record<string, TreeEntry['type']> = { '120000': 'link', '160000': 'submodule' };
 
 export class GitSnapshot implements Snapshot {
   readonly name: string;
   private listing?: Promise<ReadonlyMap<string, TreeEntry>>;
   /** Reads that are asked for together share one git process. */
-  private readonly blobs = new DataLoader((ids: readonly string[]) => this.readBlobs(ids), {
+  private readonly blobs = new DataLoader((files: readonly StoredFile[]) => this.readBlobs(files), {
     maxBatchSize: 200,
+    cacheKeyFn: ({ path }) => path,
   });
 
   constructor(
@@ -39,7 +45,7 @@ export class GitSnapshot implements Snapshot {
     const entry = (await this.entries()).get(path);
     if (!entry) return { kind: 'missing' };
     const reason = obstacleTo(entry);
-    return reason ? { kind: 'unreadable', reason } : this.blobs.load(entry.blob);
+    return reason ? { kind: 'unreadable', reason } : this.blobs.load({ path, blob: entry.blob });
   }
 
   search(query: SearchQuery): Promise<SearchHit[]> {
@@ -62,15 +68,15 @@ export class GitSnapshot implements Snapshot {
     );
   }
 
-  private async readBlobs(ids: readonly string[]): Promise<FileRead[]> {
+  private async readBlobs(files: readonly StoredFile[]): Promise<FileRead[]> {
     const output = await this.git.bytes(['cat-file', '--batch=%(objectsize)'], {
-      input: `${ids.join('\n')}\n`,
+      input: `${files.map(({ blob }) => blob).join('\n')}\n`,
     });
     let end = -1;
-    return ids.map(() => {
+    return files.map(({ path }) => {
       const start = output.indexOf('\n', end + 1) + 1;
       end = start + Number(output.toString('ascii', end + 1, start));
-      return decode(output.subarray(start, end));
+      return decode(output.subarray(start, end), path);
     });
   }
 }
@@ -83,10 +89,10 @@ function obstacleTo({ type, bytes }: TreeEntry): string | undefined {
     : undefined;
 }
 
-function decode(bytes: Buffer): FileRead {
+function decode(bytes: Buffer, path: string): FileRead {
   const text = new TextDecoder().decode(bytes);
   if (isBinary(text)) return { kind: 'unreadable', reason: 'binary, or not UTF-8' };
-  const { masked, secrets } = scanForSecrets(text.replaceAll('\r\n', '\n'));
+  const { masked, secrets } = scanForSecrets(text.replaceAll('\r\n', '\n'), path);
   const lines = masked.split('\n');
   if (lines.at(-1) === '') lines.pop();
   return { kind: 'text', lines, secrets };

@@ -68,22 +68,33 @@ const PATTERNS: Pattern[] = [
 ];
 
 const KEY_BEGINS = /-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----/g;
-const KEY_ENDS = /-----END [A-Z0-9 ]{0,20}PRIVATE KEY/;
 const LONGEST_KEY = 16_000;
+const SHORTEST_KEY_LINE = 40;
 
-/** Each run of base64 in a key is a match of its own, so the quotes and commas between them survive. */
+/** Each line of base64 in a key is a match of its own, so whatever stands between them survives. */
 function findPrivateKeys(content: string): Match[] {
   return [...content.matchAll(KEY_BEGINS)].flatMap((begin) => {
     const from = begin.index + begin[0].length;
     const rest = content.slice(from, from + LONGEST_KEY);
-    const end = rest.search(KEY_ENDS);
+    const end = rest.search(/-----(?:END|BEGIN) /);
+    const hasEnd = rest.startsWith('-----END', end) && end >= 0;
+    const bounded = end >= 0 ? rest.slice(0, end) : rest;
     // With no end line, the key is the base64 that follows at once.
-    const body = end >= 0 ? rest.slice(0, end) : (/^(?:\W{0,40}[A-Za-z0-9+/=]{40,})*/.exec(rest)?.[0] ?? '');
-    if (!/[A-Za-z0-9+/]{40}/.test(body)) return [];
-    return [...body.matchAll(/(?<!\\)[A-Za-z0-9+/=]{4,}/g)].map((run): Match => {
-      const start = from + run.index;
-      return { kind: 'private key', start, end: start + run[0].length, evidence: 'format' };
-    });
+    const body = hasEnd ? bounded : (/^(?:(?:\W|\\[rn]){0,40}[A-Za-z0-9+/=]{40,})*/.exec(bounded)?.[0] ?? '');
+    const runs = [...body.matchAll(/(?<!\\)[A-Za-z0-9+/=]{4,}/g)];
+    const first = runs.find(([run]) => run.length >= SHORTEST_KEY_LINE && !/^[\da-f]+$/.test(run));
+    // An assignment after the marker shows that the marker was a constant of its own.
+    if (!first || (/ :?= /.test(body.slice(0, first.index)) && !/^(?:M[CHI]|b3Bl)/.test(first[0]))) return [];
+    return runs
+      .filter(({ 0: run, index }) => {
+        const [before, after] = [body.slice(Math.max(0, index - 40), index), body.slice(index + run.length)];
+        const fillsLine = /(?:\n[\s#*/>]*|\\n|["'`])$/.test(before) && /^(?:\\[rn]|["'`]|\r?\n)/.test(after);
+        return index >= first.index && (run.length >= SHORTEST_KEY_LINE || fillsLine || after.trim() === '');
+      })
+      .map(({ 0: run, index }): Match => {
+        const start = from + index;
+        return { kind: 'private key', start, end: start + run.length, evidence: 'format' };
+      });
   });
 }
 
