@@ -19,35 +19,44 @@ export function findBareValue(mention: Mention, link: string, certainty: Certain
   if (syntax === 'code') {
     // A heredoc or a long string can hold a line of settings. Anything else there may be a variable.
     const setting = /^(?:\d{4,20}(?=[,;)]|$)|[a-z]+[\d@#-][\w@#!-]{3,}$)/i.exec(line)?.[0] ?? '';
-    const isValue = /^\d+$/.test(setting) || (looksLikePassword(setting) && /\d{2}|[@#!]/.test(setting));
-    return isValue && /[=:]/.test(link) && !/(?:64|32|256|16)[A-Za-z_]*$/.test(setting)
+    const isValue =
+      /^\d+$/.test(setting) || (looksLikePassword(setting) && /^[A-Z][a-z]+\d{2}|[@#]/.test(setting));
+    return isValue && /[=:]/.test(link) && !/[a-z](?:16|32|64|256)(?!\d)/.test(setting)
       ? pickLiteralParts(setting, start, certainty)
       : [];
   }
+  const variable = /^\$\{[^{}]*\}(?!\S)/.exec(line)?.[0];
+  if (variable) return pickLiteralParts(variable, start, certainty);
   const member = MEMBER.exec(line)?.[0];
   if (EXPRESSION.test(line) || (member && (HOLDER.test(member) || (rateName(member) && !/\d/.test(member)))))
     return [];
 
-  const isTight = /^(?:=|:-|:=|-)$/.test(link);
+  const isTight = /^(?:=|:-|:=)$/.test(link) || before.endsWith('${') || (link === ':' && name === 'pass');
   const startsLine = STARTS_LINE.test(before);
   const phrase = line.split(/\s(?:#|;|\/\/|\\$|-->)/, 1)[0]?.trimEnd() ?? '';
   const isCommand = /\s(?:--?\w|[$|&]|\.?\/|[\w.]+=)/.test(phrase) || (isTight && /^\s/.test(before));
-  if (syntax === 'data' && startsLine && !isCommand && !name.startsWith('-'))
+  const isScript =
+    link === ' = ' && /^ {2}/.test(before) && /^[a-z]+(?:_[a-z]+|[A-Z][a-z]+)+;?$/.test(phrase);
+  if (syntax === 'data' && startsLine && !isCommand && !isScript && !name.startsWith('-'))
     return pickLiteralParts(phrase.replace(/[;,]$/, ''), start, certainty);
 
-  const field = /;\s?$/.test(before) ? /^[^;"'\s][^;"']*(?=;|$)/.exec(line)?.[0] : undefined;
-  if (isTight && field && !/\s(?:-|\w+=)/.test(field)) return pickLiteralParts(field, start, certainty);
+  const fillsString = before === '' && !after.includes('\n');
+  const field = fillsString || /;\s?$/.test(before) ? /^[^;"'\s][^;"']*(?=;|$)/.exec(line)?.[0] : undefined;
+  if (isTight && field && !/\s(?:[-$]|\w+=)|[&,]\w+=|\\n/.test(field))
+    return pickLiteralParts(field, start, certainty);
   const word = readWord(line, before);
   const rest = phrase.slice(word.length);
-  if (looksLikePassword(word) || /^\d{4,}$/.test(word)) return pickLiteralParts(word, start, certainty);
+  if (looksLikePassword(word) || /^(?:\d{4,}|[a-z]{4,}\d)$/.test(word))
+    return pickLiteralParts(word, start, certainty);
   if (name.startsWith('-') || (isTight && !/^[,)]/.test(rest) && !/[(,] ?$/.test(before)))
     return pickLiteralParts(word, start, certainty);
   const mayBeVariable =
     member !== undefined || /^[a-z]+(?:[A-Z_][a-zA-Z]*)+$/.test(word.slice(0, 24).replace(/[A-Z_]+/g, '_'));
-  if (syntax === 'data' && /^\s?[,}]/.test(rest) && !mayBeVariable)
-    return pickLiteralParts(word, start, certainty);
+  const isListed = syntax === 'data' || /^[\s*-]*[A-Z]\w+: \S+, $/.test(before);
+  if (isListed && /^\s?[,}]/.test(rest) && !mayBeVariable) return pickLiteralParts(word, start, certainty);
   if (mayBeVariable || /^\s?[,;)}]/.test(rest) || (/=/.test(link) && !/\d/.test(phrase))) return [];
-  if (SENTENCE.test(phrase) || /[(){}]/.test(phrase)) return [];
+  if ((/^(?:pass|token)$/i.test(name) && !startsLine) || SENTENCE.test(phrase) || /[(){}]/.test(phrase))
+    return [];
   return pickLiteralParts(phrase.replace(/\.$/, ''), start, certainty);
 }
 

@@ -9,6 +9,7 @@ interface Group {
 }
 
 const MOST_TOKENS = 80;
+const MOST_DEPTH = 5;
 const TOKEN = new RegExp(
   String.raw`[ \t]*(${STRING_PREFIX}${STRING}|\w{1,100}|\n\s{0,200}|[=!]==?|=>|\|\||\?[?:.]|::|[^\s"'\x60])`,
   'y',
@@ -16,7 +17,7 @@ const TOKEN = new RegExp(
 const IS_STRING = /^.{0,2}["'`“][^]/;
 /** Calls that hand on what they are given. */
 const WRAPPER =
-  /(?:^|_)(?:secret|secure_string|str|string|bytes?|from|of|new|some|just|text|ref|use_state|sensitive|(?:b_)?(?:en|de)code|btoa|atob|hash(?:pw|_sync)?|to_buffer|or|else|default|coalesce|return_value|list|array|vec)$/;
+  /(?:^|_)(?:secret|secure_string|str|string|bytes?|from|of|new|some|just|text|ref|use_state|sensitive|(?:b_)?(?:en|de)code|btoa|atob|hash(?:pw|_sync)?|b?crypt|md|sha|to_buffer|or|else|default|coalesce|return_value|list|array|vec)$/;
 /** Calls that take a name, and then what to use in its absence. */
 const LOOK_UP = /(?:^|_)(?:get|getenv|getattr|env|fetch|property|config|setting|lookup|option|value)(?:_|$)/;
 const ENDS_STATEMENT = /^(?:;|=>|function|lambda|def|return|then|do|&|and|AND|WHERE|where)$/;
@@ -35,7 +36,7 @@ export function findInExpression(
   const spans: Span[] = [];
   const groups: Group[] = [{ rate: () => certainty, position: 0 }];
   let [previous, at, label] = ['=', 0, ''];
-  for (let count = 0; count < MOST_TOKENS; count++) {
+  for (let count = 0; count < MOST_TOKENS && groups.length <= MOST_DEPTH; count++) {
     TOKEN.lastIndex = at;
     const token = TOKEN.exec(source)?.[1];
     const group = groups.at(-1);
@@ -53,11 +54,12 @@ export function findInExpression(
     if (IS_STRING.test(token)) {
       const isOperand = /^[=!]=/.test(previous) || /^ ?(?:[=!]=|in )/.test(next);
       const isKey = !isOutermost && previous !== '?' && /^ ?(?::|=>)/.test(next);
-      const rated = /^default(?:Value)?$/i.test(label)
+      const rated = /^(?:default|value|defaultValue)$/i.test(label)
         ? certainty
         : label
           ? undefined
           : group.rate(group.position);
+      if (isKey && /^.(?:default|value).$/i.test(token)) label = 'value';
       if (rated && !isOperand && !isKey)
         spans.push(...pickStringParts(token, offset + at - token.length, rated));
     } else if ('([{'.includes(token)) {
@@ -76,6 +78,8 @@ export function findInExpression(
     } else if (/^\w/.test(token) && /^ ?=(?![=>])/.test(next)) {
       if (isOutermost) break;
       label = token;
+    } else if (!isOutermost && /^(?:default|value)$/.test(token) && next.startsWith(':')) {
+      label = token;
     }
     previous = token;
   }
@@ -86,7 +90,8 @@ function rateInside(bracket: string, previous: string, outer: Group): Group['rat
   const inherited = outer.rate(outer.position);
   const likely = inherited && 'likely';
   const follows = /^[\w)\]]/.test(previous) && !/^(?:or|else|in)$/.test(previous);
-  if (bracket === '{') return () => (/^(?:string|])$/.test(previous) ? inherited : likely);
+  if (bracket === '{' && /^(?:string|])$/.test(previous)) return () => inherited;
+  if (bracket === '{') return () => (inherited === 'sure' ? 'likely' : undefined);
   if (!follows) return () => inherited;
   if (bracket === '[') return () => undefined;
   const callee = joinWords(previous);

@@ -6,7 +6,7 @@ import { type Certainty, findPasswordPosition, joinWords, rateName } from './nam
 import { findInBlock, findInElement, findPairedValue } from './nested-values.js';
 
 const TYPE = String.raw`(?:\??: ?[&\w][\w.<>[\]|?&' ]{0,50}?| (?:As )?[\w[\]]{1,20}(?:\(\d+\))?|\[\w{0,20}\]| \{ get;[\w; ]{0,20}\})(?= = | :?= ?["'])`;
-const OPERATOR = String.raw`[=!]==?|=>|<-|->(?= )|(?:\|\||\?\??|[:+]|::)?=|:-(?=\S)|\|\||\?[?:]|:(?!:|//)|or\b|-(?:eq|ne)\b|\|(?= ?default)`;
+const OPERATOR = String.raw`[=!]==?|=>|<-|->(?= )|(?:\|\||\?\??|[:+]|::)?=|:-(?=\S)|\|\||\?[?:]|:(?!:|//)|or\b|(?:not )?in(?= [([{])|-(?:eq|ne)\b|\|(?= ?default)`;
 const ASSIGNMENT = new RegExp(
   String.raw`^(?:[\])!$]{0,2}|\*\*|\(\))(?:${TYPE})?(?:[ \t]{0,60}|\n\s{0,60}(?=[|?]{2}))(?<operator>${OPERATOR})(?:\*\*(?= ))?[ \t]{0,60}`,
 );
@@ -15,7 +15,7 @@ const METHOD =
 const STARTS_STRING = new RegExp(`^${STRING_PREFIX}${STRING}`);
 /** The words of SQL, of a command or of a sentence that lead from a name to its value. */
 const LEAD =
-  /^(?:\s{1,9}(?:for|of|on|with)(?: [\w@.'%-]{1,40}){1,4}?(?= (?:is|to|by|=)\b|:))?(?:[ \t]{1,9}(?:is|was|to|by|as|now|still|be|will|has|been|set|changed|reset|default|defaults|[-–—→|])(?=[\s:])){0,4}:?[ \t]{1,60}(?:\*\*)?/i;
+  /^(?:\s{1,9}(?:for|of|on|with)(?: [\w@.'%-]{1,40}){1,4}?(?= (?:is|to|by|=) |:))?(?:[ \t]{1,9}(?:is|was|to|by|as|now|still|be|will|has|been|set|changed|reset|default|defaults|[-–—→|=])(?=[\s:])){0,4}:?[ \t]{1,60}(?:\*\*)?/i;
 
 /** The literals that are assigned to, nested under or passed to a name that means a credential. */
 export function findGivenValues(content: string, syntax: Syntax): Span[] {
@@ -32,7 +32,10 @@ export function findGivenValues(content: string, syntax: Syntax): Span[] {
 
 function findValues(mention: Mention, content: string): Span[] {
   const { name, after, offset } = mention;
-  const own = mention.syntax === 'code' && !mention.isQuoted ? name.replace(/.*\./, '') : name;
+  const own =
+    mention.syntax === 'code' && !mention.isQuoted && !/^(?:bcrypt|jwt)\./.test(name)
+      ? name.replace(/.*\./, '')
+      : name;
   const position = findPasswordPosition(own);
   const opening = position && /^(?: ?(?:=>?|:) ?(?=[([])|(?=\())/.exec(after)?.[0];
   const certainty = rateName(own);
@@ -51,7 +54,8 @@ function findValues(mention: Mention, content: string): Span[] {
   if (held && member && METHOD.test(`${member}${after[0]}`))
     return findInExpression(after, offset, held, () => held);
   const rated = member && /^\.(?:value|text)$/i.test(member) ? held || certainty : certainty;
-  if (!rated) return [];
+  // A struct tag that names a variable is no setting.
+  if (!rated || /^\w+:"$/.test(mention.before)) return [];
   const found = findLinkedValues(mention, rated);
   return found.length > 0 || rated !== 'sure' ? found : findPairedValue(mention, content);
 }
@@ -63,6 +67,8 @@ function findLinkedValues(mention: Mention, certainty: Certainty): Span[] {
   const method = METHOD.exec(after)?.[0];
   if (method)
     return findInExpression(after.slice(method.length), offset + method.length, certainty, () => certainty);
+  const block = /^(?:\) )?\{ ?(?=["'])/.exec(after)?.[0];
+  if (block) return findInExpression(after.slice(block.length), offset + block.length, certainty);
   if (after.startsWith('(') && !isQuoted) {
     // What is asked for by name, or with a prompt, is not given.
     const asks =
@@ -76,16 +82,20 @@ function findLinkedValues(mention: Mention, certainty: Certainty): Span[] {
   if (/<[^<>]*$/.test(before) && /^[^<>\n]{0,100}>/.test(after) && (isQuoted || /<(?:\w+:)?$/.test(before)))
     return findInElement(mention, certainty);
   const comma = /^\)?,\s{0,60}/.exec(after)?.[0];
+  const nextItem = name.startsWith('--') && /^\n\s{0,60}- (?!-)/.exec(after)?.[0];
+  if (nextItem) return findAssigned({ ...mention, name: 'flag', before: '' }, nextItem, '=', certainty);
   if (comma) {
     // Elsewhere than first in a call or a pair, it is one of a list of names.
     const isKey = isQuoted
-      ? /[({]\s?@?["'][^"']*$/.test(before)
-      : /(?:[Ee]quals?|eq|cmp|digest|compare\w*|put|set\w*)\([:$]?$/.test(before);
+      ? name.startsWith('--') || /(?:[({]\s?|(?:get|set)\w*\(["']\w+["'], )@?["'][^"']*$/.test(before)
+      : /(?:[Ee]quals?|eq|cmp|digest|compare\w*|cpy|put|set\w*)\([:$]?$|\bset :$/.test(before);
     const rated =
       isKey && !/(?:it|test|describe| in |\()\(["'][^"']*$|["'][^"']* [^"']*$/.test(before)
         ? certainty
         : 'likely';
-    const value = after.slice(comma.length);
+    const value = after
+      .slice(comma.length)
+      .replace(/^(?:fallback|default)=/, (label) => ' '.repeat(label.length));
     return STARTS_STRING.test(value) || (isKey && isQuoted)
       ? findInExpression(value, offset + comma.length, rated)
       : [];
@@ -96,6 +106,7 @@ function findLinkedValues(mention: Mention, certainty: Certainty): Span[] {
 function findAssigned(mention: Mention, link: string, operator: string, named: Certainty): Span[] {
   const { name, before, after, offset, syntax } = mention;
   const value = after.slice(link.length);
+  if (operator === 'or' && mention.isQuoted && link.startsWith(' ')) return [];
   const isComparison = /^[=!]=/.test(operator);
   if (
     operator === ':' &&
@@ -106,13 +117,19 @@ function findAssigned(mention: Mention, link: string, operator: string, named: C
     return [];
   // A parser's tokens are compared with words all the time.
   const certainty = isComparison && /(?:^|\.)(?:token|pass)$/.test(name) ? 'likely' : named;
+  const earlier =
+    operator.endsWith('=') &&
+    /^\s*(?:\w+ )?\w+, $/.test(before) &&
+    new RegExp(`^${STRING}, `).exec(value)?.[0];
+  if (earlier)
+    return findInExpression(value.slice(earlier.length), offset + link.length + earlier.length, certainty);
   const nested = findInBlock(mention, link, certainty);
   if (nested) return nested;
   const lead = /^(?:!!\w+ |&\w+ )/.exec(value)?.[0] ?? '';
   const isExpression =
     syntax === 'code' ||
     STARTS_STRING.test(value.slice(lead.length)) ||
-    /^[[{(]|^[\w$.:]{1,60}[([ ]/.test(value);
+    /^[[{(]|^[\w$.:]{1,60}[([ ]|^\n\s*["']/.test(value);
   const bare =
     STARTS_STRING.test(value.slice(lead.length)) || /^(?:or|\|+|\?[?:])$/.test(operator)
       ? []
@@ -126,7 +143,8 @@ function findAssigned(mention: Mention, link: string, operator: string, named: C
   }
   // Outside code, what follows a string is the rest of a command or a sentence.
   const source = syntax === 'code' ? value : (STARTS_STRING.exec(value)?.[0] ?? value);
-  const isMap = /^\{/.test(value) && /(?:passwords|secrets|keys)$/i.test(name);
+  const isMap =
+    /^\{/.test(value) && (/(?:passwords|secrets|api_?keys|credentials)$/i.test(name) || link === '=');
   return findInExpression(source, offset + link.length, certainty, isMap ? () => certainty : undefined);
 }
 
@@ -139,6 +157,9 @@ function findAfterSpace(mention: Mention, certainty: Certainty): Span[] {
   const value = after.slice(link.length);
   const quoted = STARTS_STRING.exec(value)?.[0];
   const isLed = /\w/.test(link);
+  // In a sentence, `pass` is a verb.
+  if (/^pass$/i.test(name) && !isLed && /\S /.test(before) && !/(?:define|set|ENV) $/.test(before)) return [];
+  if (quoted?.startsWith('`') && /^`\w+:"/.test(quoted)) return [];
   if (quoted)
     return findInExpression(
       quoted,
@@ -150,16 +171,20 @@ function findAfterSpace(mention: Mention, certainty: Certainty): Span[] {
   const isLast = /^\s*(?:#|$)|^ \|/.test(rest);
   if (!isLed && /^\s*(?:ENV|ARG) +$/.test(before))
     return findBareValue({ ...mention, syntax: 'data' }, link, certainty);
+  if (/phrase$/i.test(name) && /^ is $/.test(link)) return findBareValue(mention, link, certainty);
   const isDirective =
     !isLed && !isQuoted && (name.startsWith('-') || /\b(?:login|user) \S+\s+$/.test(before));
+  const isCell = link.includes('|') && /^\| [\w ]*$/.test(before) && isLast;
+  const isSql = /^identified$/i.test(name) && /\buser\b/i.test(before);
   const isSetting =
     isLast &&
     !isLed &&
-    /^\s*$|\b(?:set\w*|config|define) (?:\S+ )?$|^\| $/i.test(before) &&
-    (syntax === 'data' || !/^[A-Z][a-z]/.test(name));
+    /^\s*$|\b(?:\w*set\w*|config|define) (?:\S+ )?(?:\S*:)?$/i.test(before) &&
+    (syntax === 'data' || !/^[A-Z][a-z-]/.test(name));
   const isTold =
     isLast &&
-    /\b(?:is|to)\b/.test(link) &&
+    (/\b(?:is|to)\b/.test(link) ||
+      (/\b(?:with|and|using) $/.test(before) && /\b(?:log ?in|sign in|user(?:name)?)\b/i.test(before))) &&
     /pass(?:w|ph)/i.test(name) &&
     !/(?:ed|ing|ble|ong|ort|ty|lid|ect|ent|set|eak|it)\W*$/.test(word);
   const trimmed = word.replace(/(?:\*\*)?[.,;:)"'`]{0,3}$/, '');
@@ -167,6 +192,8 @@ function findAfterSpace(mention: Mention, certainty: Certainty): Span[] {
   return pickLiteralParts(
     trimmed,
     start,
-    isDirective || isSetting || isTold || /^\d{4,}$/.test(trimmed) ? certainty : 'likely',
+    isDirective || isCell || isSql || isSetting || isTold || /^(?:\d{4,}|[a-z]{4,}\d)$/.test(trimmed)
+      ? certainty
+      : 'likely',
   ).filter(() => certainty === 'sure' || isDirective || isSetting);
 }

@@ -10,12 +10,15 @@ export const STRING = String.raw`(?:"""[^]{0,2000}?"""|'''[^]{0,2000}?'''|\\"[^"
 export const STRING_PREFIX = String.raw`(?:[bBrRuUfFLNE@$]|[bf]r|r[bf]|u8|r#)?`;
 
 const KEYWORD =
-  /^(?:true|false|null|none|nil|undefined|yes|no|on|off|required|optional|string|str|bytes|number|int|bool(?:ean)?|object|function|any|unknown|text|include|same-origin|omit|read|write|inherit|bearer|basic|utf-?8|ascii|latin-?1|hex|base64(?:url)?|(?:sha|md|[hre]s|aes)-?\d{1,3}(?:-[a-z]{3})?|pass(?:word)?|secret|token|MASKED_SECRET)$/i;
+  /^(?:true|false|null|none|nil|undefined|yes|no|on|off|required|optional|string|str|bytes|number|int|bool(?:ean)?|object|function|any|unknown|text|include|same-origin|omit|read|write|inherit|bearer|basic|digest|utf-?8|ascii|latin-?1|hex|base64(?:url)?|(?:sha|md|[hre]s|aes)-?\d{1,3}(?:-[a-z]{3})?|MASKED_SECRET)$/i;
+/** A value made only of such words, as `invalid-token` is, tells a reader what a test means and an intruder nothing. */
+const STAND_IN =
+  /^(?:(?:an?|it|is|some|the|very|test(?:ing)?|fake|dummy|mock|example|sample|(?:in)?valid|wrong|bad|other|non-?existent|foo|ba[rz]|abc|user|auth|access|api|key|pass(?:word)?|secret|token|value|hashed)[ _-]?){1,5}$/i;
 const LOCATION = /^(?:[a-z]{2,12}:\/\/|(?:~|\.\.?)?\/[a-z._-]+(?:\/|$)|--?[a-z-]+$|<[\w -]+>$)|\/\*/;
 const CODE =
-  /^\s*[+,;)]\s|[a-z_]\([^()]{0,200}\)(?:[;\s)]|\.[a-z]|$)|\s(?:&&|\|\||=>|===?)\s|^(?:select .{1,200} from|update \S+ set|insert into|delete from) /i;
+  /^\s*[+,;)]\s|[a-z_]\([^()]{0,200}\)(?:[;\s)]|\.[a-z])|^(?=.*\)$)[\w.]+\((?![a-z]+\)$)|\s(?:&&|\|\||=>|===?)\s|^(?:select .{1,200} from|update \S+ set|insert into|delete from) /i;
 const INTERPOLATION =
-  /\$?\{\{.{0,300}?\}\}|[$#%]\{[^{}]{0,300}\}|[$\\]\([^()]{0,300}\)|<%.{0,300}?%>|\{(?:[a-z_][^{}]{0,100}|\d?)\}(?<=^\{.{0,101}|\{[a-z_.[\]'"!:()]{0,100}\})|%\(\w+\)s|%[sdv]\b|%[A-Z_]{2,60}%|(?<![\w$])\$(?:env:\w+|[A-Z_][A-Z\d_]*|[a-z][A-Za-z_]*|\d|\?)(?![\w$])/g;
+  /\$?\{\{.{0,300}?\}\}|[$#%]\{[^{}]{0,300}\}|[$\\]\([^()]{0,300}\)|<%.{0,300}?%>|(?<![a-z\d#])\{(?:[a-z_][^{}]{0,100}|\d?)\}|\{\w{1,60}[.([][^{}]{0,100}\}|%\(\w+\)s|%[sdv]\b|%[A-Z_]{2,60}%|(?<![\w$])\$(?:env:\w+|[A-Z_][A-Z\d_]*|[a-z][A-Za-z_]*|\d|\?)(?![\w$])/g;
 const OPENS_INTERPOLATION = /[$#]\{|\{\{|\$\(/;
 
 /** Words and identifiers are letters, with perhaps a version. People's passwords have more in them. */
@@ -24,7 +27,7 @@ export function looksLikePassword(value: string): boolean {
     /^\S{6,}$/.test(value) &&
     /[a-z]/i.test(value) &&
     /\d|[a-z][!@#%^&*]+(?:[a-z]|$)/i.test(value) &&
-    !/^[a-z]+\d?(?:[_.:/=-]+(?:[a-z]+\d?|\d))+$|^[a-z]+\d$/.test(value)
+    !/^[a-z]+\d?(?:[_.:/=-]+(?:[a-z]+\d?|\d))+$|^[a-z][A-Za-z]*\d$|^\d{4}-\d\d-\d\d/.test(value)
   );
 }
 
@@ -32,6 +35,8 @@ export function looksLikePassword(value: string): boolean {
 export function pickLiteralParts(value: string, start: number, certainty: Certainty): Span[] {
   const scheme = /^(?:Bearer|Basic|Token|Bot|ApiKey) +/i.exec(value)?.[0].length ?? 0;
   if (scheme > 0) return pickLiteralParts(value.slice(scheme, scheme + 4000), start + scheme, certainty);
+  const [, variable, fallback] = /^(\$\{[\w.]+:[-=]?)([^{}?]+)\}$/.exec(value) ?? [];
+  if (variable && fallback) return pickLiteralParts(fallback, start + variable.length, certainty);
   if (LOCATION.test(value)) return [];
   const holes = [...value.matchAll(INTERPOLATION)];
   const ends = [...holes.map(({ index }) => index), value.length];
@@ -39,20 +44,31 @@ export function pickLiteralParts(value: string, start: number, certainty: Certai
   return starts.flatMap((from, index): Span[] => {
     const part = value.slice(from, ends[index]);
     const counts =
-      certainty === 'sure' && holes.length === 0 ? /[\p{L}\d]/u.test(part) : looksLikePassword(part);
-    return counts && !isCode(part) ? [{ start: start + from, end: start + from + part.length }] : [];
+      (certainty === 'sure' && (holes.length === 0 ? /[\p{L}\d]/u : /^[a-z]{5,}$/i).test(part)) ||
+      looksLikePassword(part);
+    return counts && !isHarmless(part) ? [{ start: start + from, end: start + from + part.length }] : [];
   });
 }
 
 /** The same for a value with its quotes, which stay. */
 export function pickStringParts(quoted: string, start: number, certainty: Certainty): Span[] {
   const [opening = '', quote = ''] = /^[^"'`“\\]*("""|'''|\\"|.)/.exec(quoted) ?? [];
-  return pickLiteralParts(quoted.slice(opening.length, -quote.length), start + opening.length, certainty);
+  const [value, from] = [quoted.slice(opening.length, -quote.length), start + opening.length];
+  // A generated salt holds every sign, and so by chance what would elsewhere be an interpolation.
+  const isNoise =
+    opening === "'" &&
+    new Set(value.match(/[^\w\s]/g)).size >= 10 &&
+    !/[a-z]{4}[(.]|\\[dsw]|\[a-z/i.test(value);
+  return isNoise && certainty === 'sure'
+    ? [{ start: from, end: from + value.length }]
+    : pickLiteralParts(value, from, certainty);
 }
 
-function isCode(value: string): boolean {
+function isHarmless(value: string): boolean {
   const namesVariable = /^[A-Z]+(?:_[A-Z]+)+$/.test(value) && rateName(value) !== undefined;
   return (
-    value.length < 2 || namesVariable || [KEYWORD, CODE, OPENS_INTERPOLATION].some((kind) => kind.test(value))
+    value.length < 2 ||
+    namesVariable ||
+    [KEYWORD, STAND_IN, CODE, OPENS_INTERPOLATION].some((kind) => kind.test(value))
   );
 }

@@ -29,9 +29,11 @@ const STRING_OR_COMMENT = new RegExp(
 const SOURCE =
   /\.(?:[cm]?[jt]sx?|vue|svelte|astro|py[iw]?|rb|rake|php|java|kts?|scala|groovy|gradle|go|rs|swift|dart|[ch](?:pp|xx)?|cc|cs|fs|vb|mm?|lua|p[lm]|r|jl|exs?|erl|clj|hs|ml|zig|nim|nix|sol|ino|tf|tfvars|hcl|bicep|ps1|proto|graphql|prisma)$/i;
 
-export function detectSyntax(path: string): Syntax {
+export function detectSyntax(fullPath: string): Syntax {
+  const path = fullPath.replace(/\.(?:example|sample|template|tm?pl|dist|j2|erb|bak|local)$/, '');
   if (SOURCE.test(path)) return 'code';
-  return detectFileKind(path) === 'configuration' || /(?:cnf|config|rc|credentials|env)$/i.test(path)
+  return detectFileKind(path) === 'configuration' ||
+    /(?:cnf|config|rc|credentials|env|makefile|\.mk|\.txt)$/i.test(path)
     ? 'data'
     : 'text';
 }

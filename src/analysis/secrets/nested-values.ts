@@ -49,7 +49,7 @@ export function findInSections(content: string): Span[] {
       /^(?:( {0,40})"?(?:stringData|data)"?:(?: \{)?|\[([\w.-]{1,60})\])\r?\n/gm,
     )) {
       const [text, indent, section] = heading;
-      const counts = section ? /s$/.test(section) && rateName(section) === 'sure' : isSecret;
+      const counts = section ? /(?:s|\.password)$/.test(section) && rateName(section) === 'sure' : isSecret;
       if (!counts || heading.index < covered) continue;
       const from = heading.index + text.length;
       const belongs = (depth: number, line: string): boolean =>
@@ -84,7 +84,7 @@ export function findPairedValue(mention: Mention, content: string): Span[] {
     )
   )
     return [];
-  const ahead = after.slice(0, 300).replace(/^<\/\w+>/, (tag) => ' '.repeat(tag.length));
+  const ahead = after.slice(0, 300).replace(/^<\/[\w-]+>/, (tag) => ' '.repeat(tag.length));
   const following = VALUE_KEY.exec(ahead);
   if (following && !NEXT_NAME.test(ahead.slice(0, following.index)))
     return readPaired(mention, content, offset + following.index + following[0].length);

@@ -7,7 +7,7 @@ const OPTIONS = String.raw`\b(?:[^\n|;&]|\\\n){0,200}?\s`;
 
 /** Formats in which a password has a place, and no name. The first group is the password. */
 const PLACES = [
-  String.raw`://[^\s:/@'"\x60]{0,100}:(?!\d{1,5}/)([^\s/'"\x60]{1,200})@`,
+  String.raw`://[^\s:/@'"\x60]{0,100}:(?![\d$]\w{0,20}/|\$?\{[^}]{0,60}\}/)([^\s'"\x60]{1,200})@(?=[\w$[{])`,
   String.raw`(?<![\w:])\w{1,40}:([^\s'"\x60]{1,100})@(?:tcp|unix)\(`,
   String.raw`\b(?:sqlplus +|thin:)\w{1,40}/([^\s@]{1,100})`,
   String.raw`\s(?:-u|--user|--proxy-user|--auth|-a)(?<=\b(?:curl|wget|https?)\s[^]{0,400})[ =]?["']?[^\s:"']{0,100}:([^\s"'\x60]{1,200})`,
@@ -25,6 +25,10 @@ const PLACES = [
   String.raw`\b(?:btoa|b64encode|Buffer\.from)\(b?["']\w{1,40}:([^\s"']{1,200})["']`,
   String.raw`\b(?:[Cc]redentials|[Ll]og ?in(?: with| as)?|[Aa]uth)["']?:? ["'\x60]?[\w@.]{1,40}(?::| / )(?!//)([^\s"'\x60]{3,100})`,
   String.raw`("[^"\n]{1,200}"|'[^'\n]{1,200}')(?: [=!]==? |\.equals\()[\w.$]{0,40}(?:[Pp]assword|[Ss]ecret|pwd)\b(?![.(])`,
+  String.raw`(?:pass\w{0,6}|pwd?|secret|token) = (?:%[qQ]?[({[]|qq?[({]|\[\[)([^\n)}\]]{1,200})`,
+  String.raw`(?:Password|Secret|Token) +string +\x60[^\n\x60]{0,100}[dD]efault:("[^"\n]{1,200}")`,
+  String.raw`(?:\bload\(\w{1,40}|\bgetKey\(\w{1,40}), ("[^"\n]{1,200}")\.toCharArray\(`,
+  String.raw`\s(?:-u|--user) ["'][^\s:"']{1,100}:([^\n"']{1,200})["']`,
 ].map((source) => new RegExp(source, 'dg'));
 
 const CELL = new RegExp(String.raw`(?:${STRING}|[^,|\t()\n])*`, 'y');
