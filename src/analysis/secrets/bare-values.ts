@@ -6,7 +6,7 @@ const STARTS_LINE = /^[\s>*#/+-]*(?:(?:export|env|arg|setx?)\s+)?["'`]?$/i;
 const SENTENCE =
   /(?:^|\s)(?:the|an?|to|of|for|is|are|be|must|should|not|if|in|when|with|or|that|your|from|as)\s|\s[|=]\s/i;
 const EXPRESSION =
-  /^(?:[[{(|>]|[*&!][a-z_-]+(?:\s|$)|![A-Z][A-Za-z]+\s|\$[{(]|(?:await|new|typeof|not|yield|lambda)\s|[a-z_$][\w$.?]*(?:\(|[[<]["'a-z\s]|::|->))/i;
+  /^(?:[[{(|>]|<\/|[*&!][a-z_-]+(?:\s|$)|![A-Z][A-Za-z]+\s|\$[{(]|(?:await|new|typeof|not|yield|lambda)\s|[a-z_$][\w$.?]*(?:\(|[[<]["'a-z\s]|\[\d\]|::|->))/i;
 const MEMBER = /^[a-z_$][\w$]*(?:\??\.[a-z_$][\w$]*)+[!,;)]*(?:\s|$)/i;
 const HOLDER =
   /^(?:process|os|env|self|this|var|local|data|req|request|form|config|settings|args|opts|options|params)\./;
@@ -55,7 +55,11 @@ export function findBareValue(mention: Mention, link: string, certainty: Certain
   const isListed = syntax === 'data' || /^[\s*-]*[A-Z]\w+: \S+, $/.test(before);
   if (isListed && /^\s?[,}]/.test(rest) && !mayBeVariable) return pickLiteralParts(word, start, certainty);
   if (mayBeVariable || /^\s?[,;)}]/.test(rest) || (/=/.test(link) && !/\d/.test(phrase))) return [];
-  if ((/^(?:pass|token)$/i.test(name) && !startsLine) || SENTENCE.test(phrase) || /[(){}]/.test(phrase))
+  if (
+    (!startsLine && (rest === '' ? /^(?:pass|token)$/ : /^(?!.*pass[wp])/i).test(name)) ||
+    SENTENCE.test(phrase) ||
+    /[(){}]/.test(phrase)
+  )
     return [];
   return pickLiteralParts(phrase.replace(/\.$/, ''), start, certainty);
 }

@@ -50,9 +50,13 @@ export function findInExpression(
     }
     if (ENDS_STATEMENT.test(token) || (isOutermost && /^[,#<>]$/.test(token) && !/^[A-Z]|^>/.test(previous)))
       break;
+    if (isOutermost && token === ':' && !source.slice(0, at).includes('?')) break;
     if (token === '/' && /^[/*]/.test(next)) break;
     if (IS_STRING.test(token)) {
-      const isOperand = /^[=!]=/.test(previous) || /^ ?(?:[=!]=|in )/.test(next);
+      const isOperand =
+        /^[=!]=/.test(previous) ||
+        /^ ?(?:[=!]=|in |\| ["'])/.test(next) ||
+        (previous === '|' && source.includes(`| ${token}`) && !next.startsWith('.'));
       const isKey = !isOutermost && previous !== '?' && /^ ?(?::|=>)/.test(next);
       const rated = /^(?:default|value|defaultValue)$/i.test(label)
         ? certainty

@@ -53,7 +53,7 @@ function findValues(mention: Mention, content: string): Span[] {
   const held = holder && rateName(holder.replace(/.*\./, '').replace(/_?(?:field|input|box)$/i, ''));
   if (held && member && METHOD.test(`${member}${after[0]}`))
     return findInExpression(after, offset, held, () => held);
-  const rated = member && /^\.(?:value|text)$/i.test(member) ? held || certainty : certainty;
+  const rated = /\.value$|(?:field|input|box)\.text$/i.test(name) ? held || certainty : certainty;
   // A struct tag that names a variable is no setting.
   if (!rated || /^\w+:"$/.test(mention.before)) return [];
   const found = findLinkedValues(mention, rated);
@@ -77,7 +77,8 @@ function findLinkedValues(mention: Mention, certainty: Certainty): Span[] {
       asks.test(joinWords(name.replace(/.*\./, ''))) && !/\.(?:token|pass)$/.test(name)
         ? 'likely'
         : certainty;
-    return findInExpression(after, offset, rated, () => rated);
+    const namesFirst = !/pass|pw|crypt/i.test(name) && /^\(["'][\w.-]+["'](?:,| as )/.test(after);
+    return findInExpression(after, offset, rated, (at) => (namesFirst && at === 0 ? 'likely' : rated));
   }
   if (/<[^<>]*$/.test(before) && /^[^<>\n]{0,100}>/.test(after) && (isQuoted || /<(?:\w+:)?$/.test(before)))
     return findInElement(mention, certainty);
@@ -96,7 +97,7 @@ function findLinkedValues(mention: Mention, certainty: Certainty): Span[] {
     const value = after
       .slice(comma.length)
       .replace(/^(?:fallback|default)=/, (label) => ' '.repeat(label.length));
-    return STARTS_STRING.test(value) || (isKey && isQuoted)
+    return STARTS_STRING.test(value) || (isKey && isQuoted && !/^\w+:/.test(value))
       ? findInExpression(value, offset + comma.length, rated)
       : [];
   }
@@ -107,6 +108,7 @@ function findAssigned(mention: Mention, link: string, operator: string, named: C
   const { name, before, after, offset, syntax } = mention;
   const value = after.slice(link.length);
   if (operator === 'or' && mention.isQuoted && link.startsWith(' ')) return [];
+  if (link.startsWith(' :') && before.includes(' ? ')) return [];
   const isComparison = /^[=!]=/.test(operator);
   if (
     operator === ':' &&

@@ -10,7 +10,7 @@ export const STRING = String.raw`(?:"""[^]{0,2000}?"""|'''[^]{0,2000}?'''|\\"[^"
 export const STRING_PREFIX = String.raw`(?:[bBrRuUfFLNE@$]|[bf]r|r[bf]|u8|r#)?`;
 
 const KEYWORD =
-  /^(?:true|false|null|none|nil|undefined|yes|no|on|off|required|optional|string|str|bytes|number|int|bool(?:ean)?|object|function|any|unknown|text|include|same-origin|omit|read|write|inherit|bearer|basic|digest|utf-?8|ascii|latin-?1|hex|base64(?:url)?|(?:sha|md|[hre]s|aes)-?\d{1,3}(?:-[a-z]{3})?|MASKED_SECRET)$/i;
+  /^(?:true|false|null|none|nil|undefined|yes|no|on|off|required|optional|string|str|bytes|number|int|bool(?:ean)?|object|function|any|unknown|text|include|same-origin|omit|read|write|inherit|for|the|and|bearer|basic|digest|utf-?8|ascii|latin-?1|hex|base64(?:url)?|(?:sha|md|[hre]s|aes)-?\d{1,3}(?:-[a-z]{3})?|MASKED_SECRET)$/i;
 /** A value made only of such words, as `invalid-token` is, tells a reader what a test means and an intruder nothing. */
 const STAND_IN =
   /^(?:(?:an?|it|is|some|the|very|test(?:ing)?|fake|dummy|mock|example|sample|(?:in)?valid|wrong|bad|other|non-?existent|foo|ba[rz]|abc|user|auth|access|api|key|pass(?:word)?|secret|token|value|hashed)[ _-]?){1,5}$/i;
@@ -27,7 +27,7 @@ export function looksLikePassword(value: string): boolean {
     /^\S{6,}$/.test(value) &&
     /[a-z]/i.test(value) &&
     /\d|[a-z][!@#%^&*]+(?:[a-z]|$)/i.test(value) &&
-    !/^[a-z]+\d?(?:[_.:/=-]+(?:[a-z]+\d?|\d))+$|^[a-z][A-Za-z]*\d$|^\d{4}-\d\d-\d\d/.test(value)
+    !/^[a-z]+\d?(?:[_.:/=-]+(?:[a-z]+\d?|\d))+$|^[a-z][A-Za-z]*\d$|^\d{4}-\d\d-\d\d|^\\[ux]|:\/\//.test(value)
   );
 }
 
@@ -65,7 +65,8 @@ export function pickStringParts(quoted: string, start: number, certainty: Certai
 }
 
 function isHarmless(value: string): boolean {
-  const namesVariable = /^[A-Z]+(?:_[A-Z]+)+$/.test(value) && rateName(value) !== undefined;
+  const namesVariable =
+    /^(?:[A-Z]+(?:_[A-Z]+)+|[a-z][a-zA-Z]+(?:Key|Token))$/.test(value) && rateName(value) !== undefined;
   return (
     value.length < 2 ||
     namesVariable ||

@@ -38,8 +38,11 @@ export function detectSyntax(fullPath: string): Syntax {
     : 'text';
 }
 
-export function* findMentions(content: string, syntax: Syntax): Generator<Mention> {
+export function* findMentions(content: string, fileSyntax: Syntax): Generator<Mention> {
+  let syntax = fileSyntax;
   for (const { 0: line, index: lineStart } of content.matchAll(/[^\n]+/g)) {
+    const fence = fileSyntax === 'text' ? /^ {0,8}```(\w{0,12})$/.exec(line) : null;
+    if (fence) syntax = detectSyntax(`fence.${fence[1]}`);
     if (!CREDENTIAL_STEM.test(line)) continue;
     const regions = [...line.matchAll(STRING_OR_COMMENT)].map(({ 0: text, index, groups }) => ({
       start: index,

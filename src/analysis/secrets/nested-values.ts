@@ -42,7 +42,8 @@ export function findInBlock(mention: Mention, link: string, certainty: Certainty
 /** Entries that are credentials whatever their keys: a Kubernetes Secret's data, or a section such as `[passwords]`. */
 export function findInSections(content: string): Span[] {
   const spans: Span[] = [];
-  for (const { 0: document, index } of content.matchAll(/(?:^(?!---).*\n?)+/gm)) {
+  let index = 0;
+  for (const document of content.split(/^(?=---|```)/m)) {
     const isSecret = /\bkind["']?: ["']?Secret\b/.test(document);
     let covered = 0;
     for (const heading of document.matchAll(
@@ -59,6 +60,7 @@ export function findInSections(content: string): Span[] {
         covered = line.start - index;
       }
     }
+    index += document.length;
   }
   return spans;
 }
