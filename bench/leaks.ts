@@ -32,7 +32,7 @@ try {
   const comparison = new GitComparison(git, { base, head, policy: base });
   const tools = new Map(repositoryTools(comparison, toolkit.symbols).map((tool) => [tool.name, tool]));
   const call = async (name: string, input: object): Promise<string> =>
-    (await tools.get(name)?.call(input)) ?? '';
+    (await tools.get(name)?.call(input, AbortSignal.timeout(60_000))) ?? '';
 
   const shown = new Map<string, string>();
   for (const file of (await readChange(comparison, [])).files)

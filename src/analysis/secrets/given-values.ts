@@ -146,7 +146,7 @@ function findAssigned(mention: Mention, link: string, operator: string, named: C
   // Outside code, what follows a string is the rest of a command or a sentence.
   const source = syntax === 'code' ? value : (STARTS_STRING.exec(value)?.[0] ?? value);
   const isMap =
-    /^\{/.test(value) && (/(?:passwords|secrets|api_?keys|credentials)$/i.test(name) || link === '=');
+    value.startsWith('{') && (/(?:passwords|secrets|api_?keys|credentials)$/i.test(name) || link === '=');
   return findInExpression(source, offset + link.length, certainty, isMap ? () => certainty : undefined);
 }
 
@@ -190,7 +190,7 @@ function findAfterSpace(mention: Mention, certainty: Certainty): Span[] {
     /pass(?:w|ph)/i.test(name) &&
     !/(?:ed|ing|ble|ong|ort|ty|lid|ect|ent|set|eak|it)\W*$/.test(word);
   const trimmed = word.replace(/(?:\*\*)?[.,;:)"'`]{0,3}$/, '');
-  if (/^[\w.]+[(=]|^\(/.test(word) && !/=$/.test(word)) return [];
+  if (/^[\w.]+[(=]|^\(/.test(word) && !word.endsWith('=')) return [];
   return pickLiteralParts(
     trimmed,
     start,
