@@ -54,8 +54,7 @@ const prose = (limit: number): z.ZodType<string> =>
 const code = z
   .string()
   .max(20_000)
-  .refine((text) => text.trim() !== '')
-  .transform(maskSecrets);
+  .refine((text) => text.trim() !== '');
 const optional = <Value>(schema: z.ZodType<Value>): z.ZodType<Value | undefined> =>
   schema.optional().catch(undefined);
 
@@ -72,8 +71,9 @@ const findingSchema = z.object({
   rule: optional(
     word.transform((rule) => rule.replace(/[\s_]+/g, '-')).pipe(z.string().regex(/^[a-z0-9+./-]{1,60}$/)),
   ),
+  // Masked out of its context it could differ from its file, so it is masked only where it cannot be placed.
   quote: optional(code),
-  replacement: optional(code),
+  replacement: optional(code.transform((text) => maskSecrets(text))),
 });
 
 export function readFinding(

@@ -22,6 +22,11 @@ export interface Revision {
   parent?: string;
 }
 
+interface StoredFile {
+  path: string;
+  blob: string;
+}
+
 const MEGABYTE = 1024 * 1024;
 const ENTRY_TYPES: Record<string, TreeEntry['type']> = { '120000': 'link', '160000': 'submodule' };
 
@@ -29,8 +34,9 @@ export class GitSnapshot implements Snapshot {
   readonly name: string;
   private listing?: Promise<ReadonlyMap<string, TreeEntry>>;
   /** Reads that are asked for together share one git process. */
-  private readonly blobs = new DataLoader((ids: readonly string[]) => this.readBlobs(ids), {
+  private readonly blobs = new DataLoader((files: readonly StoredFile[]) => this.readBlobs(files), {
     maxBatchSize: 200,
+    cacheKeyFn: ({ path }) => path,
   });
 
   constructor(
@@ -47,7 +53,7 @@ export class GitSnapshot implements Snapshot {
   async read(path: string, maxBytes: number = LIMITS.fileBytes): Promise<FileRead> {
     const entry = (await this.entries()).get(path);
     if (!entry) return { kind: 'missing' };
-    const file = findObstacle(entry, maxBytes) ?? (await this.blobs.load(entry.blob));
+    const file = findObstacle(entry, maxBytes) ?? (await this.blobs.load({ path, blob: entry.blob }));
     const isNotebook = file.kind === 'text' && /\.ipynb$/i.test(path);
     return isNotebook ? { ...file, lines: withoutOutputs(file.lines.join('\n')).split('\n') } : file;
   }
@@ -72,15 +78,15 @@ export class GitSnapshot implements Snapshot {
     );
   }
 
-  private async readBlobs(ids: readonly string[]): Promise<FileRead[]> {
+  private async readBlobs(files: readonly StoredFile[]): Promise<FileRead[]> {
     const output = await this.git.bytes(['cat-file', '--batch=%(objectsize)'], {
-      input: `${ids.join('\n')}\n`,
+      input: `${files.map(({ blob }) => blob).join('\n')}\n`,
     });
     let end = -1;
-    return ids.map(() => {
+    return files.map(({ path }) => {
       const start = output.indexOf('\n', end + 1) + 1;
       end = start + Number(output.toString('ascii', end + 1, start));
-      return decode(output.subarray(start, end));
+      return decode(output.subarray(start, end), path);
     });
   }
 }
@@ -96,7 +102,7 @@ function unreadable(cause: Unreadable['cause'], reason: string): Unreadable {
   return { kind: 'unreadable', cause, reason };
 }
 
-function decode(bytes: Buffer): FileRead {
+function decode(bytes: Buffer, path: string): FileRead {
   const text = new TextDecoder().decode(bytes);
   const start = bytes.toString('hex', 0, 3);
   if (/^(?:fffe|feff)/.test(start)) return unreadable('UTF-16', 'it is UTF-16, not UTF-8. Save it as UTF-8');

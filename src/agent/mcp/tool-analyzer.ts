@@ -88,7 +88,7 @@ function readFindings(source: string, json: unknown): Intake {
   const categories = ['correctness', ...Object.keys(BUILT_IN_REVIEWERS)] as const;
   const { claims, unreadable } = findingsFormat({ name: source, categories }).read(json);
   return {
-    results: claims.map(({ file_path, line_start, line_end, ...statement }) => ({
+    results: claims.map(({ file_path, line_start, line_end, quote: _unmasked, ...statement }) => ({
       statement: () => statement,
       place: { paths: readingsOfPath(file_path), first: line_start, last: line_end },
       steps: [],

@@ -1,3 +1,4 @@
+import { maskSecrets } from '../../analysis/secrets/mask.js';
 import { touchesEdit } from '../../domain/change.js';
 import { digest } from '../../domain/digest.js';
 import { excerpt, type FileChange } from '../../domain/file-change.js';
@@ -33,6 +34,7 @@ export class Anchorer {
     const { source, also_at = [], ...statement } = claim;
     const unplaced: Finding = {
       ...statement,
+      quote: claim.quote && maskSecrets(claim.quote),
       id: digest(claim, ID_LENGTH),
       side: 'head',
       sources: [source],

@@ -29,7 +29,7 @@ const verdictSchema = z.object({
     .string()
     .catch('')
     .transform((reason) => clip(oneLine(maskSecrets(reason)), 400)),
-  quote: z.string().max(4000).transform(maskSecrets).optional().catch(undefined),
+  quote: z.string().max(4000).optional().catch(undefined),
 });
 
 const FORMAT: AnswerFormat<Verdict> = {
