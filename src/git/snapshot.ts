@@ -107,7 +107,7 @@ function decode(bytes: Buffer, path: string): FileRead {
   const start = bytes.toString('hex', 0, 3);
   if (/^(?:fffe|feff)/.test(start)) return unreadable('UTF-16', 'it is UTF-16, not UTF-8. Save it as UTF-8');
   if (isBinary(text)) return unreadable('binary', 'binary, or not UTF-8');
-  const { masked, secrets } = scanForSecrets(text.replaceAll('\r\n', '\n'));
+  const { masked, secrets } = scanForSecrets(text.replaceAll('\r\n', '\n'), path);
   const lines = masked.split('\n');
   if (lines.at(-1) === '') lines.pop();
   return {
