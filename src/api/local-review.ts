@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { sarifAnalyzer } from '../analysis/sarif/analyzer.js';
 import type { RepositoryConfig } from '../config/repository.js';
 import { type Thresholds, withThresholds } from '../config/thresholds.js';
 import { readTextFile } from '../config/variables.js';
@@ -10,7 +9,7 @@ import type { Engine } from '../review/engine.js';
 import { type InProcessOptions, type Reviewed, reviewInProcess } from '../review/in-process.js';
 import { localAssignment } from '../review/local.js';
 
-export interface LocalRequest extends LocalRange, InProcessOptions {
+export interface LocalRequest extends LocalRange, Pick<InProcessOptions, 'signal' | 'onProgress'> {
   /** Files that hold other tools' results for the head. */
   sarif?: readonly string[];
   /** The gate to hold it to, given the repository's. The review needs it, since what blocks is verified. */
@@ -32,19 +31,13 @@ export async function reviewLocalChange(
   const logs = sarif.map(readSarif);
   const change = await openLocalChange(range, env);
   try {
-    const [assignment, entries] = await Promise.all([
-      localAssignment(change),
-      change.comparison.head.entries(),
-    ]);
+    const assignment = await localAssignment(change);
     const config = withThresholds(assignment.config, chooseThresholds?.(assignment.config) ?? {});
-    const imported = logs.map(({ path, text }) => sarifAnalyzer(path, text, entries));
-    const reviewed = await reviewInProcess(
-      change.comparison,
-      { ...assignment, config },
-      { ...engine, analyzers: [...engine.analyzers, ...imported] },
-      { signal, onProgress },
-    );
-    return { ...reviewed, config };
+    const options = { sarif: logs, signal, onProgress };
+    return {
+      ...(await reviewInProcess(change.comparison, { ...assignment, config }, engine, options)),
+      config,
+    };
   } finally {
     await change.close();
   }

@@ -1,9 +1,8 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { sarifAnalyzer } from '../analysis/sarif/analyzer.js';
 import { ReviewFailure, UsageError } from '../domain/errors.js';
-import { type Commits, RepositoryCache } from '../git/cache.js';
+import { RepositoryCache } from '../git/cache.js';
 import type { Environment } from '../git/git.js';
 import { nameTarget, type Target } from '../hosts/address.js';
 import { withRetries } from '../hosts/retry.js';
@@ -18,17 +17,12 @@ import type { Reviewed } from '../review/in-process.js';
 import { MemoryPullStore } from '../store/memory-pull-store.js';
 import { SummaryPullStore } from '../store/summary-pull-store.js';
 
-export interface PullRequestReview extends Pick<
-  ReviewOnceOptions,
-  'isRequested' | 'thresholds' | 'outsiders' | 'outsiderNotice' | 'onProgress'
-> {
+export interface PullRequestReview extends Omit<ReviewOnceOptions, 'engine' | 'fetchCode' | 'retry'> {
   target: Target;
   /** The commit that a CI job stands for, which a later push may have passed. Default: the present head. */
   head: string | undefined;
   /** Whether it goes on from what earlier runs posted. It needs a token. */
   remembers: boolean;
-  /** Other tools' results for the head. */
-  sarif: readonly { path: string; text: string }[];
   env: Environment;
   signal: AbortSignal;
 }
@@ -45,7 +39,7 @@ export type PullOutcome = { gate: Gate } & (
 
 /** Reviews a pull request with no service: it picks the host by the address, and the summary comment as store. */
 export async function reviewPull(request: PullRequestReview, engine: Engine): Promise<PullOutcome> {
-  const { target, sarif, env, signal } = request;
+  const { target, env, signal } = request;
   const { server, number } = target;
   const retry: ReviewOnceOptions['retry'] = (step) => withRetries(target, signal, step);
   const repository = await retry(() => server.findRepository(server, target.repository));
@@ -62,17 +56,9 @@ export async function reviewPull(request: PullRequestReview, engine: Engine): Pr
 
   const folder = await mkdtemp(join(tmpdir(), 'diffjury-hosted-'));
   const cache = new RepositoryCache(folder, env);
-  const reviewed = await reviewOnce(context, pull, {
-    ...request,
-    retry,
-    hasModel: engine.agent !== undefined,
-    fetchCode: (commits: Commits) => cache.open({ ...repository.remote, key: 'repository' }, commits),
-    async getEngine({ head }) {
-      const entries = await head.entries();
-      const imported = sarif.map(({ path, text }) => sarifAnalyzer(path, text, entries));
-      return { ...engine, analyzers: [...engine.analyzers, ...imported] };
-    },
-  })
+  const remote = { ...repository.remote, key: 'repository' };
+  const fetchCode: ReviewOnceOptions['fetchCode'] = (commits) => cache.open(remote, commits);
+  const reviewed = await reviewOnce(context, pull, { ...request, engine, retry, fetchCode })
     .catch((error: unknown) => {
       if (!(error instanceof ReviewFailure)) throw error;
       throw new UsageError(`${capitalised(error.message)}. Rebase it, or aim it at another branch.`);

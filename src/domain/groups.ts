@@ -32,31 +32,9 @@ export function listWithNotes({ findings, notes }: Review): Finding[] {
   return [...findings, ...notes.map((note): Finding => ({ ...note, severity: 'info' }))];
 }
 
-export function toReport({
-  status,
-  base,
-  head,
-  overview,
-  findings,
-  notes,
-  withheld,
-  files,
-  notices,
-  risk,
-  usage,
-}: Review): Report {
-  return {
-    version: 1,
-    status,
-    base,
-    head,
-    overview,
-    findings: groupFindings(findings).map(collapse),
-    notes: groupFindings(notes).map(collapse),
-    withheld,
-    files,
-    notices,
-    risk,
-    usage,
-  };
+export function toReport(review: Review): Report {
+  const { status, base, head, overview, withheld, files, notices, risk, usage } = review;
+  const findings = groupFindings(review.findings).map(collapse);
+  const notes = groupFindings(review.notes).map(collapse);
+  return { version: 1, status, base, head, overview, findings, notes, withheld, files, notices, risk, usage };
 }

@@ -65,21 +65,8 @@ function recordOutcome(
 ): void {
   const { run } = record;
   const ms = run ? Date.now() - run.askedAt : 0;
-  record.outcome = {
-    status,
-    base,
-    head,
-    overview,
-    notes,
-    files,
-    notices,
-    riskFactors,
-    usage,
-    withModels,
-    withheldCount: withheld.length,
-    ms,
-    ...more,
-  };
+  const kept = { status, base, head, overview, notes, files, notices, riskFactors, usage, withModels };
+  record.outcome = { ...kept, withheldCount: withheld.length, ms, ...more };
   if (run) run.state = 'done';
 }
 

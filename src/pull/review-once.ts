@@ -20,9 +20,7 @@ export interface ReviewOnceOptions
   /** These replace the repository's own. */
   thresholds: Partial<Thresholds>;
   fetchCode(commits: Commits): Promise<Comparison>;
-  /** The engine to review this code with. */
-  getEngine(comparison: Comparison): Promise<Engine>;
-  hasModel: boolean;
+  engine: Engine;
   /** Runs a step again after a fault of the host that may pass. */
   retry<Result>(this: void, step: () => Promise<Result>): Promise<Result>;
 }
@@ -37,7 +35,7 @@ export async function reviewOnce(
   options: ReviewOnceOptions,
 ): Promise<Reviewed | undefined> {
   const { repository, store } = context;
-  const { retry } = options;
+  const { engine, retry } = options;
   const askedAt = Date.now();
   await store.change((record) => {
     if (options.isRequested) requestRun(record, 'once', { full: false });
@@ -47,21 +45,16 @@ export async function reviewOnce(
     const loaded = await loadSettings(repository, (await options.fetchCode(commits)).policy);
     return { ...loaded, config: withThresholds(loaded.config, options.thresholds) };
   };
-  const prepared = await retry(() => prepareReview(context, pull, { ...options, askedAt, loadConfig }));
+  const preparing = { ...options, askedAt, loadConfig, hasModel: engine.agent !== undefined };
+  const prepared = await retry(() => prepareReview(context, pull, preparing));
   await retry(async () => store.inSummary?.restore());
   const before = await retry(() => syncReactions(context).then(() => store.load()));
   if (!prepared || !before) return undefined;
 
   const { commits, assignment } = prepared;
   const comparison = await options.fetchCode(commits);
-  const engine = await options.getEngine(comparison);
-  const { review, files } = await reviewInProcess(
-    comparison,
-    assignment,
-    engine,
-    options,
-    recallEarlierReviews(before),
-  );
+  const earlier = recallEarlierReviews(before);
+  const { review, files } = await reviewInProcess(comparison, assignment, engine, { ...options, earlier });
 
   // Another run may have posted meanwhile.
   const notices = [...review.notices, ...((await retry(async () => store.inSummary?.restore())) ?? [])];

@@ -1,4 +1,5 @@
 import { MemoryLedger } from '../agent/memory-ledger.js';
+import { sarifAnalyzer } from '../analysis/sarif/analyzer.js';
 import { type EarlierReviews, NO_EARLIER_REVIEWS } from '../domain/editing.js';
 import type { FileChange } from '../domain/file-change.js';
 import type { Review } from '../domain/report.js';
@@ -18,6 +19,9 @@ export interface Progress {
 }
 
 export interface InProcessOptions {
+  /** Other tools' results for the head. A malformed one is a `UsageError`. */
+  sarif?: readonly { path: string; text: string }[];
+  earlier?: EarlierReviews;
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
 }
@@ -34,9 +38,14 @@ export async function reviewInProcess(
   assignment: Assignment,
   engine: Engine,
   options: InProcessOptions = {},
-  earlier: EarlierReviews = NO_EARLIER_REVIEWS,
 ): Promise<Reviewed> {
-  const workspace = await openWorkspace(comparison, assignment, engine);
+  const { sarif = [], earlier = NO_EARLIER_REVIEWS } = options;
+  const entries = await comparison.head.entries();
+  const analyzers = [
+    ...engine.analyzers,
+    ...sarif.map(({ path, text }) => sarifAnalyzer(path, text, entries)),
+  ];
+  const workspace = await openWorkspace(comparison, assignment, { ...engine, analyzers });
   try {
     return await untilDeadline(Date.now() + engine.deadlineMs, options.signal, async (signal) => {
       const run = { signal, ledger: new MemoryLedger(engine.budget) };

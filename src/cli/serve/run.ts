@@ -1,6 +1,5 @@
 import { Variables, withDotenv } from '../../config/variables.js';
 import type { Environment } from '../../git/git.js';
-import { readGitHubUrls } from '../../hosts/github/definition.js';
 import { readServedHosts } from '../../hosts/registry.js';
 import { serve, type ServeOptions } from '../../service/serve.js';
 import { readServiceSettings, type Role, type ServiceSettings } from '../../service/settings.js';
@@ -18,7 +17,9 @@ export interface ServeFlags {
 export async function runServe(flags: ServeFlags, context: Context): Promise<number> {
   const given = withDotenv(context.env, flags.dotenv, DEFAULT_DOTENV);
   const isNew = flags.role === 'all' && readServedHosts(new Variables(given)).length === 0;
-  const env = isNew ? { ...given, ...(await register(flags, given, context)) } : given;
+  const env = isNew
+    ? { ...given, ...(await offerApp(flags.dotenv ?? DEFAULT_DOTENV, given, context)) }
+    : given;
 
   const variables = new Variables(env);
   const settings = readServiceSettings(variables, flags.role, flags.model);
@@ -45,26 +46,13 @@ async function dashboardFor({ role, dashboardToken }: ServiceSettings): Promise<
 }
 
 /** A model is not asked for yet, so that a fresh clone can begin with the App. */
-async function register(
-  flags: ServeFlags,
-  env: Environment,
-  { stderr, signal }: Context,
-): Promise<Environment> {
+async function offerApp(dotenvPath: string, env: Environment, context: Context): Promise<Environment> {
   const variables = new Variables(env);
-  const { apiUrl } = readGitHubUrls(variables);
-  const { port = 0, proxyUrl } = readServiceSettings(variables, flags.role, false);
-  variables.check();
-  const { registerApp } = await import('../../hosts/github/registration/register-app.js');
-  const dotenvPath = flags.dotenv ?? DEFAULT_DOTENV;
-  const saved = await registerApp({
-    apiUrl,
-    dotenvPath,
-    port,
-    webhookUrl: proxyUrl,
-    signal,
-    announce: (url) =>
-      void stderr.write(`No GitHub App is configured yet. To create one, open:\n\n  ${url}\n\n`),
-  });
-  stderr.write(`The App was created, and its credentials are in ${dotenvPath}.\n`);
-  return saved;
+  const { port = 0, proxyUrl: webhookUrl } = readServiceSettings(variables, 'all', false);
+  const { offerRegistration } = await import('../../hosts/github/registration/offer.js');
+  return offerRegistration(
+    variables,
+    { dotenvPath, port, webhookUrl, signal: context.signal },
+    context.stderr,
+  );
 }
