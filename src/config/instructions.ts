@@ -1,10 +1,13 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
+import { unique } from '../domain/collections.js';
 import { globMatcher } from '../domain/globs.js';
-import type { Snapshot } from '../domain/snapshot.js';
-import { type PolicyFile, PolicyFiles } from './policy-files.js';
+import type { PolicySnapshot } from '../domain/snapshot.js';
+import { readFrontMatter } from './front-matter.js';
+import { type LinkedFile, LinkedFiles } from './linked-files.js';
+import type { PolicyFile } from './policy-files.js';
 import type { RepositoryConfig } from './repository.js';
-import { oneOrMore, parseYaml, text } from './yaml-file.js';
+import { oneOrMore, text } from './yaml-file.js';
 
 export interface Instruction extends PolicyFile {
   appliesTo(path: string): boolean;
@@ -27,17 +30,13 @@ export interface Guidance {
 const GENERAL_FILES = ['{.github/,}REVIEW.md', '.github/copilot-instructions.md', '{.claude/,}CLAUDE.md'];
 
 export async function loadGuidance(
-  policy: Snapshot,
+  policy: PolicySnapshot,
   config: RepositoryConfig,
   changed: readonly string[],
 ): Promise<Guidance> {
-  const files = new PolicyFiles(policy);
+  const files = new LinkedFiles(policy);
   const governsChange = (path: string): boolean => changed.some(isBeside(path));
-  // `CLAUDE.md` is commonly a link to `AGENTS.md`, which is read under its own name.
-  const read = async (paths: string[]): Promise<PolicyFile[]> => {
-    const links = await Promise.all(paths.map((path) => files.isLink(path)));
-    return files.read(paths.filter((_, index) => !links[index]));
-  };
+  const read = (paths: string[]): Promise<LinkedFile[]> => files.read(paths);
   const [general, agents, scoped, skills, styleGuides] = await Promise.all([
     files.find(GENERAL_FILES).then(read),
     files.find(['**/AGENTS.md']).then((paths) => read(paths.filter(governsChange))),
@@ -46,26 +45,49 @@ export async function loadGuidance(
     loadStyleGuides(files, config.style_guides),
   ]);
 
-  const instructions: Instruction[] = [
-    ...config.instructions.map(({ paths, text }) => ({
-      path: `diffjury.yml, for ${paths.join(', ')}`,
-      text,
-      appliesTo: globMatcher(paths),
-    })),
+  const configured = config.instructions.map(({ paths, text }) => ({
+    path: `diffjury.yml, for ${paths.join(', ')}`,
+    text,
+    appliesTo: globMatcher(paths),
+  }));
+  const written: Instruction[] = [
     ...scoped.flatMap((file) => scopedInstruction(file, files.notices)),
     ...agents
-      .sort((a, b) => b.path.length - a.path.length)
-      .map((file) => ({ ...file, appliesTo: isBeside(file.path) })),
+      .sort((a, b) => b.foundAt.length - a.foundAt.length)
+      .map((file) => ({ ...file, appliesTo: isBeside(file.foundAt) })),
     ...general.map((file) => ({ ...file, appliesTo: () => true })),
   ];
+  const isOfUse = (instruction: Instruction): boolean =>
+    instruction.text.trim() !== '' && changed.some((path) => instruction.appliesTo(path));
+  const instructions = [...configured, ...(await addImports(written.filter(isOfUse), files))].filter(isOfUse);
+  const isGiven = (guide: PolicyFile): boolean =>
+    instructions.some((given) => given.path === guide.path && changed.every((path) => given.appliesTo(path)));
   return {
-    instructions: instructions.filter(
-      (instruction) => instruction.text.trim() && changed.some((path) => instruction.appliesTo(path)),
-    ),
-    styleGuides,
-    skills: skills.flatMap((file) => parseSkill(file, files.notices)),
-    notices: files.notices.sort(),
+    instructions,
+    styleGuides: styleGuides.filter((guide) => !isGiven(guide)),
+    skills: dropRepeats(skills).flatMap((file) => parseSkill(file, files.notices)),
+    notices: unique(files.notices).sort(),
   };
+}
+
+/** An import applies where its importer does. A file that is reached in several ways is given once, for them all. */
+async function addImports(written: readonly Instruction[], files: LinkedFiles): Promise<Instruction[]> {
+  const byPath = new Map<string, Instruction>();
+  for (const importer of written) {
+    for (const { path, text } of await files.readWithImports(importer)) {
+      const earlier = byPath.get(path);
+      byPath.set(path, {
+        path,
+        text: earlier?.text ?? text,
+        appliesTo: (changed) => importer.appliesTo(changed) || (earlier?.appliesTo(changed) ?? false),
+      });
+    }
+  }
+  return [...byPath.values()];
+}
+
+function dropRepeats(files: readonly LinkedFile[]): LinkedFile[] {
+  return files.filter((file, index) => files.findIndex(({ path }) => path === file.path) === index);
 }
 
 function isBeside(file: string): (path: string) => boolean {
@@ -73,12 +95,12 @@ function isBeside(file: string): (path: string) => boolean {
   return (path) => folder === '.' || path.startsWith(`${folder}/`);
 }
 
-async function loadStyleGuides(files: PolicyFiles, patterns: readonly string[]): Promise<PolicyFile[]> {
+async function loadStyleGuides(files: LinkedFiles, patterns: readonly string[]): Promise<PolicyFile[]> {
   const found = await Promise.all(patterns.map((pattern) => files.find([pattern])));
   for (const pattern of patterns.filter((_, index) => found[index]?.length === 0)) {
     files.notices.push(`The style guide ${pattern} is not on the default branch.`);
   }
-  return files.read([...new Set(found.flat())]);
+  return dropRepeats(await files.read(unique(found.flat()))).map(({ path, text }) => ({ path, text }));
 }
 
 const scopeSchema = z.object({
@@ -87,7 +109,7 @@ const scopeSchema = z.object({
 });
 
 function scopedInstruction(file: PolicyFile, notices: string[]): Instruction[] {
-  const parsed = withFrontMatter(file, scopeSchema, notices);
+  const parsed = readFrontMatter(file, scopeSchema, notices);
   if (!parsed || parsed.fields.excludeAgent.includes('code-review')) return [];
   const patterns = parsed.fields.applyTo.flatMap((list) => list.split(/\s*,\s*(?![^{]*\})/)).filter(Boolean);
   return [{ path: file.path, text: parsed.body, appliesTo: globMatcher(patterns) }];
@@ -95,25 +117,9 @@ function scopedInstruction(file: PolicyFile, notices: string[]): Instruction[] {
 
 const skillSchema = z.object({ name: text.optional(), description: text });
 
-function parseSkill(file: PolicyFile, notices: string[]): Skill[] {
-  const parsed = withFrontMatter(file, skillSchema, notices);
+function parseSkill(file: LinkedFile, notices: string[]): Skill[] {
+  const parsed = readFrontMatter(file, skillSchema, notices);
   if (!parsed) return [];
-  const name = parsed.fields.name ?? posix.basename(posix.dirname(file.path));
+  const name = parsed.fields.name ?? posix.basename(posix.dirname(file.foundAt));
   return [{ path: file.path, name, description: parsed.fields.description, text: parsed.body }];
-}
-
-function withFrontMatter<Fields>(
-  file: PolicyFile,
-  schema: z.ZodType<Fields>,
-  notices: string[],
-): { fields: Fields; body: string } | undefined {
-  // The opening `---` stays in the YAML, where it is harmless, so that problems name the file's own lines.
-  const [whole = '', yaml = ''] = /^(\s*---[ \t]*\n(?:[^]*?\n)??)---[ \t]*(?:\n|$)/.exec(file.text) ?? [];
-  const parsed = parseYaml(
-    yaml,
-    z.preprocess((fields) => fields ?? {}, schema),
-  );
-  if (!parsed.problems) return { fields: parsed.value, body: file.text.slice(whole.length).trim() };
-  notices.push(`${file.path} was not used: ${parsed.problems.join('; ')}.`);
-  return undefined;
 }

@@ -14,10 +14,10 @@ export class PolicyFiles {
   constructor(private readonly snapshot: Snapshot) {}
 
   /** The paths that match, in any letter case, from the top of the repository. */
-  async find(patterns: readonly string[]): Promise<string[]> {
+  async find(patterns: readonly string[], among?: readonly string[]): Promise<string[]> {
     if (patterns.length === 0) return [];
     const matches = globMatcher(patterns.map((pattern) => pattern.replace(/^(?!\.?\/|!)/, '/')));
-    return [...(await this.snapshot.entries()).keys()].filter(matches);
+    return (among ?? [...(await this.snapshot.entries()).keys()]).filter(matches);
   }
 
   async read(paths: readonly string[]): Promise<PolicyFile[]> {
@@ -37,9 +37,5 @@ export class PolicyFiles {
       if (read.kind === 'unreadable') this.notices.push(`${path} was not used: ${read.reason}.`);
       return read.kind === 'text' ? [{ path, text: read.lines.join('\n') }] : [];
     });
-  }
-
-  async isLink(path: string): Promise<boolean> {
-    return (await this.snapshot.entries()).get(path)?.type === 'link';
   }
 }

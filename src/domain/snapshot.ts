@@ -57,6 +57,12 @@ export interface Snapshot {
   mentions(identifiers: readonly string[], extensions: readonly string[]): Promise<Map<string, Set<string>>>;
 }
 
+/** The trusted version, and so the only one whose links may be followed. */
+export interface PolicySnapshot extends Snapshot {
+  /** What a symbolic link points to, as it is written. Undefined for any other path. */
+  readLink(path: string): Promise<string | undefined>;
+}
+
 export interface LineHistory {
   /** The commits that touched the lines, newest first. */
   commits: { sha: string; date: string; author: string; subject: string }[];
@@ -82,7 +88,7 @@ export interface Checkout {
 export interface Comparison {
   readonly base: Snapshot;
   readonly head: Snapshot;
-  readonly policy: Snapshot;
+  readonly policy: PolicySnapshot;
   changedPaths(): Promise<ChangedPath[]>;
   /** The edits of each file, which must be text on both sides. */
   edits(files: readonly ChangedPath[]): Promise<Edit[][]>;

@@ -1,10 +1,18 @@
 import type { ChangedPath, Edit } from '../domain/change.js';
-import type { Checkout, Comparison, LineHistory, PathAttributes, Snapshot } from '../domain/snapshot.js';
+import type {
+  Checkout,
+  Comparison,
+  LineHistory,
+  PathAttributes,
+  PolicySnapshot,
+  Snapshot,
+} from '../domain/snapshot.js';
 import { readAttributes } from './attributes.js';
 import { checkOut } from './checkout.js';
 import { diffBlobs } from './edits.js';
 import type { Git } from './git.js';
 import { readLineHistory } from './history.js';
+import { GitPolicySnapshot } from './policy-snapshot.js';
 import { GitSnapshot, type Revision } from './snapshot.js';
 
 export interface Revisions {
@@ -18,7 +26,7 @@ const STATUSES: Record<string, ChangedPath['status']> = { A: 'added', D: 'delete
 export class GitComparison implements Comparison {
   readonly base: Snapshot;
   readonly head: Snapshot;
-  readonly policy: Snapshot;
+  readonly policy: PolicySnapshot;
 
   /** `deepen` fetches more history, where there is somewhere to fetch it from. */
   constructor(
@@ -27,9 +35,10 @@ export class GitComparison implements Comparison {
     private readonly deepen?: () => Promise<void>,
   ) {
     const { base, head, policy } = revisions;
-    this.base = new GitSnapshot(git, base);
+    const isBase = policy.object === base.object;
+    this.policy = new GitPolicySnapshot(git, isBase ? base : policy);
+    this.base = isBase ? this.policy : new GitSnapshot(git, base);
     this.head = new GitSnapshot(git, head);
-    this.policy = policy.object === base.object ? this.base : new GitSnapshot(git, policy);
   }
 
   async changedPaths(): Promise<ChangedPath[]> {

@@ -1,0 +1,31 @@
+import { z } from 'zod';
+import type { PolicyFile } from './policy-files.js';
+import { parseYaml } from './yaml-file.js';
+
+/** Undefined, with a notice, when the front matter cannot be read. */
+export function readFrontMatter<Fields>(
+  file: PolicyFile,
+  schema: z.ZodType<Fields>,
+  notices: string[],
+): { fields: Fields; body: string } | undefined {
+  // The opening `---` stays in the YAML, where it is harmless, so that problems name the file's own lines.
+  const [whole = '', yaml = ''] = /^(\s*---[ \t]*\n(?:[^]*?\n)??)---[ \t]*(?:\n|$)/.exec(file.text) ?? [];
+  const parsed = parseYaml(
+    quoteBareValues(yaml),
+    z.preprocess((fields) => fields ?? {}, schema),
+  );
+  if (!parsed.problems) return { fields: parsed.value, body: file.text.slice(whole.length).trim() };
+  notices.push(`${file.path} was not used: ${parsed.problems.join('; ')}.`);
+  return undefined;
+}
+
+/** Editors take these as they are typed, while to YAML `*` starts an alias, `!` a tag, and `{` or `: ` a mapping. */
+function quoteBareValues(yaml: string): string {
+  const quote = (_line: string, lead: string, value: string): string => lead + JSON.stringify(value);
+  return yaml
+    .replace(/^(applyTo:[ \t]+)\[(.*)\](?:[ \t]+#.*|[ \t]*)$/gm, (line, lead: string, list: string) =>
+      quote(line, lead, list.replace(/["']/g, '').trim()),
+    )
+    .replace(/^(applyTo:[ \t]+|[ \t]*-[ \t]+)([*!{].*?)(?:[ \t]+#.*|[ \t]*)$/gm, quote)
+    .replace(/^(description:[ \t]+)([^\s"'|>].*: .*)$(?!\n[ \t]+\S)/gm, quote);
+}
