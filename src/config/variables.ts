@@ -15,14 +15,19 @@ export function readTextFile(path: string): string {
     throw new UsageError(`${path} cannot be read (${describeError(error)}).`);
   }
   if (text.includes('\0')) throw new UsageError(`${path} is not UTF-8 text. Save it as UTF-8.`);
-  return text;
+  // With CR alone as the line end, a first line that is a comment would swallow the file.
+  return text.replace(/\r\n?/g, '\n');
+}
+
+export function findDotenv(named: string | undefined, byDefault?: string): string | undefined {
+  return named ?? (byDefault && existsSync(byDefault) ? byDefault : undefined);
 }
 
 /** The environment over a dotenv file, which must exist only if the user named it. */
 export function withDotenv(env: Environment, named: string | undefined, byDefault?: string): Environment {
-  const path = named ?? (byDefault && existsSync(byDefault) ? byDefault : undefined);
+  const path = findDotenv(named, byDefault);
   if (!path) return env;
-  const content = readTextFile(path).replace(/\r\n?/g, '\n');
+  const content = readTextFile(path);
   // Node 20 takes an indented comment, or a line of spaces, for the start of the next name.
   const entries = Object.entries(parseEnv(content.replace(/^[ \t]+/gm, '')));
   const stray = entries.find(([name]) => !/^[\w.-]+$/.test(name));

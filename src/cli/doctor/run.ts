@@ -1,7 +1,8 @@
+import { listSettingWarnings } from '../../config/setting-warnings.js';
 import { withDotenv } from '../../config/variables.js';
 import { plural } from '../../domain/text.js';
 import { checkConfigFile, listCheckups } from '../../doctor/checkups.js';
-import { fail } from '../../domain/diagnosis.js';
+import { fail, warn } from '../../domain/diagnosis.js';
 import { visible } from '../../render/markdown.js';
 import { describeCause } from '../../analysis/secrets/masked-errors.js';
 import { type Context, DEFAULT_DOTENV, EXIT, logTo } from '../context.js';
@@ -19,6 +20,8 @@ export async function runDoctor(
   const checkups = config
     ? [checkConfigFile(config)]
     : listCheckups(withDotenv(env, dotenv, DEFAULT_DOTENV), model, logTo(stderr), signal);
+  const warnings = config ? [] : listSettingWarnings(env, dotenv, DEFAULT_DOTENV);
+  if (warnings.length > 0) checkups.unshift({ subject: 'Variables', run: () => warnings.map(warn) });
   let failures = 0;
   for (const checkup of checkups) {
     stdout.write(`${checkup.subject}\n`);

@@ -1,3 +1,4 @@
+import { listSettingWarnings } from '../../config/setting-warnings.js';
 import { Variables, withDotenv } from '../../config/variables.js';
 import type { Environment } from '../../git/git.js';
 import { readGitHubUrls } from '../../hosts/github/definition.js';
@@ -17,6 +18,9 @@ export interface ServeFlags {
 
 export async function runServe(flags: ServeFlags, context: Context): Promise<number> {
   const given = withDotenv(context.env, flags.dotenv, DEFAULT_DOTENV);
+  // They come first, since a value that was cut can be why the settings are refused.
+  for (const warning of listSettingWarnings(context.env, flags.dotenv, DEFAULT_DOTENV))
+    logTo(context.stderr).warn({}, warning);
   const isNew = flags.role === 'all' && readServedHosts(new Variables(given)).length === 0;
   const env = isNew ? { ...given, ...(await register(flags, given, context)) } : given;
 
