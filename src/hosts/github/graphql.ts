@@ -6,9 +6,14 @@ import type { Reaction } from '../../pull/ports/conversation.js';
 
 // What REST cannot do: name who reacted to many comments at once, and resolve a thread.
 
-const REACTIONS = `query($ids: [ID!]!) {
+const REACTIONS = `query($ids: [ID!]!, $after: String) {
   nodes(ids: $ids) {
-    ... on PullRequestReviewComment { reactions(first: 100) { nodes { content createdAt user { login } } } }
+    ... on PullRequestReviewComment {
+      reactions(first: 100, after: $after) {
+        nodes { content createdAt user { login } }
+        pageInfo { hasNextPage endCursor }
+      }
+    }
   }
 }`;
 
@@ -39,7 +44,9 @@ const reaction = z.object({
   createdAt: z.string(),
   user: z.object({ login: z.string() }).nullable(),
 });
-const reactionsSchema = connection(z.object({ reactions: connection(reaction) }).nullable());
+const pageInfoSchema = z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() });
+const reactionPage = connection(reaction).extend({ pageInfo: pageInfoSchema });
+const reactionsSchema = connection(z.object({ reactions: reactionPage }).nullable());
 const threadsSchema = z.object({
   repository: z.object({
     pullRequest: z.object({
@@ -49,7 +56,7 @@ const threadsSchema = z.object({
           isResolved: z.boolean(),
           comments: connection(z.object({ id: z.string() })),
         }),
-      ).extend({ pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }) }),
+      ).extend({ pageInfo: pageInfoSchema }),
     }),
   }),
 });
@@ -58,15 +65,26 @@ export type ReactionLoader = DataLoader<string, Reaction[] | undefined>;
 
 /** Reads reactions by a comment's node id. What is asked in one tick, of any pull requests, shares queries. */
 export function createReactionLoader(octokit: Octokit): ReactionLoader {
+  type Page = z.output<typeof reactionPage> | undefined;
+  const readPages = async (ids: readonly string[], after: string | null): Promise<Page[]> => {
+    const data = await octokit.graphql(REACTIONS, { ids, after }).catch(dataDespite('NOT_FOUND'));
+    return reactionsSchema.parse(data).nodes.map((comment) => comment?.reactions);
+  };
+  const readRest = async (id: string, page: Page): Promise<Reaction[] | undefined> => {
+    if (!page) return undefined;
+    const votes = page.nodes.flatMap(({ content, createdAt, user }) => {
+      const state = MEANINGS[content];
+      return state && user ? [{ by: user.login, at: createdAt, state }] : [];
+    });
+    if (!page.pageInfo.hasNextPage) return votes;
+    const [next] = await readPages([id], page.pageInfo.endCursor);
+    const rest = await readRest(id, next);
+    return rest && [...votes, ...rest];
+  };
   return new DataLoader(
     async (ids) => {
-      const data = await octokit.graphql(REACTIONS, { ids }).catch(dataDespite('NOT_FOUND'));
-      return reactionsSchema.parse(data).nodes.map((comment) =>
-        comment?.reactions.nodes.flatMap(({ content, createdAt, user }) => {
-          const state = MEANINGS[content];
-          return state && user ? [{ by: user.login, at: createdAt, state }] : [];
-        }),
-      );
+      const pages = await readPages(ids, null);
+      return Promise.all(ids.map((id, index) => readRest(id, pages[index])));
     },
     { maxBatchSize: BATCH, cache: false },
   );
