@@ -1,13 +1,16 @@
 import { type AnnotationProperties, error, notice, setOutput, summary, warning } from '@actions/core';
 import { describeError } from '../domain/errors.js';
+import { forLog } from '../render/log.js';
+import { visible } from '../render/markdown.js';
 
 const ANNOTATORS = { error, warning, notice };
 export type Level = keyof typeof ANNOTATORS;
 
 /** What a step can tell the runner. The log is read for commands, so users' text goes there only by `annotate`. */
 export class Runner {
-  annotate(level: Level, message: string, properties?: AnnotationProperties): void {
-    ANNOTATORS[level](message, { title: 'diffjury', ...properties });
+  annotate(level: Level, message: string, properties: AnnotationProperties = {}): void {
+    const { title = 'diffjury', file, ...lines } = properties;
+    ANNOTATORS[level](forLog(message), { title: forLog(title), file: file && visible(file), ...lines });
   }
 
   setOutputs(outputs: Record<string, string | number | boolean>): void {

@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { describeError, UsageError } from '../domain/errors.js';
+import { forLog } from '../render/log.js';
 import { VERSION } from '../version.js';
 import { dataCommand } from './commands/data.js';
 import { doctorCommand } from './commands/doctor.js';
@@ -50,7 +51,7 @@ export async function runCli(args: readonly string[], context: Context): Promise
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.badUsage;
     if (context.signal.aborted) return EXIT.interrupted;
-    context.stderr.write(`diffjury: ${describeError(error)}\n`);
+    context.stderr.write(`diffjury: ${forLog(describeError(error))}\n`);
     return error instanceof UsageError ? EXIT.badUsage : EXIT.incomplete;
   }
 }

@@ -3,6 +3,7 @@ import { groupBy } from '../domain/collections.js';
 import type { Finding, Severity } from '../domain/finding.js';
 import type { Report } from '../domain/report.js';
 import { clip, oneLine, plural, some } from '../domain/text.js';
+import { escapeRunnerCommands } from './log.js';
 import { visible } from './markdown.js';
 import {
   capitalised,
@@ -96,7 +97,7 @@ export function renderText(report: Report, readSource: SourceReader, colour: boo
       ...(report.files.length > 0 ? [paint('gray', facts.join(' · '))] : []),
     ].join('\n'),
   ];
-  return `${sections.filter(Boolean).join('\n\n')}\n`;
+  return escapeRunnerCommands(`${sections.filter(Boolean).join('\n\n')}\n`);
 }
 
 function renderFrame(
