@@ -38,3 +38,14 @@ test.each([
   '> Quoted\n/diffjury pause',
   '<!--\n/diffjury pause\n-->',
 ])('%j holds no command', (comment) => expect(parseCommands(comment)).toEqual([]));
+
+test.each<[string, boolean, Command]>([
+  ['4096 is the page size', true, dismissal(undefined, '4096 is the page size')],
+  ['16777216 is the limit', true, dismissal(undefined, '16777216 is the limit')],
+  ['a10592f3 made it safe', true, dismissal(undefined, 'a10592f3 made it safe')],
+  ['6406ca53 4096 is meant', true, dismissal('6406ca53', '4096 is meant')],
+  ['6406ca5 is meant', true, dismissal('6406ca5', 'is meant')],
+  ['6406ca53 16777216 is meant', false, dismissal('6406ca53', '16777216 is meant')],
+])('in "dismiss %s" (in a thread: %s), a number is told from an id', (words, isInThread, command) => {
+  expect(parseCommands(`/diffjury dismiss ${words}`, { ids: ['6406ca53'], isInThread })).toEqual([command]);
+});

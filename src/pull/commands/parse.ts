@@ -35,20 +35,29 @@ const JUDGEMENTS = new Map<string, VoteState>([
   ['ignore', 'ignored'],
 ]);
 
+/** What tells an id from a reason that starts with a number. */
+export interface KnownFindings {
+  ids: readonly string[];
+  /** The comment is in a finding's thread, where it needs no id. */
+  isInThread: boolean;
+}
+
+const NONE_KNOWN: KnownFindings = { ids: [], isInThread: false };
+
 /** The commands in a comment. Each starts a line, and its free text runs to the end of the paragraph. */
-export function parseCommands(comment: string): Command[] {
+export function parseCommands(comment: string, known: KnownFindings = NONE_KNOWN): Command[] {
   return readOwnParagraphs(comment)
     .flatMap((lines) => {
       const starts = lines.flatMap(({ words }, index) => (PREFIX.test(words) ? [index] : []));
       return starts.flatMap((start, index) => {
         const [first = '', ...rest] = lines.slice(start, starts[index + 1]).map(({ text }) => text);
-        return parse(first.replace(PREFIX, ''), rest);
+        return parse(first.replace(PREFIX, ''), rest, known);
       });
     })
     .slice(0, MOST_COMMANDS);
 }
 
-function parse(line: string, moreLines: readonly string[]): Command | Command[] {
+function parse(line: string, moreLines: readonly string[], known: KnownFindings): Command | Command[] {
   const [word = '', ...words] = line.split(/\s+/);
   const name = word.toLowerCase().replace(/[:,.!]$/, '');
   const argument = words
@@ -60,7 +69,7 @@ function parse(line: string, moreLines: readonly string[]): Command | Command[] 
 
   const state = JUDGEMENTS.get(name);
   if (state) {
-    const ids = leadingIds(words);
+    const ids = leadingIds(words, known);
     const reason = textFrom(ids.length) || undefined;
     return (ids.length > 0 ? ids : [undefined]).map((id) => ({ name: 'judge', state, id, reason }));
   }
@@ -84,10 +93,18 @@ function parse(line: string, moreLines: readonly string[]): Command | Command[] 
 }
 
 /** The first may be mistyped, as any run of hex digits with a digit in it: `added` and `decade` begin reasons. */
-function leadingIds(words: readonly string[]): string[] {
+function leadingIds(words: readonly string[], { ids, isInThread }: KnownFindings): string[] {
   const bare = words.map((word) => word.toLowerCase().replace(/^[`#]|`?[:,.]?$/g, ''));
-  const isId = (word: string, index: number): boolean =>
-    /^[\da-f]{8}$/.test(word) || (index === 0 && /^(?=[a-f]*\d)[\da-f]{4,}$/.test(word));
+  const isId = (word: string, index: number): boolean => {
+    if (isInThread) return ids.some((id) => isMeantAs(word, id));
+    if (index > 0) return ids.includes(word) || /^(?!\d+$)[\da-f]{8}$/.test(word);
+    return /^(?:[\da-f]{8}|(?=[a-f]*\d)[\da-f]{4,})$/.test(word);
+  };
   const end = bare.findIndex((word, index) => !isId(word, index));
   return end < 0 ? bare : bare.slice(0, end);
+}
+
+/** One slip leaves half of an id whole. A slip in another finding's id must not dismiss the thread's own. */
+function isMeantAs(word: string, id: string): boolean {
+  return /^[\da-f]{6,9}$/.test(word) && (id.startsWith(word.slice(0, 4)) || id.endsWith(word.slice(-4)));
 }
