@@ -24,6 +24,7 @@ const VARIABLES = {
 const repository = z.object({ id: z.number(), full_name: z.string() });
 const eventSchema = z.object({
   repository,
+  before: z.string().optional(),
   pull_request: z.object({
     number: z.number(),
     head: z.object({ sha: z.string(), repo: repository.nullable() }),
@@ -35,6 +36,7 @@ const riskSchema = z.string().regex(/^\d+$/).transform(Number).pipe(z.number().m
 export interface Job {
   target: Target;
   head: string;
+  before: string | undefined;
   thresholds: Partial<Thresholds>;
   settings: EngineSettings;
   sarif: { path: string; text: string }[];
@@ -51,7 +53,7 @@ export function readJob(runnerEnv: Environment): Job {
     ([name, variable]) => [variable, input(name) ?? runnerEnv[variable]] as const,
   );
   const variables = new Variables({ ...runnerEnv, ...Object.fromEntries(given) });
-  const { repository: base, pull_request: pull } = readEvent(variables);
+  const { repository: base, pull_request: pull, before } = readEvent(variables);
 
   const isRestricted =
     variables.optional('GITHUB_EVENT_NAME') === 'pull_request' &&
@@ -76,6 +78,7 @@ export function readJob(runnerEnv: Environment): Job {
   return {
     target: { server, repository: base.full_name, number: pull.number },
     head: pull.head.sha,
+    before,
     thresholds: {
       fail_on: parsed('fail-on', choice([...SEVERITIES, 'never']), `one of ${SEVERITIES.join(', ')}, never`),
       fail_on_risk: parsed('fail-on-risk', riskSchema, 'a whole number from 0 to 100'),

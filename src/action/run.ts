@@ -2,6 +2,7 @@ import { type PullOutcome, reviewPull } from '../api/pull-review.js';
 import { type Context, EXIT, GATE_EXIT, logTo } from '../cli/context.js';
 import { describeError, Refused, UsageError } from '../domain/errors.js';
 import { toReport } from '../domain/groups.js';
+import { forLog } from '../render/log.js';
 import { prose } from '../render/markdown.js';
 import { describeVerdict } from '../render/phrases.js';
 import { createEngine } from '../review/create-engine.js';
@@ -39,7 +40,11 @@ export async function runAction(context: Context): Promise<number> {
 
 async function review(job: Job, { stderr, signal }: Context): Promise<PullOutcome> {
   const { settings, isRerun } = job;
-  const engine = await createEngine(settings, job.env, logTo(stderr));
+  const engine = await createEngine(
+    settings,
+    job.env,
+    logTo({ write: (line) => stderr.write(forLog(line)) }),
+  );
   const outsiders = isRerun ? 'review' : settings.operator.outsiders;
   return reviewPull(
     { ...job, remembers: true, isRequested: isRerun, outsiders, outsiderNotice: OUTSIDER, signal },
@@ -65,10 +70,12 @@ async function reportReview(
   runner.setOutputs(saveReport(reviewed, job.env));
   await runner.addSummary(reviewed.writeSummary(JOB_SUMMARY_ROOM));
 
-  const posting = await reviewed.post().catch((error: unknown) => {
-    if (error instanceof Refused) return error;
-    throw error;
-  });
+  const posting = await reviewed
+    .post((refusal) => runner.annotate('warning', refusal))
+    .catch((error: unknown) => {
+      if (error instanceof Refused) return error;
+      throw error;
+    });
   if (posting instanceof Refused) {
     if (job.isRestricted) runner.annotate('notice', READ_ONLY);
     else runner.annotate('warning', posting.message);

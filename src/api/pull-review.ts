@@ -2,14 +2,16 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { sarifAnalyzer } from '../analysis/sarif/analyzer.js';
-import { ReviewFailure, UsageError } from '../domain/errors.js';
+import { Refused, ReviewFailure, UsageError } from '../domain/errors.js';
 import { type Commits, RepositoryCache } from '../git/cache.js';
 import type { Environment } from '../git/git.js';
 import { nameTarget, type Target } from '../hosts/address.js';
 import { withRetries } from '../hosts/retry.js';
+import { expectPush, rejectWhileBehind } from '../pull/awaited-pushes.js';
 import { toCurrentReview } from '../pull/current-review.js';
 import { decidePullGate, type Gate } from '../pull/gate.js';
 import { publish } from '../pull/publish/publish.js';
+import { describeRefusal, isRefusal, listRefusals } from '../pull/publish/refusals.js';
 import { writeSummary } from '../pull/publish/summary.js';
 import { reviewOnce, type ReviewOnceOptions } from '../pull/review-once.js';
 import { capitalised } from '../render/phrases.js';
@@ -25,6 +27,8 @@ export interface PullRequestReview extends Pick<
   target: Target;
   /** The commit that a CI job stands for, which a later push may have passed. Default: the present head. */
   head: string | undefined;
+  /** The head that `head` replaced, which the host may still show. */
+  before?: string;
   /** Whether it goes on from what earlier runs posted. It needs a token. */
   remembers: boolean;
   /** Other tools' results for the head. */
@@ -38,8 +42,11 @@ export type PullOutcome = { gate: Gate } & (
   | (Reviewed & {
       /** The summary comment, in at most `room` characters. */
       writeSummary(room: number): string;
-      /** False once the pull request has moved on. It rejects with `Refused` if we may not post. */
-      post(): Promise<boolean>;
+      /**
+       * False once the pull request has moved on. It rejects with `Refused` if the summary may not be posted, and
+       * tells `warn` of anything else that was refused.
+       */
+      post(warn: (refusal: string) => void): Promise<boolean>;
     })
 );
 
@@ -56,6 +63,7 @@ export async function reviewPull(request: PullRequestReview, engine: Engine): Pr
     );
   }
   const pull = { ...present, head: request.head ?? present.head };
+  const pushes = expectPush({ before: request.before, after: pull.head }, Date.now());
   const conversation = repository.openConversation(number);
   const store = request.remembers ? new SummaryPullStore(conversation) : new MemoryPullStore();
   const context = { number, repository, conversation, store };
@@ -89,12 +97,16 @@ export async function reviewPull(request: PullRequestReview, engine: Engine): Pr
     review: toCurrentReview(reviewed.review, record, outcome),
     files: reviewed.files,
     writeSummary: (room) => writeSummary(record, outcome, conversation.dialect, room),
-    post: () =>
+    post: (warn) =>
       retry(async () => {
         const { isOpen, head } = await repository.getPull(number);
+        rejectWhileBehind(pushes, { isOpen, head });
         if (!isOpen || head !== pull.head) return false;
-        const [refusal] = await publish(context);
-        if (refusal) throw refusal.error;
+        const refusal = (await publish(context, { isFinal: isRefusal })).find(
+          ({ part }) => part === 'summary',
+        );
+        if (refusal) throw new Refused(describeRefusal(refusal.error), { cause: refusal.error });
+        for (const line of listRefusals((await store.load()) ?? {})) warn(line);
         return true;
       }),
   };

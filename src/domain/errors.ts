@@ -34,6 +34,9 @@ export class RetryLater extends Error {
   }
 }
 
+/** A host has yet to show what it may have done. Whoever throws it sets the limit, so it uses up no attempt. */
+export class HostLag extends RetryLater {}
+
 export function describeError(error: unknown): string {
   return typeof error === 'object' && error !== null && 'message' in error
     ? String(error.message)

@@ -96,6 +96,8 @@ export interface Tracking {
   summary?: { id: string; digest: string };
   /** The findings and commit for which inline comments were last tried, so that they are not tried again. */
   inlineAttempt?: string;
+  /** What the host turned down when this was last published, and its words. */
+  refusals?: { part: string; cause: string }[];
   paused?: Authored;
   override?: Authored & { reason: string; head: string };
 }

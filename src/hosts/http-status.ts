@@ -12,3 +12,13 @@ export function noneOn(...statuses: number[]): (error: unknown) => undefined {
 export function asRefusal(error: unknown): never {
   throw hasStatus(error, 403) ? new Refused(describeError(error), { cause: error }) : error;
 }
+
+/** The error of a request that was answered with this status, or none if it went through. */
+export async function catchStatus(request: Promise<unknown>, status: number): Promise<unknown[]> {
+  try {
+    await request;
+    return [];
+  } catch (error) {
+    return hasStatus(error, status) ? [error] : asRefusal(error);
+  }
+}

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describeError, readStatus, Refused, RetryLater, UsageError } from '../domain/errors.js';
+import { describeError, HostLag, readStatus, Refused, RetryLater, UsageError } from '../domain/errors.js';
 import { oneLine } from '../domain/text.js';
 import { GitError } from '../git/git.js';
 import { nameTarget, type Target } from './address.js';
@@ -18,12 +18,12 @@ export async function withRetries<Result>(
   signal: AbortSignal,
   work: () => Promise<Result>,
 ): Promise<Result> {
-  for (let attempt = 0; ; attempt++) {
+  for (let attempt = 0; ;) {
     signal.throwIfAborted();
     try {
       return await work();
     } catch (error) {
-      const pause = choosePause(error, attempt);
+      const pause = error instanceof HostLag ? error.delayMs : choosePause(error, attempt++);
       if (pause === undefined) throw explain(error, target);
       await sleep(pause, undefined, { signal });
     }
@@ -66,7 +66,7 @@ function explain(error: unknown, target: Target): unknown {
     );
   return new UsageError(
     status === 404
-      ? `${name} shows ${tokenVariable} no ${noun} ${nameTarget(target)}. Check the address, and that the token covers this repository.`
-      : `${tokenVariable} may not read ${nameTarget(target)}. Give it ${toRead}.`,
+      ? `${name} shows ${tokenVariable} no ${noun} ${nameTarget(target)}. Check the address, and that the token covers this repository. ${name} said: ${said}`
+      : `${tokenVariable} may not read ${nameTarget(target)}. Give it ${toRead}. ${name} said: ${said}`,
   );
 }

@@ -7,6 +7,7 @@ import { quoted } from '../domain/diff-text.js';
 import { ReviewFailure } from '../domain/errors.js';
 import type { Finding } from '../domain/finding.js';
 import { clip } from '../domain/text.js';
+import type { Outcome, TrackedFinding } from '../domain/tracking.js';
 import type { Commits } from '../git/cache.js';
 import { prose } from '../render/markdown.js';
 import { findingPrompt } from '../review/prompt-parts/finding-prompt.js';
@@ -15,6 +16,7 @@ import { RecordedJob, type Run } from '../review/job.js';
 import type { Assignment, Workspace } from '../review/workspace.js';
 import type { PullContext } from './context.js';
 import type { UserComment } from './ports/conversation.js';
+import type { HostRepository, PullRequest } from './ports/host.js';
 import { buildAssignment } from './prepare-review.js';
 import { ensureReply, listFindingIds, readThread, wasAnswered } from './publish/replies.js';
 
@@ -53,7 +55,7 @@ export async function answerQuestion(
     repository.getPull(number),
     repository.getBranchHead(repository.facts.defaultBranch),
   ]);
-  const commits = { base: record.outcome.base, head: record.outcome.head, policy };
+  const commits = { ...(await findReviewedCommits(finding, record.outcome, pull, repository)), policy };
   const assignment = await buildAssignment(repository, pull, await options.loadConfig(commits));
   // The first comment is the finding itself, which the prompt holds already.
   const messages = [...thread.slice(1).filter(({ id }) => id < comment.id), comment];
@@ -64,7 +66,22 @@ export async function answerQuestion(
       return `This could not be answered: ${error.message}.`;
     })
     .finally(() => workspace.close());
-  await ensureReply(conversation, comment, prose(answer));
+  await ensureReply({ conversation, store }, comment, prose(answer));
+}
+
+/** A review that failed before it had the code has no base, so the finding's own commits stand in. */
+async function findReviewedCommits(
+  { side, commit, firstSeen }: TrackedFinding,
+  { status, base, head }: Outcome,
+  pull: PullRequest,
+  repository: HostRepository,
+): Promise<Pick<Commits, 'base' | 'head'>> {
+  if (status !== 'failed' || base !== head) return { base, head };
+  if (side === 'base') return { base: firstSeen.base, head: firstSeen.head };
+  return {
+    base: (await repository.findMergeBase({ ...pull, head: commit })) ?? firstSeen.base,
+    head: commit,
+  };
 }
 
 async function askModel(

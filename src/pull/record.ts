@@ -34,6 +34,13 @@ export interface CheckRecord extends CheckId {
   concluded?: boolean;
 }
 
+export interface AwaitedPush {
+  before: string;
+  after: string;
+  /** When it is given up, in milliseconds. */
+  until: number;
+}
+
 /** Everything that is kept about one pull request. Its JSON is a stored format. */
 export interface PullRecord extends Tracking {
   title: string;
@@ -59,6 +66,12 @@ export interface PullRecord extends Tracking {
   published: number;
   /** The host turned a write down. It is tried again at the next webhook. */
   refused?: boolean;
+  /** Why the host left out comments of the latest `inlineAttempt`. */
+  inlineRefusal?: string;
+  /** For each thing whose creation failed and may yet show, until when it is waited for, in milliseconds. */
+  doubtfulWrites?: Record<string, number>;
+  /** Pushes that a webhook has told of, and that the host has not been seen to show. */
+  awaitedPushes?: AwaitedPush[];
   /** When it last changed, in milliseconds. */
   activeAt: number;
 }

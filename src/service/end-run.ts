@@ -1,5 +1,6 @@
 import { groupFindings } from '../domain/groups.js';
 import type { Review } from '../domain/report.js';
+import { isRefusal } from '../pull/publish/refusals.js';
 import { recordFailure } from '../pull/record-review.js';
 import { isRunning, type PullRecord } from '../pull/record.js';
 import { ensureRules } from '../pull/settings.js';
@@ -41,8 +42,28 @@ export async function failRun(
   cause: string,
 ): Promise<void> {
   const known = await service.store.repositories.get(key.scope);
-  if (known) await ensureRules(openPull(service, known, key.pull));
+  try {
+    if (known) await ensureRules(openPull(service, known, key.pull));
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    return abandonRun(service, key, origin, cause);
+  }
   await endRun(service, key, origin, (record) => recordFailure(record, cause));
+  await clearBlackboard(service, key);
+}
+
+/** Fails a run whose gate cannot be read. Its check is cancelled, since a neutral one would open that gate. */
+export async function abandonRun(
+  service: Service,
+  key: ReviewKey,
+  origin: Origin,
+  cause: string,
+): Promise<void> {
+  await endRun(service, key, origin, (record) => {
+    const review = recordFailure(record, cause);
+    if (record.run) Object.assign(record.run, { state: 'cancelled', reason: 'the host refused a request' });
+    return review;
+  });
   await clearBlackboard(service, key);
 }
 

@@ -173,6 +173,58 @@ test("a workflow that lacks the permission is told which, and a finding's text i
   ]);
 });
 
+test('ESC and commands in a path or a finding stay text in the log', async () => {
+  const file_path = '::error::\x1b[2K.lua';
+  model.script = saying(() => [
+    claim('BUG1()', { file_path, title: '\x1b[31m', description: '\x1b[2J ##[error]x' }),
+  ]);
+  const { stdout, annotations } = await run(await openPull({ files: { [file_path]: 'BUG1()\n' } }), {
+    readOnly: true,
+  });
+  expect(annotations).toEqual([
+    expect.stringMatching(/^::warning /),
+    expect.stringContaining('file=%3A%3Aerror'),
+  ]);
+  for (const text of ['\x1b', '##[']) expect(stdout).not.toContain(text);
+});
+
+test.each([403, 404, 422])(
+  'a %d for the line comments is named in the summary and the log',
+  async (status) => {
+    const pull = await openPull();
+    github.fail({ operation: 'pulls/create-review', status, message: 'One is pending' });
+    const said = `The host refused the inline comments: ${status} One is pending.`;
+    expect(await run(pull)).toMatchObject({
+      exitCode: 0,
+      annotations: [expect.stringContaining(said)],
+      outputs: { posted: 'true' },
+    });
+    expect(pull.issueComments).toMatchObject([{ body: expect.stringContaining(said) }]);
+  },
+);
+
+test('a push that GitHub does not show yet is posted once it does', async () => {
+  const pull = await openPull();
+  const pushed = await pull.push(withBugs({ 5: 'BUG2()' }));
+  const event = pull.event('synchronize');
+  pull.head = pull.previousHead;
+  let looks = 0;
+  github.intercept = ({ operationId }) =>
+    void (operationId === 'pulls/get' && ++looks === 3 && (pull.head = pushed));
+  const { outputs } = await run(pull, { event });
+  github.intercept = undefined;
+  expect([outputs.posted, pull.reviewComments.length]).toEqual(['true', 1]);
+});
+
+test("a maintainer's thumbs-down counts after 200 other reactions", async () => {
+  const pull = await openPull();
+  await run(pull);
+  const id = pull.reviewComments[0]?.id ?? 0;
+  for (let count = 0; count < 200; count++) pull.react(id, `fan-${count}`, 'heart');
+  pull.react(id, 'maintainer', '-1');
+  expect((await run(pull, GATED)).exitCode).toBe(0);
+});
+
 test('a runner with no job summaries gets a warning, and the review is still posted', async () => {
   expect(await run(await openPull(), { env: { GITHUB_STEP_SUMMARY: undefined } })).toMatchObject({
     exitCode: 0,

@@ -133,9 +133,18 @@ test('a 502 after a write makes no second note, and a refused thread leaves the 
   const request = await open({ 5: 'BUG1()', 15: 'BUG2()' });
   gitlab.fail({ request: /^POST .*\/notes$/, status: 502, afterApplying: true });
   gitlab.fail({ request: /^POST .*\/discussions$/, status: 400 });
-  await post(request);
+  expect((await post(request)).stderr).toContain('The host refused the inline comments: 400');
+  expect(request.generalNotes[0]?.body).toContain('refused the inline comments: 400');
   expect(request.diffNotes).toMatchObject([{ position: { new_line: 15 } }]);
   expect(request.generalNotes).toMatchObject([{ body: expect.stringContaining('2 findings') }]);
+});
+
+test("a maintainer's thumbs-down counts after 200 other reactions", async () => {
+  const request = await open();
+  await post(request);
+  for (let count = 0; count < 200; count++) request.award(request.diffNotes[0], `fan-${count}`, 'heart');
+  request.award(request.diffNotes[0], 'maintainer', 'thumbsdown');
+  expect((await post(request)).exitCode).toBe(0);
 });
 
 test('line comments wait for a diff that lags, and there is no status and no offer of commands', async () => {

@@ -7,6 +7,7 @@ import { describeError, Refused, UsageError } from '../../domain/errors.js';
 import { listWithNotes } from '../../domain/groups.js';
 import { nameTarget, parseAddress } from '../../hosts/address.js';
 import { renderCodeQuality } from '../../hosts/gitlab/code-quality.js';
+import { forLog } from '../../render/log.js';
 import { createEngine } from '../../review/create-engine.js';
 import type { ReviewOptions } from './options.js';
 import { type Context, GATE_EXIT, logTo } from '../context.js';
@@ -50,9 +51,11 @@ export async function reviewByAddress(
   if (options.codeQuality)
     save(options.codeQuality, renderCodeQuality(listWithNotes(outcome.review), outcome.files));
   if (options.post) {
-    const isPosted = await outcome.post().catch((error: unknown) => {
-      throw error instanceof Refused ? new UsageError(error.message) : error;
-    });
+    const isPosted = await outcome
+      .post((refusal) => void stderr.write(`${forLog(refusal)}\n`))
+      .catch((error: unknown) => {
+        throw error instanceof Refused ? new UsageError(error.message) : error;
+      });
     stderr.write(
       isPosted
         ? `Posted on ${nameTarget(target)}.\n`

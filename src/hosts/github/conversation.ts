@@ -1,5 +1,6 @@
 import type { Octokit } from '@octokit/rest';
 import type { Dialect } from '../../domain/dialect.js';
+import { describeError, Refused } from '../../domain/errors.js';
 import { plural } from '../../domain/text.js';
 import type { PostedComment } from '../../domain/tracking.js';
 import type {
@@ -10,7 +11,7 @@ import type {
   ThreadComment,
   UserComment,
 } from '../../pull/ports/conversation.js';
-import { asRefusal, noneOn } from '../http-status.js';
+import { asRefusal, catchStatus, noneOn } from '../http-status.js';
 import { readCommentableLines } from '../patch.js';
 import { createReactionLoader, type ReactionLoader, setThreadsResolved } from './graphql.js';
 
@@ -130,7 +131,7 @@ export class GitHubConversation implements Conversation {
     return (await this.repository.getHead()) === head ? lines : undefined;
   }
 
-  async addInlineComments(head: string, comments: readonly InlineComment[]): Promise<void> {
+  async addInlineComments(head: string, comments: readonly InlineComment[]): Promise<unknown[]> {
     const { octokit, at } = this.repository;
     const review = octokit.pulls.createReview({
       ...at,
@@ -146,7 +147,7 @@ export class GitHubConversation implements Conversation {
         body,
       })),
     });
-    await review.catch(noneOn(422)).catch(asRefusal);
+    return catchStatus(review, 422);
   }
 
   async editInlineComment({ id }: PostedComment, body: string): Promise<boolean> {
@@ -163,7 +164,9 @@ export class GitHubConversation implements Conversation {
       comment_id: threadId,
       body,
     });
-    await reply.catch(noneOn(404)).catch(asRefusal);
+    // A pending review of the same account blocks replies too.
+    const [cause] = await catchStatus(reply.catch(noneOn(404)), 422);
+    if (cause) throw new Refused(describeError(cause), { cause });
   }
 
   /** GitHub keeps one reaction of a kind for each account, so this can be repeated. */

@@ -37,6 +37,8 @@ const payloadSchema = z.object({
   sender: person.optional(),
   pull_request: numbered.optional(),
   issue: numbered.optional(),
+  before: z.string().optional(),
+  after: z.string().optional(),
   changes: z.object({ base: z.unknown().optional() }).nullish(),
   comment: z
     .object({
@@ -78,13 +80,13 @@ function readRepositoryEvent(
   action: string,
   fields: Payload,
 ): HostEvent | undefined {
-  const { pull_request, issue, merge_group, check_run, check_suite, sender } = fields;
+  const { pull_request, issue, merge_group, check_run, check_suite, sender, before, after } = fields;
   const pull = pull_request?.number ?? (issue?.pull_request ? issue.number : undefined);
   switch (name) {
     case 'pull_request':
       // Of edits, only a new base changes what there is to review.
       return pull && (action !== 'edited' || fields.changes?.base)
-        ? { kind: 'pull request', repository, pull }
+        ? { kind: 'pull request', repository, pull, ...(after && { push: { before, after } }) }
         : undefined;
     case 'check_run':
     case 'check_suite': {

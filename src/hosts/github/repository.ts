@@ -119,7 +119,9 @@ export class GitHubRepository implements HostRepository {
 
   private async readFileIn(repo: string, path: string): Promise<PolicyFile | undefined> {
     const { owner } = this.at;
-    const response = await this.octokit.repos.getContent({ owner, repo, path }).catch(noneOn(403, 404));
+    // The owner's repository need not be ours to read. This one's file may hold a gate.
+    const missing = repo === this.at.repo ? [404] : [403, 404];
+    const response = await this.octokit.repos.getContent({ owner, repo, path }).catch(noneOn(...missing));
     const content = z.object({ content: z.string() }).safeParse(response?.data).data?.content;
     if (content === undefined) return undefined;
     return {

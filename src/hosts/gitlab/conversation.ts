@@ -10,7 +10,7 @@ import type {
   ThreadComment,
   UserComment,
 } from '../../pull/ports/conversation.js';
-import { asRefusal, noneOn } from '../http-status.js';
+import { asRefusal, catchStatus, noneOn } from '../http-status.js';
 import { readCommentableLines } from '../patch.js';
 import { FULL_PAGES } from './client.js';
 import { gitLabDialect, withoutQuickActions } from './dialect.js';
@@ -105,22 +105,25 @@ export class GitLabConversation implements Conversation {
     return new Map(wanted.map(({ new_path, diff }) => [new_path, readCommentableLines(diff)]));
   }
 
-  async addInlineComments(head: string, comments: readonly InlineComment[]): Promise<void> {
+  async addInlineComments(head: string, comments: readonly InlineComment[]): Promise<unknown[]> {
     const { gitlab, id } = this.project;
     const { shown } = this;
     if (shown?.refs.head_sha !== head) throw new Error('Ask for the commentable lines of this commit first.');
+    const errors: unknown[] = [];
     for (const { file_path, side, line_end, body } of comments) {
       const file = shown.files.get(file_path);
       const position = file && findPosition(file, shown.refs, side, line_end);
       if (!position) continue;
       // The client's own `create` flattens a position into a form, and cuts a path short at an `&`.
-      await gitlab.MergeRequestDiscussions.requester
-        .post(`${id}/merge_requests/${this.number}/discussions`, {
+      const posting = gitlab.MergeRequestDiscussions.requester.post(
+        `${id}/merge_requests/${this.number}/discussions`,
+        {
           body: { body: withoutQuickActions(body), position },
-        })
-        .catch(noneOn(400))
-        .catch(asRefusal);
+        },
+      );
+      errors.push(...(await catchStatus(posting, 400)));
     }
+    return errors;
   }
 
   editInlineComment({ id }: PostedComment, body: string): Promise<boolean> {

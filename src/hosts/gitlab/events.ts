@@ -12,6 +12,7 @@ const kindSchema = z.object({
   object_attributes: z.object({
     action: z.string().nullish(),
     oldrev: z.string().nullish(),
+    last_commit: z.object({ id: z.string() }).nullish().catch(undefined),
     noteable_type: z.string().optional(),
   }),
 });
@@ -32,7 +33,7 @@ export function readEvent(
 ): HostEvent | undefined {
   const kind = kindSchema.safeParse(payload).data;
   if (!kind) return undefined;
-  const { action, oldrev, noteable_type } = kind.object_attributes;
+  const { action, oldrev, last_commit, noteable_type } = kind.object_attributes;
   const isNote = kind.object_kind === 'note';
   if (isNote && noteable_type !== 'MergeRequest') return undefined;
   // We never open or push, so that is another tool with the same account.
@@ -45,5 +46,6 @@ export function readEvent(
     kind: 'pull request',
     repository: { ...toFacts(serverUrl, fields.project), installation },
     pull: iid,
+    ...(oldrev && last_commit && { push: { before: oldrev, after: last_commit.id } }),
   };
 }

@@ -60,7 +60,7 @@ export class GitLabProject implements HostRepository {
 
   async readFile(path: string): Promise<PolicyFile | undefined> {
     const file = await this.gitlab.RepositoryFiles.show(this.id, path, this.facts.defaultBranch).catch(
-      noneOn(403, 404),
+      noneIfMissing,
     );
     return (
       file && { path, text: new TextDecoder().decode(Buffer.from(z.string().parse(file.content), 'base64')) }

@@ -81,7 +81,23 @@ export class CommitStatuses implements Checks {
     state: CheckState,
   ): Promise<{ wanted: Place; fallback: Place; status: Status; shown: Shown[] }> {
     const { gitlab, facts } = this.project;
-    const request = await this.project.getMergeRequest(parseInt(externalId));
+    const pull = parseInt(externalId);
+    const status = {
+      state: toState(state),
+      description: clip(oneLine(state.title), LONGEST_DESCRIPTION),
+      pull,
+    };
+    const request = await this.project.getMergeRequest(pull).catch(async (error: unknown) => {
+      // A status outlives its merge request, and would keep the commit's pipeline running.
+      if (hasStatus(error, 403, 404)) {
+        const shown = await this.listShown({ projectId: facts.id, sha: head });
+        await this.replace(
+          shown.filter((each) => each.state === 'running'),
+          status,
+        );
+      }
+      throw error;
+    });
     // A fork's branch name would put the status on our own branch of that name.
     const fallback = { projectId: facts.id, sha: head, ref: `refs/merge-requests/${request.iid}/head` };
     const { source_project_id: projectId, source_branch: ref } = request;
@@ -94,8 +110,6 @@ export class CommitStatuses implements Checks {
     const commits = [wanted, branch, fallback, ...(earlier ? [toPlace(pipelineSchema.parse(earlier))] : [])];
     const distinct = new Map(commits.map((commit) => [`${commit.projectId} ${commit.sha}`, commit]));
     const shown = await Promise.all([...distinct.values()].map((commit) => this.listShown(commit)));
-    const description = clip(oneLine(state.title), LONGEST_DESCRIPTION);
-    const status = { state: toState(state), description, pull: request.iid };
     return { wanted, fallback, status, shown: shown.flat() };
   }
 

@@ -3,7 +3,7 @@ import { describeError, Refused } from '../../domain/errors.js';
 import type { Logger } from '../../domain/logger.js';
 import { paragraphs } from '../../render/markdown.js';
 import type { PullContext } from '../context.js';
-import type { Conversation, UserComment } from '../ports/conversation.js';
+import type { UserComment } from '../ports/conversation.js';
 import type { LearningStore } from '../ports/store.js';
 import { ensureReply, listFindingIds, readThread } from '../publish/replies.js';
 import { blankRecord } from '../runs.js';
@@ -41,10 +41,11 @@ export async function handleComment(
   }
 
   const pull = await repository.getPull(number);
-  await store.note(() => undefined, blankRecord(pull.author));
-  const results = await runOnce(commands, { store, pull, comment, threadFindings });
+  const record = await store.note(() => undefined, blankRecord(pull.author));
+  const known = { ids: record?.findings.map(({ id }) => id) ?? [], isInThread: threadFindings.length > 0 };
+  const results = await runOnce(parseCommands(comment.body, known), { store, pull, comment, threadFindings });
   await (results.some(({ reviews }) => reviews) ? followUps.review() : followUps.publish());
-  await acknowledge(conversation, comment, results).catch((error: unknown) => {
+  await acknowledge(context, comment, results).catch((error: unknown) => {
     if (!(error instanceof Refused)) throw error;
     followUps.log.warn(
       { cause: describeError(error) },
@@ -82,14 +83,14 @@ async function runOnce(commands: readonly Command[], context: CommandContext): P
 }
 
 async function acknowledge(
-  conversation: Conversation,
+  context: PullContext,
   comment: UserComment,
   results: readonly CommandResult[],
 ): Promise<void> {
   const understood = results.some(({ reviews }) => reviews) ? 'eyes' : '+1';
-  await conversation.react(comment, results.some(({ failed }) => failed) ? 'confused' : understood);
+  await context.conversation.react(comment, results.some(({ failed }) => failed) ? 'confused' : understood);
   const text = paragraphs(unique(results.map(({ reply }) => reply)));
-  if (text) await ensureReply(conversation, comment, text);
+  if (text) await ensureReply(context, comment, text);
 }
 
 /** Whether a question is among the first few of its thread. */

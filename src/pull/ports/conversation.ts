@@ -21,8 +21,8 @@ export interface Conversation {
     head: string,
     paths: readonly string[],
   ): Promise<ReadonlyMap<string, CommentableLines> | undefined>;
-  /** Comments that the host refuses to place are left out. It is no error: the summary has them all. */
-  addInlineComments(head: string, comments: readonly InlineComment[]): Promise<void>;
+  /** Comments that the host refuses to place are left out. It gives the errors that say why. */
+  addInlineComments(head: string, comments: readonly InlineComment[]): Promise<unknown[]>;
   /** False when the comment has been deleted. */
   editInlineComment(comment: PostedComment, body: string): Promise<boolean>;
   /** Does nothing when the thread has been deleted. */

@@ -11,10 +11,16 @@ export interface Webhook {
   readEvent(): HostEvent | undefined;
 }
 
+/** The heads that a webhook names. The host's API may show the old one for some seconds more. */
+export interface Push {
+  before?: string;
+  after: string;
+}
+
 /** What a webhook asks of us, in no host's terms. Queued jobs hold it in this form. */
 export type HostEvent =
   /** Something about it has changed, which is found out by asking the host. */
-  | { kind: 'pull request'; repository: InstalledRepository; pull: number }
+  | { kind: 'pull request'; repository: InstalledRepository; pull: number; push?: Push }
   | { kind: 'comment'; repository: InstalledRepository; pull: number; comment: UserComment }
   | { kind: 'rerun'; repository: InstalledRepository; head: string; externalId?: string; by: string }
   | { kind: 'merge queue'; repository: InstalledRepository; pull: number; head: string }

@@ -62,7 +62,7 @@ export interface HostRepository {
   getBranchHead(branch: string): Promise<string>;
   /** Undefined for a number that is no issue, or none that we may repeat. */
   getIssue(number: number): Promise<{ title: string; body: string } | undefined>;
-  /** A file of the default branch, read without git. */
+  /** A file of the default branch, read without git. One that may not be read is not missing: it rejects. */
   readFile(path: string): Promise<PolicyFile | undefined>;
   /** A file that the owner keeps for all of its repositories. Without it, each has only its own settings. */
   readOwnersFile?(path: string): Promise<PolicyFile | undefined>;

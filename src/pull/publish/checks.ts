@@ -5,6 +5,7 @@ import { cancelledCheck } from '../../render/check.js';
 import { decideCheck } from '../check-state.js';
 import type { PullContext } from '../context.js';
 import type { CheckRecord } from '../record.js';
+import { noteIfDoubtful, rejectWhileInDoubt } from './doubtful-writes.js';
 
 /** Concludes the checks of overtaken runs, and makes the others say where the latest run stands. */
 export async function ensureChecks(
@@ -14,6 +15,7 @@ export async function ensureChecks(
   const { number, repository, conversation, store } = context;
   const record = await store.load();
   if (!record || !repository.checks) return;
+  const host = repository.checks;
   const { run, checks, rules } = record;
   const state = decideCheck(number, record, await store.listRecordsAt(run?.head ?? ''), conversation.dialect);
   const written = { digest: digest(state), concluded: state.conclusion !== undefined };
@@ -27,15 +29,21 @@ export async function ensureChecks(
       );
     });
   for (const check of checks) {
+    // A second check of the same name would leave the first in progress for good.
+    const names = [`check ${check.head} ${check.externalId}`];
+    const mayYetShow = check.id === undefined && names.some((name) => record.doubtfulWrites?.[name]);
+    if (mayYetShow && (await host.list?.(check.head))?.includes(check.externalId) === false)
+      await rejectWhileInDoubt(store, names);
+
     const isQueued = check.generation === undefined;
     if (!isQueued && check.generation !== run?.generation) {
       // Its successor may have to wait for a rate limit, and an old pass must not open a gate meanwhile.
       const mayMislead = check.head === run?.head && isGated(rules);
       if (!check.concluded || mayMislead)
-        await repository.checks.update(check, cancelledCheck('a newer one took its place'));
+        await host.update(check, cancelledCheck('a newer one took its place'));
       await replace(check);
     } else if (check.digest !== written.digest) {
-      const id = await repository.checks.ensure(check, state);
+      const id = await noteIfDoubtful(store, names, () => host.ensure(check, state));
       await replace(check, isQueued && written.concluded ? undefined : { ...check, ...written, id });
     }
   }
@@ -49,7 +57,7 @@ async function findStaleChecks(
   const onHead = await store.listRecordsAt(head);
   return [...onHead]
     .filter(([other, record]) => {
-      if (other === number || record.refused) return false;
+      if (other === number || record.refusals?.some(({ part }) => part === 'check')) return false;
       const shown = record.checks.find(({ generation }) => generation === record.run?.generation)?.digest;
       return shown !== digest(decideCheck(other, record, onHead, conversation.dialect));
     })

@@ -1,19 +1,24 @@
+import { unique } from '../../domain/collections.js';
 import { digest } from '../../domain/digest.js';
+import { Refused } from '../../domain/errors.js';
 import { type PostedComment, getFindingState } from '../../domain/tracking.js';
 import { withStatus } from '../../render/finding.js';
 import { markerIn } from '../../render/markers.js';
 import type { PullContext } from '../context.js';
 import type { Conversation } from '../ports/conversation.js';
 import type { PullRecord } from '../record.js';
+import { createOnce } from './doubtful-writes.js';
 import { listUncommented, placeComments } from './placement.js';
+import { describeRefusal } from './refusals.js';
 
-/** Posts the latest review's new findings on their lines, once. */
+/** Posts the latest review's new findings on their lines, once. It rejects with `Refused` if any was left out. */
 export async function ensureInlineComments(context: PullContext): Promise<void> {
   const { conversation, store } = context;
   const before = await store.load();
   if (!before?.outcome || before.run?.state !== 'done' || before.closed) return;
   const { outcome, findings, inlineAttempt } = before;
   const attempt = digest([outcome.head, outcome.ms, findings.map(({ id }) => id)]);
+  if (inlineAttempt === attempt && before.inlineRefusal) throw new Refused(before.inlineRefusal);
   if (inlineAttempt === attempt || listUncommented(before).length === 0) return;
 
   const record = await adoptInlineComments(context);
@@ -24,11 +29,17 @@ export async function ensureInlineComments(context: PullContext): Promise<void> 
   const paths = fresh.map(({ file_path }) => file_path);
   const lines = fresh.length > 0 && (await conversation.getCommentableLines(outcome.head, paths));
   const comments = lines ? placeComments(fresh, record, lines, conversation.dialect) : [];
+  let inlineRefusal: string | undefined;
   if (comments.length > 0) {
-    await conversation.addInlineComments(outcome.head, comments);
+    const names = comments.flatMap(({ body }) => markerIn(body, 'findings')?.split(',') ?? []);
+    const errors = await createOnce(store, names, () =>
+      conversation.addInlineComments(outcome.head, comments),
+    );
+    inlineRefusal = unique(errors.map(describeRefusal)).join('; ') || undefined;
     await adoptInlineComments(context);
   }
-  await store.note((latest) => void (latest.inlineAttempt = attempt));
+  await store.note((latest) => void Object.assign(latest, { inlineAttempt: attempt, inlineRefusal }));
+  if (inlineRefusal) throw new Refused(inlineRefusal);
 }
 
 /** Our comments on findings, as the host has them. */

@@ -2,6 +2,7 @@ import { Refused } from '../../domain/errors.js';
 import type { PullContext } from '../context.js';
 import { ensureChecks } from './checks.js';
 import { ensureInlineComments, ensureThreadStates } from './inline-comments.js';
+import { describeRefusal } from './refusals.js';
 import { ensureSummary } from './summary.js';
 
 export interface PublishOptions {
@@ -31,12 +32,18 @@ export async function publish(
     'thread states': () => ensureThreadStates(context),
   };
   const failures: { part: string; error: unknown }[] = [];
-  for (const [part, ensure] of Object.entries(parts))
-    await ensure().catch((error: unknown) => void failures.push({ part, error }));
-  const passing = failures.find(({ error }) => !isFinal(error));
-  if (passing) throw passing.error;
-  // Recording the new comments keeps one that someone deletes from coming back.
-  if (store.inSummary && failures.length === 0) await ensureSummary(context);
+  const write = async (names: readonly string[]): Promise<void> => {
+    for (const part of names.filter((name) => !failures.some((failure) => failure.part === name)))
+      await parts[part]?.().catch((error: unknown) => void failures.push({ part, error }));
+    const passing = failures.find(({ error }) => !isFinal(error));
+    if (passing) throw passing.error;
+    const refusals = failures.map(({ part, error }) => ({ part, cause: describeRefusal(error) }));
+    await store.note((latest) => void (latest.refusals = refusals.length > 0 ? refusals : undefined));
+  };
+  await write(Object.keys(parts));
+  // The summary and the check name what was refused. A summary that is the store also records the new
+  // comments, which keeps one that someone deletes from coming back.
+  if (failures.length > 0 || record.refusals || store.inSummary) await write(['summary', 'check']);
 
   await store.note((latest) => {
     latest.published = Math.max(latest.published, record.changes);

@@ -1,5 +1,7 @@
 import { markerIn, markerText } from '../../render/markers.js';
+import type { PullContext } from '../context.js';
 import type { Conversation, ThreadComment, UserComment } from '../ports/conversation.js';
+import { createOnce } from './doubtful-writes.js';
 
 /** The thread that a comment stands in, oldest first. It is empty for a comment on no line. */
 export async function readThread(
@@ -25,13 +27,15 @@ export async function wasAnswered(conversation: Conversation, comment: UserComme
 
 /** Answers a comment once, in the place where it was made. */
 export async function ensureReply(
-  conversation: Conversation,
+  { conversation, store }: Pick<PullContext, 'conversation' | 'store'>,
   comment: UserComment,
   markdown: string,
 ): Promise<void> {
   if (await wasAnswered(conversation, comment)) return;
   const body = `${markdown}\n\n${markerText({ kind: 'reply', value: String(comment.id) })}`;
-  await (comment.thread
-    ? conversation.replyInThread(comment.thread.id, body)
-    : conversation.addGeneralComment(body));
+  await createOnce<unknown>(store, [`reply ${comment.id}`], () =>
+    comment.thread
+      ? conversation.replyInThread(comment.thread.id, body)
+      : conversation.addGeneralComment(body),
+  );
 }

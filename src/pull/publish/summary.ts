@@ -6,6 +6,8 @@ import { renderSummary, SUMMARY_ROOM } from '../../render/summary.js';
 import type { PullContext } from '../context.js';
 import { findGateObjections, scoreOpenRisk } from '../gate.js';
 import type { Conversation } from '../ports/conversation.js';
+import { createOnce } from './doubtful-writes.js';
+import { listRefusals } from './refusals.js';
 
 /** Keeps the pull request's one summary comment up to date. */
 export async function ensureSummary({ conversation, store }: PullContext): Promise<void> {
@@ -13,7 +15,9 @@ export async function ensureSummary({ conversation, store }: PullContext): Promi
   if (!record?.outcome) return;
   const { outcome, summary } = record;
   const state = store.inSummary?.pack(record) ?? '';
-  const text = writeSummary(record, outcome, conversation.dialect, SUMMARY_ROOM - state.length);
+  // A summary that can be read was not refused.
+  const shown = { ...record, refusals: record.refusals?.filter(({ part }) => part !== 'summary') };
+  const text = writeSummary(shown, outcome, conversation.dialect, SUMMARY_ROOM - state.length);
   const body = `${text}\n${markerText({ kind: 'summary', value: state })}`;
   // Each review writes it, whether or not it reads differently, and so finds out if it was deleted.
   const written = digest([body, outcome.ms]);
@@ -24,7 +28,9 @@ export async function ensureSummary({ conversation, store }: PullContext): Promi
     const existing = await findSummary(conversation);
     const isReused =
       existing && (existing.body === body || (await conversation.editGeneralComment(existing.id, body)));
-    id = isReused ? existing.id : await conversation.addGeneralComment(body);
+    id = isReused
+      ? existing.id
+      : await createOnce(store, ['summary'], () => conversation.addGeneralComment(body));
   }
   await store.note((latest) => void (latest.summary = { id, digest: written }));
 }
@@ -48,5 +54,6 @@ export function writeSummary(
     risk: scoreOpenRisk(tracking, outcome),
     objections: findGateObjections(tracking, outcome.head),
   };
-  return renderSummary(tracking, { ...outcome, ...gate }, dialect, room);
+  const notices = [...outcome.notices, ...listRefusals(tracking)];
+  return renderSummary(tracking, { ...outcome, ...gate, notices }, dialect, room);
 }

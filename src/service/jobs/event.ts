@@ -1,6 +1,7 @@
 import { unique } from '../../domain/collections.js';
 import { hasStatus } from '../../domain/errors.js';
 import type { InstalledRepository } from '../../domain/repository.js';
+import { notePush } from '../../pull/awaited-pushes.js';
 import { handleComment } from '../../pull/commands/handle-comment.js';
 import type { HostEvent } from '../../pull/ports/events.js';
 import { blankRecord } from '../../pull/runs.js';
@@ -39,8 +40,13 @@ async function dispatch(context: JobContext, event: HostEvent): Promise<void> {
 
   const scope = toScope(event.repository);
   switch (event.kind) {
-    case 'pull request':
-      return queues.prepare({ scope, pull: event.pull }, origin);
+    case 'pull request': {
+      const { pull, push } = event;
+      // It goes in the record, since a prepare job is dropped when its like is waiting.
+      if (push)
+        await store.pulls.note({ scope, pull }, (record) => notePush(record, push, origin.at), blankRecord());
+      return queues.prepare({ scope, pull }, origin);
+    }
     case 'comment':
       return handleComment(
         openPull(context, event.repository, event.pull, { beforeCreating: context.confirmLock }),

@@ -1,14 +1,16 @@
 import { describeCause } from '../../analysis/secrets/masked-errors.js';
 import { hasStatus, RetryLater, ReviewFailure } from '../../domain/errors.js';
+import { rejectWhileBehind, settlePushes } from '../../pull/awaited-pushes.js';
 import { handleNewComments } from '../../pull/commands/handle-comment.js';
 import type { PullRequest } from '../../pull/ports/host.js';
+import { describeRefusal, isRefusal } from '../../pull/publish/refusals.js';
 import { syncReactions } from '../../pull/reactions.js';
 import { isRunning } from '../../pull/record.js';
 import { blankRecord, cancelRun, followPull, isUndecided } from '../../pull/runs.js';
 import type { PullKey, ReviewKey } from '../../store/keys.js';
 import { findCatchUpStart, type KnownRepository } from '../../store/repositories.js';
 import type { JobContext } from '../context.js';
-import { clearBlackboard, failRun } from '../end-run.js';
+import { abandonRun, clearBlackboard, failRun } from '../end-run.js';
 import { openPull, openRepository } from '../hosts.js';
 import { ATTEMPTS_AT_MISSING, BRIEF_ATTEMPTS, type Jobs } from '../queues.js';
 import { queueFollowUps } from './follow-ups.js';
@@ -35,6 +37,8 @@ export async function runPrepareJob(context: JobContext, { key }: Jobs['prepare'
   const served = openPull(context, known, key.pull, { beforeCreating: context.confirmLock });
   await context.confirmLock();
   const before = await store.pulls.load(key);
+  rejectWhileBehind(before?.awaitedPushes ?? [], pull);
+  if (before?.awaitedPushes) await store.pulls.note(key, (latest) => settlePushes(latest, pull.head));
   const record = await store.pulls.change(
     key,
     (latest) => followPull(latest, pull, origin.at),
@@ -59,7 +63,10 @@ export async function runPrepareJob(context: JobContext, { key }: Jobs['prepare'
     const canPass = !(error instanceof ReviewFailure) && context.failures + 1 < BRIEF_ATTEMPTS;
     const run = (await store.pulls.load(key))?.run;
     if (canPass || error instanceof RetryLater || run?.state !== 'running') throw error;
-    await failRun(context, { ...key, generation: run.generation }, origin, describeCause(error));
+    const cause = isRefusal(error)
+      ? `the host refused to show its commits, settings or author (${describeRefusal(error)})`
+      : describeCause(error);
+    await failRun(context, { ...key, generation: run.generation }, origin, cause);
   }
   await queues.publish(key, origin);
   await handleNewComments(served, findCatchUpStart(known), queueFollowUps(context, key));
@@ -75,8 +82,14 @@ async function fetchPull(
   const { store, failures } = context;
   const pull = await openRepository(context, stored)
     .getPull(key.pull)
-    .catch((error: unknown) => {
-      if (failures < ATTEMPTS_AT_MISSING || !hasStatus(error, 404, 410)) throw error;
+    .catch(async (error: unknown) => {
+      if (failures < ATTEMPTS_AT_MISSING || !isRefusal(error)) throw error;
+      const run = (await store.pulls.load(key))?.run;
+      const cause = `the host refused to show the pull request (${describeRefusal(error)})`;
+      // A planned run has jobs of its own, which end it.
+      if (run?.state === 'running' && isUndecided(run))
+        await abandonRun(context, { ...key, generation: run.generation }, context.origin, cause);
+      if (!hasStatus(error, 404, 410)) throw error;
     });
   // After a rename, the old name can come to be another repository's.
   if (pull?.repository.id !== stored.id) return undefined;

@@ -1,6 +1,7 @@
 import { describeCause } from '../../analysis/secrets/masked-errors.js';
-import { hasStatus, Refused } from '../../domain/errors.js';
+import { Refused } from '../../domain/errors.js';
 import { publish } from '../../pull/publish/publish.js';
+import { isRefusal } from '../../pull/publish/refusals.js';
 import type { JobContext } from '../context.js';
 import { openPull } from '../hosts.js';
 import { ATTEMPTS_AT_MISSING, type Jobs } from '../queues.js';
@@ -14,8 +15,7 @@ export async function runPublishJob(context: JobContext, { key }: Jobs['publish'
     openPull(context, known, key.pull, { beforeCreating: context.confirmLock }),
     {
       // A locked conversation, a missing permission, or a pull request that is gone.
-      isFinal: (error) =>
-        error instanceof Refused || (failures >= ATTEMPTS_AT_MISSING && hasStatus(error, 404, 410, 422)),
+      isFinal: (error) => error instanceof Refused || (failures >= ATTEMPTS_AT_MISSING && isRefusal(error)),
       async republish(pull) {
         await store.pulls.note({ ...key, pull }, (record) => void (record.changes += 1));
         await queues.publish({ ...key, pull }, origin);

@@ -241,3 +241,25 @@ test("a webhook names a merge request at the configured address, unless it is th
     'path_with_namespace',
   );
 });
+
+test('a status does not stay running when its merge request can no longer be read', async () => {
+  const request = await open();
+  const check = { head: request.head, externalId: `${request.iid}:1` };
+  await connect().checks?.ensure(check, IN_PROGRESS);
+  gitlab.fail({ request: /^GET .*\/merge_requests\/\d+$/, status: 404 });
+  await expect(connect().checks?.ensure(check, cancelledCheck('it is gone'))).rejects.toMatchObject({
+    status: 404,
+  });
+  expect(request.statuses().at(-1)?.status).toBe('canceled');
+});
+
+test("a push's webhook names both heads", async () => {
+  const request = await open();
+  const { payload } = request.event('update');
+  Object.assign(payload.object_attributes as object, { oldrev: 'a'.repeat(40) });
+  expect(
+    readEvent(payload, { serverUrl: gitlab.webUrl, installation: 'gitlab.test', botId: undefined }),
+  ).toMatchObject({
+    push: { before: 'a'.repeat(40), after: request.head },
+  });
+});

@@ -1,0 +1,45 @@
+import { HostLag, readStatus } from '../../domain/errors.js';
+import type { PullStore } from '../ports/store.js';
+
+/** How long a host may still be carrying out a write that its gateway has given up on. */
+const DOUBT_MS = 20_000;
+const LOOK_AGAIN_MS = 4000;
+
+/**
+ * Creates things that were looked for and not found. While an earlier try at one of them may yet show, it
+ * rejects with `HostLag`, so that the caller looks again.
+ */
+export async function createOnce<Result>(
+  store: PullStore,
+  names: readonly string[],
+  create: () => Promise<Result>,
+): Promise<Result> {
+  await rejectWhileInDoubt(store, names);
+  return noteIfDoubtful(store, names, create);
+}
+
+export async function rejectWhileInDoubt(store: PullStore, names: readonly string[]): Promise<void> {
+  const doubtful = (await store.load())?.doubtfulWrites;
+  const left = Math.max(...names.map((name) => doubtful?.[name] ?? 0)) - Date.now();
+  if (left > 0) throw new HostLag('a write that failed may still show up', Math.min(left, LOOK_AGAIN_MS));
+}
+
+export async function noteIfDoubtful<Result>(
+  store: PullStore,
+  names: readonly string[],
+  create: () => Promise<Result>,
+): Promise<Result> {
+  try {
+    return await create();
+  } catch (error) {
+    // Adapters give a lost connection and a timeout the status 500.
+    if ((readStatus(error) ?? 0) < 500) throw error;
+    const now = Date.now();
+    await store.note((record) => {
+      const standing = Object.entries(record.doubtfulWrites ?? {}).filter(([, until]) => until > now);
+      const added = names.map((name) => [name, now + DOUBT_MS] as const);
+      record.doubtfulWrites = Object.fromEntries([...standing, ...added]);
+    });
+    throw error;
+  }
+}
