@@ -174,17 +174,16 @@ test("a workflow that lacks the permission is told which, and a finding's text i
 });
 
 test('ESC and commands in a path or a finding stay text in the log', async () => {
-  const file_path = '::error::\x1b[2K.lua';
+  const path = '::error::\x1b[2K.lua';
+  // A model is shown such a path in quotes.
+  const file_path = JSON.stringify(path);
   model.script = saying(() => [
     claim('BUG1()', { file_path, title: '\x1b[31m', description: '\x1b[2J ##[error]x' }),
   ]);
-  const { stdout, annotations } = await run(await openPull({ files: { [file_path]: 'BUG1()\n' } }), {
+  const { stdout, annotations } = await run(await openPull({ files: { [path]: 'BUG1()\n' } }), {
     readOnly: true,
   });
-  expect(annotations).toEqual([
-    expect.stringMatching(/^::warning /),
-    expect.stringContaining('file=%3A%3Aerror'),
-  ]);
+  expect(annotations).toEqual([expect.stringMatching(/^::warning /), expect.stringContaining('%3A%3Aerror')]);
   for (const text of ['\x1b', '##[']) expect(stdout).not.toContain(text);
 });
 
@@ -209,8 +208,10 @@ test('a push that GitHub does not show yet is posted once it does', async () => 
   const event = pull.event('synchronize');
   pull.head = pull.previousHead;
   let looks = 0;
-  github.intercept = ({ operationId }) =>
-    void (operationId === 'pulls/get' && ++looks === 3 && (pull.head = pushed));
+  github.intercept = ({ operationId }) => {
+    if (operationId === 'pulls/get' && ++looks === 3) pull.head = pushed;
+    return undefined;
+  };
   const { outputs } = await run(pull, { event });
   github.intercept = undefined;
   expect([outputs.posted, pull.reviewComments.length]).toEqual(['true', 1]);
