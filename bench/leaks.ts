@@ -8,7 +8,7 @@ import { buildHunks } from '../src/domain/file-change.js';
 import { GitComparison } from '../src/git/comparison.js';
 import { Git } from '../src/git/git.js';
 import { commit } from '../src/git/local.js';
-import { readChange } from '../src/review/change.js';
+import { readChange } from '../src/review/change/read-change.js';
 import { isolatedGitEnv, TestRepository } from '../test/stand-ins/repository.js';
 
 const [folder, list] = process.argv.slice(2);

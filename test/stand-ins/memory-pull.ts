@@ -151,6 +151,7 @@ export class MemoryPull {
           comment.place = place;
           comment.thread = { id: comment.id, path: place.file_path, line: place.line_end };
         }
+        return [];
       }),
       editInlineComment: host.serve('editInlineComment', ({ id }, body) => edit(id, body)),
       replyInThread: serveCreating('replyInThread', (threadId, body) => {

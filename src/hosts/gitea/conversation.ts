@@ -14,7 +14,7 @@ import type {
   UserComment,
 } from '../../pull/ports/conversation.js';
 import type { RequestOptions } from '../../pull/ports/host.js';
-import { noneOn } from '../http-status.js';
+import { catchStatus, noneOn } from '../http-status.js';
 import type { GiteaClient } from './client.js';
 import { createDialect } from './dialect.js';
 import { readDiffLines } from './diff.js';
@@ -101,21 +101,24 @@ export class GiteaConversation implements Conversation {
   }
 
   /** A comment stands on one line, under which Gitea shows it, so a range gets its last. */
-  async addInlineComments(head: string, comments: readonly InlineComment[]): Promise<void> {
+  async addInlineComments(head: string, comments: readonly InlineComment[]): Promise<unknown[]> {
     const placed = comments.map(({ file_path, line_end, side, body }) => ({
       path: file_path,
       body,
       new_position: side === 'head' ? line_end : 0,
       old_position: side === 'base' ? line_end : 0,
     }));
+    const errors: unknown[] = [];
     for (const review of splitByLine(placed)) {
       const body = `${plural(review.length, 'finding')} on these lines. The summary comment has the whole review.`;
-      await sendReview(this.client, this.pull, this.options, {
+      const sending = sendReview(this.client, this.pull, this.options, {
         commit_id: head,
         body,
         comments: review,
-      }).catch(noneOn(422));
+      });
+      errors.push(...(await catchStatus(sending, 422)));
     }
+    return errors;
   }
 
   editInlineComment({ id }: PostedComment, body: string): Promise<boolean> {
