@@ -13,7 +13,8 @@ export function reviewerFormat(
 ): AnswerFormat<ReviewerAnswer> {
   const anchorer = new Anchorer(files);
   const explainUnplaced = (claim: Claim): string[] => {
-    const placed = isAtLeast(claim.severity, 'major') ? anchorer.anchor(claim) : claim;
+    if (!isAtLeast(claim.severity, 'major')) return [];
+    const placed = anchorer.anchor(claim);
     return 'reason' in placed
       ? [`"${clip(oneLine(claim.title ?? claim.description), 80)}" (${placed.reason})`]
       : [];

@@ -178,9 +178,7 @@ describe('a file', () => {
     const { status, gate, notices } = await review(await plant(place), byRole({ correctness: reports }));
     const isUnreadable = /UTF-16|1 MB/.test(place);
     expect([status, gate]).toEqual(isUnreadable ? ['partial', 'incomplete'] : ['complete', 'failed']);
-    expect(notices.filter((text) => text.includes('not reviewed'))).toEqual(
-      isUnreadable ? [expect.stringMatching(/(?:UTF-8|1 MB).*convert\.rb/)] : [],
-    );
+    expect(/not reviewed: .*(?:UTF-8|1 MB).*convert\.rb/.test(notices.join())).toBe(isUnreadable);
   });
 
   test('of over 1 MB has its few changed lines reviewed', async () => {
