@@ -9,7 +9,8 @@ import {
   worstFirst,
 } from '../../domain/finding.js';
 import { isSameProblem, sayMuchTheSame } from '../../domain/same-problem.js';
-import { isFromModel, type Pass } from './pass.js';
+import { findBasis } from './basis.js';
+import { type Draft, isFromModel, type Pass } from './pass.js';
 
 /** How much of the remaining doubt goes when an analyzer and a model agree. */
 const AGREEMENT = 0.5;
@@ -21,7 +22,7 @@ export const mergeExactRepeats: Pass = (findings, { workspace }) =>
 export function mergeFindings(
   findings: readonly Finding[],
   isReviewer: (source: string) => boolean,
-): Finding[] {
+): Draft[] {
   const ordered = findings.toSorted(
     (a, b) =>
       b.confidence - a.confidence || worstFirst(a, b) || compareText(JSON.stringify(a), JSON.stringify(b)),
@@ -60,7 +61,7 @@ function hidesCredential(finding: Finding, other: Finding): boolean {
   );
 }
 
-function combine(problem: [Finding, ...Finding[]], isReviewer: (source: string) => boolean): Finding {
+function combine(problem: [Finding, ...Finding[]], isReviewer: (source: string) => boolean): Draft {
   // The change can steer a model, which must not be able to talk down what an analyzer found.
   const [surest] = problem;
   const [kept = surest] = problem
@@ -74,5 +75,6 @@ function combine(problem: [Finding, ...Finding[]], isReviewer: (source: string) 
   const confidence = layersAgree
     ? Number((kept.confidence + (1 - kept.confidence) * AGREEMENT).toFixed(3))
     : kept.confidence;
-  return { ...kept, sources, confidence, also_at: [...places.values()].sort(byPlace) };
+  const basis = findBasis(problem, isReviewer);
+  return { ...kept, basis, sources, confidence, also_at: [...places.values()].sort(byPlace) };
 }

@@ -3,9 +3,12 @@ import type { Finding, Withheld } from '../../domain/finding.js';
 import type { RecordedJob, Run } from '../job.js';
 import type { Plan } from '../tasks.js';
 import type { Workspace } from '../workspace.js';
+import type { Basis } from './basis.js';
 
 /** A finding on its way through the passes. */
 export interface Draft extends EditedFinding {
+  /** Set when repeats are merged, since the rule and sources that are left no longer tell who found what. */
+  basis?: Basis;
   isNote?: boolean;
   /** Why the editor thinks that it may be false. */
   doubt?: string;
@@ -39,6 +42,7 @@ export function isFromModel(source: string, { reviewers }: Workspace): boolean {
 
 /** A draft without what only the passes need. */
 export function finishDraft({
+  basis: _basis,
   isNote: _isNote,
   doubt: _doubt,
   joined: _joined,

@@ -3,12 +3,13 @@ import type { EditedFinding } from '../../domain/editing.js';
 import type { Finding } from '../../domain/finding.js';
 import { scoreRisk } from '../../domain/risk.js';
 import { blocks } from '../../domain/tracking.js';
+import { findBasis } from './basis.js';
 import { isFromModel, type PassContext } from './pass.js';
 
 export interface Stakes {
   /** It is critical, or would hold a gate shut: by its severity, or by its part in the risk score. */
   isDecisive: (finding: Finding) => boolean;
-  /** The editor may not play it down: it is decisive, a secret, or a flow that an analyzer proved. */
+  /** The editor may not play it down: it is decisive, or a security finding that is more than a guess. */
   isProtected: (finding: Finding) => boolean;
 }
 
@@ -20,7 +21,9 @@ export function weighStakes(findings: readonly EditedFinding[], { workspace, pla
     scoreRisk(listRiskFactors(change, plan.reach), findings).score >= config.fail_on_risk;
   const isDecisive = (finding: Finding): boolean =>
     finding.severity === 'critical' || blocks(finding, config) || (isTooRisky && finding.severity !== 'info');
-  const isProven = ({ category, sources }: Finding): boolean =>
-    category === 'security' && !sources.every((source) => isFromModel(source, workspace));
+  const isProven = (finding: Finding): boolean => {
+    const basis = findBasis([finding], (source) => isFromModel(source, workspace));
+    return basis === 'proof' || (basis === 'observation' && finding.category === 'security');
+  };
   return { isDecisive, isProtected: (finding) => isDecisive(finding) || isProven(finding) };
 }

@@ -7,6 +7,7 @@ import type { FileChange } from '../../domain/file-change.js';
 import type { Withheld } from '../../domain/finding.js';
 import type { Verdict } from '../../domain/results.js';
 import { clip, oneLine } from '../../domain/text.js';
+import { findBasis } from './basis.js';
 import { isEvidence } from './evidence.js';
 import { findingPrompt, showAround } from '../prompt-parts/finding-prompt.js';
 import { indexRemovedCode } from '../prompt-parts/moved-code.js';
@@ -50,15 +51,18 @@ const FORMAT: AnswerFormat<Verdict> = {
 };
 
 /**
- * Gives a second look to what is critical, would block, or is in doubt. An analyzer's finding gets one only when
- * it is in doubt, since it was not a guess.
+ * Gives a second look to a guess that is critical or would block, and to what is in doubt. A secret or a proven
+ * flow gets none, since the change could steer the verifier into refuting it.
  */
 export const verifyFindings: Pass = async (findings, context) => {
   const { workspace } = context;
-  if (!workspace.engine.uses.verifier) return findings;
+  // The rules raise suspicions even in a change that is kept from the models.
+  if (!workspace.engine.uses.verifier || !context.plan.withModels) return findings;
+  const isReviewer = (source: string): boolean => isFromModel(source, workspace);
   const { isDecisive } = weighStakes(findings, context);
   const settle = async (finding: Draft): Promise<(Draft | Withheld)[]> => {
-    const isGuess = finding.sources.every((source) => isFromModel(source, workspace));
+    if (findBasis([finding], isReviewer) === 'proof') return [finding];
+    const isGuess = findBasis([finding, ...(finding.joined ?? [])], isReviewer) === 'guess';
     if (!finding.doubt && !(isGuess && isDecisive(finding))) return [finding];
     const outcome = await verify(finding, context);
     if (!('reason' in outcome)) return [outcome];
