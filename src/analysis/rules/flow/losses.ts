@@ -65,8 +65,10 @@ function lostBetween(was: Flow, is: Flow, use: Use, versions: Versions): Protect
 }
 
 /** The less surely something was there for safety, the more must be at stake. */
-function matters(lost: Protection, flow: Flow, { from, pattern }: Use): boolean {
+function matters(lost: Protection, flow: Flow, { from, pattern, hasPrototype }: Use): boolean {
   if (pattern) return lost.key === 'length';
+  // An object that now comes from a helper or a parameter may still have no prototype.
+  if (lost.key === 'dictionary' && !hasPrototype) return false;
   const remains = (least: Protection['strength'], kind?: Protection['kind']): boolean =>
     flow.protections.some((one) => hasStrength(one, least) && (!kind || one.kind === kind));
   if (lost.kind === 'sanitiser' && remains('strong', 'sanitiser')) return false;

@@ -27,6 +27,8 @@ export interface Use {
   protections?: Protection[];
   /** The regular expression that it runs, if that is what makes it a sink. */
   pattern?: Code;
+  /** It writes to an object that is seen to be made with a prototype. */
+  hasPrototype?: boolean;
 }
 
 const ROWS = Object.entries(SINKS).flatMap(([fault, sinks]) =>
@@ -119,10 +121,18 @@ function propertyWrite(code: Code, program: Program): Use {
     twins: from === 'none' ? undefined : SAFE_TWINS['prototype-pollution'],
     code,
     values: keys,
+    hasPrototype: objects.some((value) => isOrdinaryObject(value, program)),
     protections: objects
       .filter(isDictionary)
       .map((site) => ({ ...SHAPES.dictionary, kind: 'sanitiser', key: 'dictionary', site, code: site })),
   };
+}
+
+function isOrdinaryObject(code: Code, program: Program): boolean {
+  if (code.kind === 'object') return code.parts.every(({ name }) => name !== '__proto__');
+  if (code.kind === 'branch' || (code.kind === 'group' && code.name === ''))
+    return code.parts.some((part) => isOrdinaryObject(part, program));
+  return /^(?:new (?:Object|Array)(?:\(\))?|\[\])$/.test(program.readText(code));
 }
 
 /** `object = object[key]`, a `reduce` over keys, or a function that calls itself with `object[key]`. */

@@ -101,8 +101,9 @@ export const REFUSED: Safeguard[] = [
     faults: ['code-injection'],
     strength: 'strong',
   },
+  // With code after its colon, as in `javascript:void(0)`, it is an address that the file uses itself.
   {
-    pattern: /(?<![\w/-])(?:javascript(?=\\?:|\|)|vbscript)/g,
+    pattern: /(?<![\w/-])(?:javascript(?=\\?:(?! ?[\w;])|\|)|vbscript)/g,
     faults: ['xss', 'open-redirect'],
     strength: 'evident',
   },

@@ -11,7 +11,7 @@ export const SKIP_MARKS = matchAny`(pytest.mark|pytest|unittest|this|t).skip thi
 
 /** The start of an assertion, or a helper that is named like one. */
 export const ASSERTS =
-  /(?:^|\.)_?(?:expect|assert|verify|check)\w*$|^assert\.|^t\.(?!test|end|plan|skip)\w+$|\.(?:raises|warns|should)\b/;
+  /(?:^|\.)_?(?:expect|assert|verify|check)\w*$|^expect\.(?:poll|soft|element)$|^assert\.|^t\.(?!test|end|plan|skip)\w+$|\.(?:raises|warns|should)\b/;
 
 /** Assertions that nearly any value passes. */
 export const VAGUE = endingIn`toBeDefined toBeTruthy not.toBe(Null|Undefined) assert(True|IsNotNone) ok truthy exists?`;
