@@ -17,6 +17,7 @@ import { surplus, type Versions } from '../versions.js';
 import { findFilter } from './checks.js';
 import { byName, hasStrength, makesUpFor, type Protection } from './protection.js';
 import { findSanitisers } from './sanitisers.js';
+import { hasSuccessor, isPlainData } from './successors.js';
 import type { Tracer } from './trace.js';
 
 export interface Applied extends Protection {
@@ -39,7 +40,7 @@ export function unprotectedValues(before: Applied[], after: Applied[], versions:
   const fewer = new Set(surplus(before, after, toKey));
   return surplus(before, after, toLocalKey)
     .filter((lost) => fewer.has(lost) && isEdited('base')(lost) && isUnmistakable(lost, before))
-    .filter((lost) => !gained.some((one) => makesUpFor(one, lost)))
+    .filter((lost) => !gained.some((one) => makesUpFor(one, lost)) && !hasSuccessor(lost, versions))
     .flatMap((lost) => atCallers(lost, versions))
     .filter((lost) => !isHandedOver(lost, versions))
     .flatMap((protection) => {
@@ -135,7 +136,7 @@ function remainingUse(lost: Applied, after: readonly Applied[], versions: Versio
     .all('name', 'member', 'index')
     .filter((code) => isReference(code) && findOwner(code) === findOwner(lost.site))
     .filter((code) => !protectedStill.has(code) && versions.head.describeLines(code).first >= first)
-    .filter((code) => lost.kind === 'check' || versions.isNear(lost.site, code))
+    .filter((code) => lost.kind === 'check' || (versions.isNear(lost.site, code) && !isPlainData(code)))
     .sort((a, b) => a.start - b.start);
   return (
     uses.find((code) => paths.has(toDottedPath(code))) ??
