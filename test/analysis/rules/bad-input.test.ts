@@ -77,3 +77,18 @@ describe.each(LANGUAGES)('the rules, on .$extension files', ({ extension, broken
     expect(outcomes).toEqual({ [path]: 'its analysis took too long' });
   });
 });
+
+it('reads TypeScript whose generic overloads have no semicolons', async () => {
+  const overload = lines(
+    '  <',
+    '    K extends string = Key,',
+    '    V extends Row<any> = any,',
+    '  >(',
+    '    key: K',
+    '  ): Store<K, V>',
+    '',
+  );
+  const source = `export interface Getter {\n${overload.repeat(12)}}\napp.get('/', (req) => eval(req.query.code))\n`;
+
+  expect(await outcomesOf({ 'store.ts': source })).toEqual({ 'store.ts': 'code-injection' });
+});

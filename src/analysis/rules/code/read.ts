@@ -3,6 +3,7 @@ import { sum } from '../../../domain/collections.js';
 import { ReviewFailure } from '../../../domain/errors.js';
 import { detectLanguage } from '../../syntax/languages.js';
 import type { Syntax } from '../../syntax/parser.js';
+import type { Code } from './code.js';
 import { JAVASCRIPT } from './javascript.js';
 import { getChildren, Lowering, make } from './lowering.js';
 import { Program } from './program.js';
@@ -12,17 +13,22 @@ import { PYTHON } from './python.js';
 const MAX_LINE_LENGTH = 100_000;
 /** The parser recovers from a slip or from syntax newer than its grammar; past this share it is guessing. */
 const MAX_UNPARSED_SHARE = 0.25;
+/** TypeScript's grammar needs a semicolon between overloads that start with `<`. It takes an indent's place. */
+const BEFORE_GENERIC_SIGNATURE = /[ \t](?=<(?:$|[A-Z]\w*(?: extends |,|>\()))(?<=^[ \t]+)/gm;
 
 export async function readProgram(path: string, lines: readonly string[], syntax: Syntax): Promise<Program> {
   if (lines.some((line) => line.length > MAX_LINE_LENGTH))
     throw new ReviewFailure('it has a line too long to analyse');
   const text = lines.join('\n');
   const language = detectLanguage(path) === 'python' ? 'python' : 'javascript';
-  const root = await syntax.withTree(path, text, (node) => {
-    const code = new Lowering(language === 'python' ? PYTHON : JAVASCRIPT).code(node);
-    if (unparsedLength(node) > text.length * MAX_UNPARSED_SHARE) throw new ReviewFailure('it does not parse');
-    return code ?? make('block', node);
-  });
+  const lower = (source: string): Promise<Code | undefined> =>
+    syntax.withTree(path, source, (node) => {
+      const code =
+        new Lowering(language === 'python' ? PYTHON : JAVASCRIPT).code(node) ?? make('block', node);
+      return unparsedLength(node) > text.length * MAX_UNPARSED_SHARE ? undefined : code;
+    });
+  const root = (await lower(text)) ?? (await lower(text.replace(BEFORE_GENERIC_SIGNATURE, ';')));
+  if (!root) throw new ReviewFailure('it does not parse');
   return new Program(root, text, language);
 }
 

@@ -70,12 +70,18 @@ export function isOpen({ protections, joined }: Flow): boolean {
 }
 
 function isWorthReporting(flow: Flow, { from, fault }: Use): boolean {
-  if (from === 'none') return false;
+  if (from === 'none' || (fault === 'open-redirect' && isReferrer(flow))) return false;
   if (flow.exposure === EXPOSURE.unknown && (from !== 'caller' || isTrusted(flow))) return false;
   if (flow.exposure === EXPOSURE.remote) return true;
   return (
     (from === 'caller' || (from === 'joined' && flow.joined)) && !MEANT_FOR[fault]?.test(describeInput(flow))
   );
+}
+
+/** A redirect to the referrer leads back to where the visitor already was. */
+function isReferrer({ trail: [origin] }: Flow): boolean {
+  const header = origin?.kind === 'call' ? `headers.${origin.parts[1]?.name}` : toDottedPath(origin);
+  return /(?:headers|^request)\.referr?er$/i.test(header);
 }
 
 function isTrusted(flow: Flow): boolean {

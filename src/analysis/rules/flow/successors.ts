@@ -31,10 +31,11 @@ function listOwnImports(program: Program): Code[] {
   return program.all('name').filter((code) => /^(?:\.|[@~]\/)/.test(program.qualified(code)));
 }
 
-/** The value is set as text, or passed apart from its command or query, where an escape would corrupt it. */
+/** The value is set as text, passed apart from its command or query, or is the `root` that confines a path. */
 export function isPlainData(use: Code): boolean {
   const holder = enclosing(use, 'text', 'assign', 'call');
   const taker = holder?.kind === 'text' ? '' : (holder?.parts[0]?.name ?? '');
   const isInList = use.parent?.name === 'array' && use.parent.parent === holder;
-  return TAKES_TEXT.test(taker) || (isInList && TAKES_LIST.test(taker));
+  const isRoot = use.parent?.kind === 'pair' && use.parent.name === 'root';
+  return isRoot || TAKES_TEXT.test(taker) || (isInList && TAKES_LIST.test(taker));
 }

@@ -4,7 +4,7 @@ import { type Problem, quoted } from '../problem.js';
 import { HARMLESS, PROBES, SCREENS } from '../tables/probes.js';
 import { REFUSED } from '../tables/protections.js';
 import type { Versions } from '../versions.js';
-import { findApplications, type Pattern } from './patterns.js';
+import { findApplications, type Pattern, UNKNOWN_PART } from './patterns.js';
 
 /** A pattern that now lets an attack through. `isWhole` says that it described the whole of a value. */
 export function loosened(
@@ -13,6 +13,8 @@ export function loosened(
   isWhole: boolean,
   { head }: Versions,
 ): Problem | undefined {
+  // What a part that is filled in at run time matches cannot be tried.
+  if (`${was.source}${is.source}`.includes(UNKNOWN_PART)) return undefined;
   const applications = findApplications(is, head);
   const [before, after] = [matchedBy(was, PROBES), matchedBy(is, PROBES)];
   const gained = after.filter((probe) => !before.includes(probe));

@@ -14,7 +14,7 @@ const MATCHES = /^(?:test|exec|(?:full)?match(?:All)?|replace(?:All)?|search|spl
 const LOOKS_LIKE_ONE = /^\^.*[*+]|\(\?:/;
 const MAX_NESTING = 6;
 /** Stands for a part that is known only at run time. It matches one rare character, and so adds no fault. */
-const UNKNOWN_PART = '\uE000';
+export const UNKNOWN_PART = '\uE000';
 
 export function patternsIn(program: Program): Pattern[] {
   const compiled = compiledIn(program);

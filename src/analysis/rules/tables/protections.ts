@@ -109,7 +109,7 @@ export const REFUSED: Safeguard[] = [
   },
   { pattern: /(?<![\w/-])data(?=:$|[|)])/g, faults: ['xss', 'open-redirect'], strength: 'strong' },
   {
-    pattern: /^[/\\]?\.\.[/\\]?$|(?<!\\\.)\\\.\\\.(?!\\\.)|%2e/gi,
+    pattern: /^[/\\]?\.\.[/\\]?$|(?<!\\\.)\\\.\\\.(?!\\\.)|\\\.\{(?:1,)?2,?\}|%2e/gi,
     faults: ['path-traversal'],
     strength: 'evident',
   },
