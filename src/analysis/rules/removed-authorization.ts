@@ -20,14 +20,7 @@ export function removedAuthorization(versions: Versions): Problem[] {
   return surplus(before, after, ({ name }) => name).flatMap(({ check, name }): Problem[] => {
     const subject = name ? guarded.find((code) => describeCode(code) === name) : undefined;
     const isKept = after.some((gate) => gate.name === name && gate.check.name === check.name);
-    if (
-      !subject ||
-      isKept ||
-      isListed(check, subject, head) ||
-      !versions.isEdited('base', check) ||
-      AUTHORIZATION.test(name)
-    )
-      return [];
+    if (!subject || isKept || !versions.isEdited('base', check) || AUTHORIZATION.test(name)) return [];
     const { first } = head.describeLines(subject);
     return [
       {
@@ -42,13 +35,6 @@ export function removedAuthorization(versions: Versions): Problem[] {
       },
     ];
   });
-}
-
-/** The route is now given a list of middleware, with the check in it. */
-function isListed(check: Code, route: Code, program: Program): boolean {
-  return within(route, ({ kind }) => kind !== 'function')
-    .map((part) => program.resolveValue(part))
-    .some((list) => list.name === 'array' && within(list).some(({ name }) => name === check.name));
 }
 
 function gatesIn(program: Program): Gate[] {

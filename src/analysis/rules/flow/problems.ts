@@ -8,9 +8,8 @@ import type { Versions } from '../versions.js';
 import { createBudget } from './budget.js';
 import { downgrade, newFlow, pairUses, type TracedUse } from './compare.js';
 import { type Loss, lostProtection } from './losses.js';
-import { hasSuccessor } from './successors.js';
 import { type Flow, Tracer } from './trace.js';
-import { type Applied, appliedIn, unprotectedValues } from './unprotected.js';
+import { type Applied, appliedIn, isNowImported, unprotectedValues } from './unprotected.js';
 import { matchesIn, usesIn } from './uses.js';
 import { linesOfUse, openFlow, removedGuard, unprotectedValue } from './wording.js';
 
@@ -93,7 +92,7 @@ function tracedUses(tracer: Tracer, withMatches: boolean, budget: (sink: Code) =
 
 function judge(was: TracedUse | undefined, use: TracedUse, versions: Versions): Hit | undefined {
   const loss = was && lostProtection(was, use, versions);
-  if (loss && hasSuccessor(loss.protection, versions)) return undefined;
+  if (loss && isNowImported(loss.protection, versions)) return undefined;
   if (loss) return { use, flow: loss.flow, loss, problem: removedGuard(use, loss, versions) };
   const replaced = downgrade(was, use, versions);
   const flow = newFlow(was, use, versions) ?? replaced?.flow;

@@ -11,13 +11,13 @@ import {
   findRoot,
   within,
 } from '../code/code.js';
-import { ESCAPED, SANITISERS } from '../tables/protections.js';
+import type { Program } from '../code/program.js';
+import { ESCAPED, PLAIN_DATA, SANITISERS } from '../tables/protections.js';
 import { PLAIN_CALLS } from '../tables/sources.js';
 import { surplus, type Versions } from '../versions.js';
 import { findFilter } from './checks.js';
 import { byName, hasStrength, makesUpFor, type Protection } from './protection.js';
 import { findSanitisers } from './sanitisers.js';
-import { hasSuccessor, isPlainData } from './successors.js';
 import type { Tracer } from './trace.js';
 
 export interface Applied extends Protection {
@@ -40,13 +40,20 @@ export function unprotectedValues(before: Applied[], after: Applied[], versions:
   const fewer = new Set(surplus(before, after, toKey));
   return surplus(before, after, toLocalKey)
     .filter((lost) => fewer.has(lost) && isEdited('base')(lost) && isUnmistakable(lost, before))
-    .filter((lost) => !gained.some((one) => makesUpFor(one, lost)) && !hasSuccessor(lost, versions))
+    .filter((lost) => !gained.some((one) => makesUpFor(one, lost)) && !isNowImported(lost, versions))
     .flatMap((lost) => atCallers(lost, versions))
     .filter((lost) => !isHandedOver(lost, versions))
     .flatMap((protection) => {
       const use = remainingUse(protection, after, versions);
       return use ? [{ protection, use }] : [];
     });
+}
+
+/** The function or the constant that held it has moved to another file. */
+export function isNowImported({ code }: Protection, { base, head }: Versions): boolean {
+  const isImported = (program: Program, name: string): boolean =>
+    program.all('name').some((use) => use.name === name && /^[.@~]/.test(program.qualified(use)));
+  return [findOwner(code), getLabel(code)].some((name) => isImported(head, name) && !isImported(base, name));
 }
 
 /** A protection whose whole function is gone is missed where that function was called. */
@@ -123,6 +130,12 @@ function isHandedOver({ site, subjects }: Applied, versions: Versions): boolean 
     .filter((call) => versions.isNear(site, call) && !known.has(getCallee(call)))
     .filter((call) => !PLAIN_CALLS.test(head.qualified(call.parts[0])))
     .some(mentions);
+}
+
+function isPlainData(use: Code): boolean {
+  const holder = enclosing(use, 'text', 'assign', 'call');
+  const place = use.parent === holder ? '' : use.parent?.name;
+  return holder?.kind !== 'text' && PLAIN_DATA.test(`${holder?.parts[0]?.name}:${place}`);
 }
 
 function remainingUse(lost: Applied, after: readonly Applied[], versions: Versions): Code | undefined {

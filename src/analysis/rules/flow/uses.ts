@@ -31,6 +31,7 @@ export interface Use {
   hasPrototype?: boolean;
 }
 
+const ORDINARY_OBJECT = /(?:^|[|?:] )(?:\{(?![^]*__proto__)|\[|new (?:Object|Array)\b)/;
 const ROWS = Object.entries(SINKS).flatMap(([fault, sinks]) =>
   sinks.map((sink) => ({ ...sink, fault: fault as Fault })),
 );
@@ -121,18 +122,11 @@ function propertyWrite(code: Code, program: Program): Use {
     twins: from === 'none' ? undefined : SAFE_TWINS['prototype-pollution'],
     code,
     values: keys,
-    hasPrototype: objects.some((value) => isOrdinaryObject(value, program)),
+    hasPrototype: objects.some((value) => ORDINARY_OBJECT.test(program.readText(value))),
     protections: objects
       .filter(isDictionary)
       .map((site) => ({ ...SHAPES.dictionary, kind: 'sanitiser', key: 'dictionary', site, code: site })),
   };
-}
-
-function isOrdinaryObject(code: Code, program: Program): boolean {
-  if (code.kind === 'object') return code.parts.every(({ name }) => name !== '__proto__');
-  if (code.kind === 'branch' || (code.kind === 'group' && code.name === ''))
-    return code.parts.some((part) => isOrdinaryObject(part, program));
-  return /^(?:new (?:Object|Array)(?:\(\))?|\[\])$/.test(program.readText(code));
 }
 
 /** `object = object[key]`, a `reduce` over keys, or a function that calls itself with `object[key]`. */

@@ -10,9 +10,6 @@ export const PROBES = [
 /** Harmless texts. A pattern that looks for attacks matches none of them. */
 export const HARMLESS = ['a', 'a1', 'A'];
 
-/**
- * The name of a pattern, or of the function around it, that says that it looks for attacks. One that finds what is
- * already escaped, or undoes that, does not.
- */
+/** The name of a pattern, or of the function around it, that says that it looks for attacks. */
 export const SCREENS =
   /unescaped|(?<!un)escap(?!ed)|saniti[sz]|unsafe|invalid|illegal|forbid|danger|(?:black|deny|block)_?list|xss|travers/i;

@@ -221,3 +221,7 @@ export const ESCAPED = /^(?:&(?:lt|gt|quot|apos|#x?[\da-f]+);|''|""|'\\''|\\(?:[
 
 /** Calls that throw when their argument is unfit, and so guard what follows without a condition. */
 export const ASSERTIONS = /^_?(?:assert|validate|verify|ensure|check)/i;
+
+/** Where a value needs no escape, as `taker:place`: set as text, in a list of arguments, or as a path's root. */
+export const PLAIN_DATA =
+  /^(?:textContent|innerText|createTextNode|URLSearchParams):|^(?:query|execute|execFile\w*|spawn\w*|run|check_\w+|Popen):array$|:root$/;

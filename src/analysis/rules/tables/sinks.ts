@@ -176,7 +176,3 @@ export const SAFE_TWINS: Partial<Record<Fault, RegExp>> = {
   'data-exposure': matchAny`from alloc`,
   'prototype-pollution': matchAny`set`,
 };
-
-/** Properties and calls that take a value as plain data, and calls that take each element of a list so. */
-export const TAKES_TEXT = matchAny`textContent innerText createTextNode URLSearchParams`;
-export const TAKES_LIST = matchAny`query execute (execFile|spawn|execa)(Sync)? run check_call check_output Popen`;
