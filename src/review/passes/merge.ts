@@ -2,7 +2,8 @@ import { CREDENTIAL_RULE } from '../../analysis/secrets/analyzer.js';
 import { groupBy, unique } from '../../domain/collections.js';
 import { byPlace, compareText, type Finding, withFreeId, worstFirst } from '../../domain/finding.js';
 import { isSameProblem, sayMuchTheSame } from '../../domain/same-problem.js';
-import { isFromModel, type Pass } from './pass.js';
+import { findBasis } from './basis.js';
+import { type Draft, isFromModel, type Pass } from './pass.js';
 
 /** How much of the remaining doubt goes when an analyzer and a model agree. */
 const AGREEMENT = 0.5;
@@ -14,7 +15,7 @@ export const mergeExactRepeats: Pass = (findings, { workspace }) =>
 export function mergeFindings(
   findings: readonly Finding[],
   isReviewer: (source: string) => boolean,
-): Finding[] {
+): Draft[] {
   const ordered = findings.toSorted(
     (a, b) =>
       b.confidence - a.confidence || worstFirst(a, b) || compareText(JSON.stringify(a), JSON.stringify(b)),
@@ -58,7 +59,7 @@ function hidesCredential(finding: Finding, other: Finding): boolean {
   );
 }
 
-function combine(problem: [Finding, ...Finding[]], isReviewer: (source: string) => boolean): Finding {
+function combine(problem: [Finding, ...Finding[]], isReviewer: (source: string) => boolean): Draft {
   // No merge lowers a severity.
   const [kept = problem[0]] = problem.toSorted(worstFirst);
   const sources = unique(problem.flatMap((finding) => finding.sources));
@@ -69,5 +70,6 @@ function combine(problem: [Finding, ...Finding[]], isReviewer: (source: string) 
   const confidence = layersAgree
     ? Number((kept.confidence + (1 - kept.confidence) * AGREEMENT).toFixed(3))
     : kept.confidence;
-  return { ...kept, sources, confidence, also_at: [...places.values()].sort(byPlace) };
+  const basis = findBasis(problem, isReviewer);
+  return { ...kept, basis, sources, confidence, also_at: [...places.values()].sort(byPlace) };
 }

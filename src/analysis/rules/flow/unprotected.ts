@@ -11,7 +11,8 @@ import {
   findRoot,
   within,
 } from '../code/code.js';
-import { ESCAPED, SANITISERS } from '../tables/protections.js';
+import type { Program } from '../code/program.js';
+import { ESCAPED, PLAIN_DATA, SANITISERS } from '../tables/protections.js';
 import { PLAIN_CALLS } from '../tables/sources.js';
 import { surplus, type Versions } from '../versions.js';
 import { findFilter } from './checks.js';
@@ -39,13 +40,20 @@ export function unprotectedValues(before: Applied[], after: Applied[], versions:
   const fewer = new Set(surplus(before, after, toKey));
   return surplus(before, after, toLocalKey)
     .filter((lost) => fewer.has(lost) && isEdited('base')(lost) && isUnmistakable(lost, before))
-    .filter((lost) => !gained.some((one) => makesUpFor(one, lost)))
+    .filter((lost) => !gained.some((one) => makesUpFor(one, lost)) && !isNowImported(lost, versions))
     .flatMap((lost) => atCallers(lost, versions))
     .filter((lost) => !isHandedOver(lost, versions))
     .flatMap((protection) => {
       const use = remainingUse(protection, after, versions);
       return use ? [{ protection, use }] : [];
     });
+}
+
+/** The function or the constant that held it has moved to another file. */
+export function isNowImported({ code }: Protection, { base, head }: Versions): boolean {
+  const isImported = (program: Program, name: string): boolean =>
+    program.all('name').some((use) => use.name === name && /^[.@~]/.test(program.qualified(use)));
+  return [findOwner(code), getLabel(code)].some((name) => isImported(head, name) && !isImported(base, name));
 }
 
 /** A protection whose whole function is gone is missed where that function was called. */
@@ -124,6 +132,12 @@ function isHandedOver({ site, subjects }: Applied, versions: Versions): boolean 
     .some(mentions);
 }
 
+function isPlainData(use: Code): boolean {
+  const holder = enclosing(use, 'text', 'assign', 'call');
+  const place = use.parent === holder ? '' : use.parent?.name;
+  return holder?.kind !== 'text' && PLAIN_DATA.test(`${holder?.parts[0]?.name}:${place}`);
+}
+
 function remainingUse(lost: Applied, after: readonly Applied[], versions: Versions): Code | undefined {
   const paths = new Set(lost.subjects.map(toDottedPath).filter((path) => path !== 'this'));
   const { first } = versions.inHead(lost.site);
@@ -135,7 +149,7 @@ function remainingUse(lost: Applied, after: readonly Applied[], versions: Versio
     .all('name', 'member', 'index')
     .filter((code) => isReference(code) && findOwner(code) === findOwner(lost.site))
     .filter((code) => !protectedStill.has(code) && versions.head.describeLines(code).first >= first)
-    .filter((code) => lost.kind === 'check' || versions.isNear(lost.site, code))
+    .filter((code) => lost.kind === 'check' || (versions.isNear(lost.site, code) && !isPlainData(code)))
     .sort((a, b) => a.start - b.start);
   return (
     uses.find((code) => paths.has(toDottedPath(code))) ??

@@ -27,8 +27,11 @@ export interface Use {
   protections?: Protection[];
   /** The regular expression that it runs, if that is what makes it a sink. */
   pattern?: Code;
+  /** It writes to an object that is seen to be made with a prototype. */
+  hasPrototype?: boolean;
 }
 
+const ORDINARY_OBJECT = /(?:^|[|?:] )(?:\{(?![^]*__proto__)|\[|new (?:Object|Array)\b)/;
 const ROWS = Object.entries(SINKS).flatMap(([fault, sinks]) =>
   sinks.map((sink) => ({ ...sink, fault: fault as Fault })),
 );
@@ -119,6 +122,7 @@ function propertyWrite(code: Code, program: Program): Use {
     twins: from === 'none' ? undefined : SAFE_TWINS['prototype-pollution'],
     code,
     values: keys,
+    hasPrototype: objects.some((value) => ORDINARY_OBJECT.test(program.readText(value))),
     protections: objects
       .filter(isDictionary)
       .map((site) => ({ ...SHAPES.dictionary, kind: 'sanitiser', key: 'dictionary', site, code: site })),

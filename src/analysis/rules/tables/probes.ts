@@ -12,4 +12,4 @@ export const HARMLESS = ['a', 'a1', 'A'];
 
 /** The name of a pattern, or of the function around it, that says that it looks for attacks. */
 export const SCREENS =
-  /escap|saniti[sz]|unsafe|invalid|illegal|forbid|danger|(?:black|deny|block)_?list|xss|travers/i;
+  /unescaped|(?<!un)escap(?!ed)|saniti[sz]|unsafe|invalid|illegal|forbid|danger|(?:black|deny|block)_?list|xss|travers/i;

@@ -101,14 +101,15 @@ export const REFUSED: Safeguard[] = [
     faults: ['code-injection'],
     strength: 'strong',
   },
+  // With code after its colon, as in `javascript:void(0)`, it is an address that the file uses itself.
   {
-    pattern: /(?<![\w/-])(?:javascript(?=\\?:|\|)|vbscript)/g,
+    pattern: /(?<![\w/-])(?:javascript(?=\\?:(?! ?[\w;])|\|)|vbscript)/g,
     faults: ['xss', 'open-redirect'],
     strength: 'evident',
   },
   { pattern: /(?<![\w/-])data(?=:$|[|)])/g, faults: ['xss', 'open-redirect'], strength: 'strong' },
   {
-    pattern: /^[/\\]?\.\.[/\\]?$|(?<!\\\.)\\\.\\\.(?!\\\.)|%2e/gi,
+    pattern: /^[/\\]?\.\.[/\\]?$|(?<!\\\.)\\\.\\\.(?!\\\.)|\\\.\{(?:1,)?2,?\}|%2e/gi,
     faults: ['path-traversal'],
     strength: 'evident',
   },
@@ -220,3 +221,7 @@ export const ESCAPED = /^(?:&(?:lt|gt|quot|apos|#x?[\da-f]+);|''|""|'\\''|\\(?:[
 
 /** Calls that throw when their argument is unfit, and so guard what follows without a condition. */
 export const ASSERTIONS = /^_?(?:assert|validate|verify|ensure|check)/i;
+
+/** Where a value needs no escape, as `taker:place`: set as text, in a list of arguments, or as a path's root. */
+export const PLAIN_DATA =
+  /^(?:textContent|innerText|createTextNode|URLSearchParams):|^(?:query|execute|execFile\w*|spawn\w*|run|check_\w+|Popen):array$|:root$/;
