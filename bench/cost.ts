@@ -1,7 +1,7 @@
 // Estimates what a review costs at the default models' prices: `tsx bench/cost.ts CASES REPOS [ROUNDS...]`.
 import '../test/stand-ins/loopback-only.js';
-import { percent, table } from '../src/cli/layout.js';
 import { amount } from '../src/cli/eval/phrases.js';
+import { percent, table } from '../src/cli/layout.js';
 import { DEFAULT_MODELS } from '../src/config/engine-settings.js';
 import { groupBy, sum } from '../src/domain/collections.js';
 import { UsageError } from '../src/domain/errors.js';

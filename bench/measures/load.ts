@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import { logTo } from '../../src/cli/context.js';
 import { median } from '../../src/eval/statistics.js';
 import { withOpenStore } from '../../src/store/open-store.js';
-import { logTo } from '../../src/cli/context.js';
 import type { StandInPull } from '../../test/stand-ins/github/index.js';
 import type { Deployment } from '../../test/support/deployment.js';
 import { eventually } from '../../test/support/eventually.js';

@@ -1,7 +1,7 @@
 import { getInput, getMultilineInput } from '@actions/core';
 import { z } from 'zod';
-import type { Thresholds } from '../config/thresholds.js';
 import { type EngineSettings, readEngineSettings } from '../config/engine-settings.js';
+import type { Thresholds } from '../config/thresholds.js';
 import { readTextFile, Variables } from '../config/variables.js';
 import { choice } from '../config/yaml-file.js';
 import { UsageError } from '../domain/errors.js';

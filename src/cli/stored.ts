@@ -3,9 +3,9 @@ import { Variables, withDotenv } from '../config/variables.js';
 import { UsageError } from '../domain/errors.js';
 import { qualifyName } from '../domain/repository.js';
 import { some } from '../domain/text.js';
+import { withOpenStore } from '../store/open-store.js';
 import type { KnownRepository } from '../store/repositories.js';
 import type { Store } from '../store/store.js';
-import { withOpenStore } from '../store/open-store.js';
 import { type Context, DEFAULT_DOTENV, EXIT, logTo } from './context.js';
 
 /** Does a command's work on what the service has stored. */

@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import { probeServer } from '../agent/mcp/probe.js';
+import { readEngineSettings } from '../config/engine-settings.js';
 import { CONFIG_PATHS, repositoryConfigSchema } from '../config/repository.js';
 import { readTextFile, Variables } from '../config/variables.js';
 import { parseYaml } from '../config/yaml-file.js';
+import { fail, ok, type Diagnosis, warn } from '../domain/diagnosis.js';
 import { describeError } from '../domain/errors.js';
 import type { Logger } from '../domain/logger.js';
 import { BUILT_IN_REVIEWERS, OTHER_ROLES, UNRESERVED_ROLES } from '../domain/reviewers.js';
@@ -10,11 +12,9 @@ import type { Environment } from '../git/git.js';
 import { readServedHosts } from '../hosts/registry.js';
 import type { RateLimiter } from '../pull/ports/host.js';
 import { readServiceSettings } from '../service/settings.js';
-import { readEngineSettings } from '../config/engine-settings.js';
 import { checkGit } from './git.js';
 import { checkModel, modelsInUse } from './model.js';
 import { checkRedis } from './redis.js';
-import { fail, ok, type Diagnosis, warn } from '../domain/diagnosis.js';
 
 export interface Checkup {
   subject: string;

@@ -1,6 +1,6 @@
 import { execa } from 'execa';
-import type { Environment } from '../git/git.js';
 import { fail, isAtLeastVersion, ok, type Diagnosis } from '../domain/diagnosis.js';
+import type { Environment } from '../git/git.js';
 
 /** The first that takes configuration from the environment, which keeps tokens off the command line. */
 const OLDEST = '2.31';

@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import { describeModel } from '../agent/catalog.js';
+import { strictObject } from '../agent/findings-format.js';
 import { MemoryLedger } from '../agent/memory-ledger.js';
 import { ModelAgent } from '../agent/model-agent.js';
 import type { Endpoint } from '../config/engine-settings.js';
-import { describeModel } from '../agent/catalog.js';
 import type { OperatorConfig } from '../config/operator.js';
 import type { AnswerFormat, Tool } from '../domain/agent.js';
 import { unique } from '../domain/collections.js';
+import { fail, ok, type Diagnosis, warn } from '../domain/diagnosis.js';
 import { ReviewFailure } from '../domain/errors.js';
 import { LIMITS } from '../domain/limits.js';
-import { strictObject } from '../agent/findings-format.js';
 import { RecordedJob } from '../review/job.js';
-import { fail, ok, type Diagnosis, warn } from '../domain/diagnosis.js';
 
 const ROLE = 'doctor';
 /** About the prompt of a full shard. The whole of a large window would cost too much to try. */

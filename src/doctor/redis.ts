@@ -1,7 +1,7 @@
 import type { StorageSettings } from '../config/storage-settings.js';
+import { fail, isAtLeastVersion, ok, type Diagnosis, warn } from '../domain/diagnosis.js';
 import type { Logger } from '../domain/logger.js';
 import { withOpenStore } from '../store/open-store.js';
-import { fail, isAtLeastVersion, ok, type Diagnosis, warn } from '../domain/diagnosis.js';
 
 const OLDEST = '6.2';
 

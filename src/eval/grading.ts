@@ -16,8 +16,8 @@ import { askGrader, GRADER } from './grader.js';
 import { blindFindings, explainGap, type GradedCase, type Grading, type Problem } from './grades.js';
 import { runInParallel } from './in-parallel.js';
 import type { Result } from './result.js';
-import { explainNoModel } from './setup.js';
 import { digestCase, type EvalSetup } from './run-case.js';
+import { explainNoModel } from './setup.js';
 import type { Suite } from './suite.js';
 
 export interface GradingPlan {

@@ -1,6 +1,6 @@
 import { groupBy, sum, unique } from '../domain/collections.js';
-import type { Usage } from '../domain/trace.js';
 import { BUILT_IN_REVIEWERS } from '../domain/reviewers.js';
+import type { Usage } from '../domain/trace.js';
 import {
   type Accuracy,
   computeAccuracy,

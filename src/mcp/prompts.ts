@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { SEVERITIES } from '../domain/finding.js';
 import { choice } from '../config/yaml-file.js';
+import { SEVERITIES } from '../domain/finding.js';
 
 const MOST_ROUNDS = 5;
 

@@ -1,6 +1,6 @@
 import { type Thresholds, withThresholds } from '../config/thresholds.js';
-import { recallEarlierReviews } from '../domain/tracking.js';
 import type { Comparison } from '../domain/snapshot.js';
+import { recallEarlierReviews } from '../domain/tracking.js';
 import type { Commits } from '../git/cache.js';
 import type { Engine } from '../review/engine.js';
 import { type InProcessOptions, type Reviewed, reviewInProcess } from '../review/in-process.js';

@@ -1,6 +1,6 @@
+import type { Dialect } from '../domain/dialect.js';
 import type { Finding, Place } from '../domain/finding.js';
 import { collapse, type Group } from '../domain/groups.js';
-import type { Dialect } from '../domain/dialect.js';
 import { some } from '../domain/text.js';
 import {
   findDecidingVote,

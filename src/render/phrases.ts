@@ -1,7 +1,7 @@
 import { type Finding, type Place, SEVERITIES } from '../domain/finding.js';
 import type { Report, Risk } from '../domain/report.js';
-import type { Usage } from '../domain/trace.js';
 import { plural } from '../domain/text.js';
+import type { Usage } from '../domain/trace.js';
 import type { FindingState } from '../domain/tracking.js';
 
 // Words that every format shares. They are plain text, and hold nothing that a user wrote.

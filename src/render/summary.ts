@@ -1,7 +1,7 @@
 import { groupBy, unique } from '../domain/collections.js';
+import type { Dialect } from '../domain/dialect.js';
 import { byPlace, type Finding, type Place, SEVERITIES } from '../domain/finding.js';
 import { collapse, type Group, groupFindings } from '../domain/groups.js';
-import type { Dialect } from '../domain/dialect.js';
 import type { Report } from '../domain/report.js';
 import { clip, plural } from '../domain/text.js';
 import {

@@ -1,8 +1,8 @@
 import { groupFindings } from '../domain/groups.js';
 import type { Review } from '../domain/report.js';
 import { isRefusal } from '../pull/publish/refusals.js';
-import { recordFailure } from '../pull/record-review.js';
 import { isRunning, type PullRecord } from '../pull/record.js';
+import { recordFailure } from '../pull/record-review.js';
 import { ensureRules } from '../pull/settings.js';
 import type { ReviewKey } from '../store/keys.js';
 import type { Service } from './context.js';

@@ -1,10 +1,10 @@
 import { setMaxListeners } from 'node:events';
+import { describeCause } from '../analysis/secrets/masked-errors.js';
 import { ReviewFailure } from '../domain/errors.js';
 import type { Logger } from '../domain/logger.js';
 import type { Workspace } from '../review/workspace.js';
 import type { Brief } from '../store/blackboard.js';
 import { reviewId, type ReviewKey } from '../store/keys.js';
-import { describeCause } from '../analysis/secrets/masked-errors.js';
 
 /** How often a review that is being worked on is checked for having been overtaken. */
 const WATCH_MS = 500;

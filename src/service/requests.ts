@@ -1,7 +1,7 @@
+import { blankRecord, requestRun } from '../pull/runs.js';
 import type { PullKey } from '../store/keys.js';
 import type { Service } from './context.js';
 import type { Origin } from './queues.js';
-import { blankRecord, requestRun } from '../pull/runs.js';
 
 /** Has a pull request's present head reviewed again. `id` names the request, so that it counts once. */
 export async function requestReview(

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DelayedError, type Job, Worker } from 'bullmq';
+import { describeCause } from '../analysis/secrets/masked-errors.js';
 import { RetryLater } from '../domain/errors.js';
 import { KEYS } from '../store/keys.js';
 import type { JobContext, WorkerContext } from './context.js';
@@ -10,7 +11,6 @@ import { runPrepareJob } from './jobs/prepare.js';
 import { runPublishJob } from './jobs/publish.js';
 import { runTaskJob } from './jobs/task.js';
 import { backoffMs, type JobData, type Jobs, QUEUE_NAMES, type QueueName } from './queues.js';
-import { describeCause } from '../analysis/secrets/masked-errors.js';
 
 /** A dead worker's jobs are taken over within the sum of these. */
 const LOCK_MS = 15_000;

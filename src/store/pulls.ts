@@ -1,7 +1,7 @@
 import type { Redis } from 'ioredis';
+import { hasReactionsToRead, isRunning, isSettled, type PullRecord } from '../pull/record.js';
 import { KEYS, pullId, type PullKey, type ReviewKey, type Scope } from './keys.js';
 import { Learning } from './learning.js';
-import { hasReactionsToRead, isRunning, isSettled, type PullRecord } from '../pull/record.js';
 import { RepositorySpace, type Write } from './repository-space.js';
 import { secondsFor } from './retention.js';
 

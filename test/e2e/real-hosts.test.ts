@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { recordFailure } from '../../src/pull/record-review.js';
-import type { StandInPull } from '../stand-ins/github/index.js';
 import { toScope } from '../../src/store/keys.js';
+import type { StandInPull } from '../stand-ins/github/index.js';
 import { eventually } from '../support/eventually.js';
 import { fault, filler, source } from '../support/planted.js';
 import {

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { parseAddress } from '../../src/hosts/address.js';
 import { Variables } from '../../src/config/variables.js';
 import type { Report } from '../../src/domain/report.js';
+import { parseAddress } from '../../src/hosts/address.js';
 import { modelSettings } from '../api/shop.js';
 import { GitHubStandIn, type StandInPull } from '../stand-ins/github/index.js';
 import { ModelStandIn } from '../stand-ins/model/index.js';

@@ -1,11 +1,11 @@
 import { brotliCompressSync, constants } from 'node:zlib';
 import { expect, test } from '@jest/globals';
-import { packState, STATE_ROOM, unpackState } from '../../src/store/summary-state.js';
 import { digest } from '../../src/domain/digest.js';
 import type { TrackedFinding, Tracking } from '../../src/domain/tracking.js';
 import { gitLabDialect } from '../../src/hosts/gitlab/dialect.js';
 import { writeSummary } from '../../src/pull/publish/summary.js';
 import { SUMMARY_ROOM } from '../../src/render/summary.js';
+import { packState, STATE_ROOM, unpackState } from '../../src/store/summary-state.js';
 
 const SHA = 'a'.repeat(40);
 const AT = '2026-01-02T03:04:05Z';

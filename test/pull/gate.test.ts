@@ -1,8 +1,8 @@
 import { describe, expect, test } from '@jest/globals';
 import { decidePullGate } from '../../src/pull/gate.js';
 import { recordFailure } from '../../src/pull/record-review.js';
-import { ensureRules } from '../../src/pull/settings.js';
 import { blankRecord, followPull } from '../../src/pull/runs.js';
+import { ensureRules } from '../../src/pull/settings.js';
 import { CLEAN, FAULTY, GATED, openPull, type TestPull, TestRepo } from './rig.js';
 
 async function decide(pull: TestPull): Promise<string> {

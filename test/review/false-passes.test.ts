@@ -225,6 +225,16 @@ describe('a file', () => {
     ]);
   });
 
+  test.each([
+    ['test/proxy.rb', 'minor'],
+    ['lib/proxy.rb', 'critical'],
+  ])('at %s with a password in a URL gets a %s finding', async (path, severity) => {
+    const change = await rig.change(BASE, {
+      [path]: `PROXY = 'https://ops:${'q8Zr'}4mWk2vLx@proxy.shop.net'\n`,
+    });
+    expect((await review(change, byRole({}))).findings).toMatchObject([{ severity }]);
+  });
+
   test("that is a notebook is reviewed without its cells' outputs", async () => {
     const notebook = (code: string, image: string): string =>
       JSON.stringify(

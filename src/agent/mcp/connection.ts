@@ -8,8 +8,8 @@ import {
   McpError,
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
-import { follower } from '../../domain/signals.js';
 import type { JsonSchema } from '../../domain/agent.js';
+import { follower } from '../../domain/signals.js';
 import { diagnose, hasCode } from './diagnose.js';
 import type { Launch } from './launch.js';
 import { ServerFailure } from './server-failure.js';

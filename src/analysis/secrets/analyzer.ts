@@ -6,6 +6,9 @@ import { isTestPath } from '../paths.js';
 
 export const CREDENTIAL_RULE = 'hardcoded-secret';
 
+/** No vendor issues these, so in a test they were nearly always made for it. */
+const MADE_FOR_TESTS = ['password in a URL', 'private key'];
+
 export const secretScanner: Analyzer = {
   name: 'secrets',
   readsEverything: true,
@@ -32,7 +35,11 @@ function addedSecrets(file: FileChange): Claim[] {
         source: secretScanner.name,
         category: 'security',
         rule: CREDENTIAL_RULE,
-        severity: certain ? 'critical' : 'major',
+        severity: certain
+          ? 'critical'
+          : isExample && MADE_FOR_TESTS.includes(secret.kind)
+            ? 'minor'
+            : 'major',
         confidence: certain ? 0.95 : 0.7,
         title: `Credential committed (${secret.kind})`,
         description:

@@ -6,8 +6,8 @@ import { isGeneratedPath, isVendoredPath } from '../paths.js';
 import { detectFamily, findTaggedLanguage, SOURCE_EXTENSIONS } from '../syntax/languages.js';
 import { isDistinctive } from './by-name.js';
 import { inOnePackage, modulePath, sharedFolders } from './modules.js';
-import type { Definition } from './outline/outline.js';
 import { wordsIn } from './names.js';
+import type { Definition } from './outline/outline.js';
 import type { Target } from './targets.js';
 
 /**

@@ -1,7 +1,7 @@
+import { unique } from '../../domain/collections.js';
 import { compareText } from '../../domain/finding.js';
 import type { Snapshot } from '../../domain/snapshot.js';
 import type { SymbolGraph, SymbolSite } from '../../domain/symbols.js';
-import { unique } from '../../domain/collections.js';
 import { isTestPath } from '../paths.js';
 import { SOURCE_EXTENSIONS } from '../syntax/languages.js';
 import { isHandwritten, withinBytes } from './candidates.js';

@@ -1,10 +1,10 @@
+import { describeCause } from '../../analysis/secrets/masked-errors.js';
 import { listSettingWarnings } from '../../config/setting-warnings.js';
 import { withDotenv } from '../../config/variables.js';
-import { plural } from '../../domain/text.js';
 import { checkConfigFile, listCheckups } from '../../doctor/checkups.js';
 import { fail, warn } from '../../domain/diagnosis.js';
+import { plural } from '../../domain/text.js';
 import { visible } from '../../render/markdown.js';
-import { describeCause } from '../../analysis/secrets/masked-errors.js';
 import { type Context, DEFAULT_DOTENV, EXIT, logTo } from '../context.js';
 
 export interface DoctorOptions {

@@ -5,10 +5,10 @@ import { checkComparable, compare } from '../../eval/compare.js';
 import type { Grading } from '../../eval/grades.js';
 import { loadFinished, loadPool, saveText } from '../../eval/saved.js';
 import { attributeGrades, buildScoreboard, findSharedResults, type NamedRun } from '../../eval/scoreboard.js';
-import type { CompareOptions } from './options.js';
 import { type Context, EXIT } from '../context.js';
 import { safe } from '../layout.js';
 import { differenceText, failsGate } from './difference.js';
+import type { CompareOptions } from './options.js';
 import type { Pooling, PoolProgress } from './pool.js';
 import { gradesText, scoreboardText } from './scoreboard-text.js';
 

@@ -1,8 +1,8 @@
 import { plural, some } from '../../domain/text.js';
 import type { CaseDifference, Difference, CaseResult } from '../../eval/compare.js';
-import type { SharedOptions } from './options.js';
 import type { Output } from '../context.js';
 import { linesText, percent, safe, table } from '../layout.js';
+import type { SharedOptions } from './options.js';
 import { amount, labelText } from './phrases.js';
 
 const COUNTS: [keyof CaseResult, string][] = [

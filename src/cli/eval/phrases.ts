@@ -1,5 +1,5 @@
-import type { Usage } from '../../domain/trace.js';
 import { clip, oneLine, plural } from '../../domain/text.js';
+import type { Usage } from '../../domain/trace.js';
 import type { Label } from '../../eval/cases.js';
 import { whereIs } from '../../eval/judge.js';
 import type { Estimate } from '../../eval/statistics.js';

@@ -4,13 +4,13 @@ import { UsageError } from '../../domain/errors.js';
 import { reversed } from '../../eval/cases.js';
 import type { Grading } from '../../eval/grades.js';
 import { gradeResults } from '../../eval/grading.js';
-import { explainNoModel } from '../../eval/setup.js';
 import { digestCase } from '../../eval/run-case.js';
 import { findSharedResults, type NamedRun } from '../../eval/scoreboard.js';
+import { explainNoModel } from '../../eval/setup.js';
 import { openSuite, type Suite } from '../../eval/suite.js';
 import type { Environment } from '../../git/git.js';
-import type { CompareOptions } from './options.js';
 import { type Context, logTo } from '../context.js';
+import type { CompareOptions } from './options.js';
 import { gradingLine } from './results-text.js';
 
 /** The grades of all runs together, or why there are none. */

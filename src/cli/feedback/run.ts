@@ -11,10 +11,10 @@ import { toScope } from '../../store/keys.js';
 import type { KnownRepository } from '../../store/repositories.js';
 import { DAY_SECONDS } from '../../store/retention.js';
 import type { Store } from '../../store/store.js';
-import type { FeedbackOptions } from './options.js';
 import type { Context } from '../context.js';
 import { linesText, table } from '../layout.js';
 import { repositoriesNamed, withStore } from '../stored.js';
+import type { FeedbackOptions } from './options.js';
 
 export function runFeedback(
   { dotenv, repository, days, format }: FeedbackOptions,

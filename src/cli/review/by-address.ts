@@ -9,8 +9,8 @@ import { nameTarget, parseAddress } from '../../hosts/address.js';
 import { renderCodeQuality } from '../../hosts/gitlab/code-quality.js';
 import { forLog } from '../../render/log.js';
 import { createEngine } from '../../review/create-engine.js';
-import type { ReviewOptions } from './options.js';
 import { type Context, GATE_EXIT, logTo } from '../context.js';
+import type { ReviewOptions } from './options.js';
 import { printReview } from './output.js';
 import { withProgress } from './progress.js';
 

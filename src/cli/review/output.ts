@@ -4,8 +4,8 @@ import { renderMarkdown } from '../../render/summary.js';
 import { renderText } from '../../render/terminal.js';
 import { traceText } from '../../render/trace.js';
 import type { Reviewed } from '../../review/in-process.js';
-import type { ReviewOptions } from './options.js';
 import type { Context } from '../context.js';
+import type { ReviewOptions } from './options.js';
 
 export function printReview(
   { review, files }: Reviewed,

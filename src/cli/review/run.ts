@@ -1,10 +1,10 @@
-import { decideGate } from '../../pull/gate.js';
 import { reviewLocalChange } from '../../api/local-review.js';
 import { readEngineSettings } from '../../config/engine-settings.js';
 import { Variables, withDotenv } from '../../config/variables.js';
+import { decideGate } from '../../pull/gate.js';
 import { createEngine } from '../../review/create-engine.js';
-import type { ReviewOptions } from './options.js';
 import { type Context, GATE_EXIT, logTo } from '../context.js';
+import type { ReviewOptions } from './options.js';
 import { printReview } from './output.js';
 import { withProgress } from './progress.js';
 

@@ -4,6 +4,7 @@ import { HTTPException } from 'hono/http-exception';
 import type { Finding } from '../../domain/finding.js';
 import { qualifyName } from '../../domain/repository.js';
 import { getFindingState } from '../../domain/tracking.js';
+import type { PullRecord } from '../../pull/record.js';
 import {
   costText,
   coverageText,
@@ -17,7 +18,6 @@ import {
 import type { Service } from '../../service/context.js';
 import type { ReviewDetails } from '../../store/history.js';
 import { toScope } from '../../store/keys.js';
-import type { PullRecord } from '../../pull/record.js';
 import type { KnownRepository } from '../../store/repositories.js';
 import { RETENTION_DAYS } from '../../store/retention.js';
 import { type Html, page } from '../layout.js';

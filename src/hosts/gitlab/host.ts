@@ -7,8 +7,8 @@ import { createClient } from './client.js';
 import { diagnoseServer } from './diagnose.js';
 import { readEvent } from './events.js';
 import { toFacts } from './payloads.js';
-import { ProjectAccess } from './project-access.js';
 import { GitLabProject } from './project.js';
+import { ProjectAccess } from './project-access.js';
 
 /** GitLab as the service reaches it: as one account, with one token. */
 export function createGitLabHost(server: Server, secret: string): Host {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { describeError, hasStatus, RetryLater } from '../../domain/errors.js';
-import { clip, oneLine } from '../../domain/text.js';
 import { linkToPull } from '../../domain/repository.js';
+import { clip, oneLine } from '../../domain/text.js';
 import type { CheckId, Checks } from '../../pull/ports/host.js';
 import type { CheckState } from '../../render/check.js';
 import { asRefusal, noneOn } from '../http-status.js';

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { GATE_RESULTS, decideGate } from '../../pull/gate.js';
 import { reviewLocalChange } from '../../api/local-review.js';
 import { reportSchema } from '../../api/report-schema.js';
 import { SEVERITIES, type Severity } from '../../domain/finding.js';
 import { toReport } from '../../domain/groups.js';
 import { plural, some } from '../../domain/text.js';
+import { GATE_RESULTS, decideGate } from '../../pull/gate.js';
 import { capitalised, coverageText, describeVerdict } from '../../render/phrases.js';
 import { type Call, rangeInput, readRange, type Tool } from '../tool.js';
 

@@ -1,5 +1,5 @@
-import type { Figure, Figures, Rate } from './feedback-figures.js';
 import { durationText } from '../../render/phrases.js';
+import type { Figure, Figures, Rate } from './feedback-figures.js';
 
 export const FIGURE_HEADINGS = ['Findings', 'Useful', 'False positive', 'Missed', 'Time to review'] as const;
 

@@ -1,6 +1,6 @@
+import type { Dialect } from '../../domain/dialect.js';
 import type { Finding, Place } from '../../domain/finding.js';
 import { type Group, groupFindings } from '../../domain/groups.js';
-import type { Dialect } from '../../domain/dialect.js';
 import { listOpenFindings, type TrackedFinding, type Tracking } from '../../domain/tracking.js';
 import { commentOn } from '../../render/finding.js';
 import type { CommentableLines, InlineComment } from '../ports/conversation.js';

@@ -1,22 +1,22 @@
 import { z } from 'zod';
+import { strictObject } from '../../agent/findings-format.js';
 import { maskSecrets } from '../../analysis/secrets/mask.js';
 import type { Agent, AnswerFormat } from '../../domain/agent.js';
+import { quoted } from '../../domain/diff-text.js';
 import { digest } from '../../domain/digest.js';
 import { OverBudget, ReviewFailure, UnusableAnswer } from '../../domain/errors.js';
 import type { FileChange } from '../../domain/file-change.js';
 import type { Withheld } from '../../domain/finding.js';
 import type { Verdict } from '../../domain/results.js';
 import { clip, oneLine } from '../../domain/text.js';
-import { findBasis } from './basis.js';
-import { isEvidence } from './evidence.js';
+import type { RecordedJob } from '../job.js';
 import { findingPrompt, showAround } from '../prompt-parts/finding-prompt.js';
 import { indexRemovedCode } from '../prompt-parts/moved-code.js';
 import { joinSections, roomFor, section } from '../prompt-parts/shared-context.js';
-import { quoted } from '../../domain/diff-text.js';
-import { strictObject } from '../../agent/findings-format.js';
-import type { RecordedJob } from '../job.js';
 import { changeDigest } from '../result-keys.js';
 import type { Workspace } from '../workspace.js';
+import { findBasis } from './basis.js';
+import { isEvidence } from './evidence.js';
 import { type Draft, isFromModel, type Pass, type PassContext } from './pass.js';
 import { weighStakes } from './stakes.js';
 

@@ -9,10 +9,10 @@ import {
 import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-http';
 import { resourceFromAttributes } from '@opentelemetry/resources';
 import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trace-base';
+import { describeCause } from '../../analysis/secrets/masked-errors.js';
 import { isCall, type TraceEvent } from '../../domain/trace.js';
 import { VERSION } from '../../version.js';
 import type { TracingSettings } from '../settings.js';
-import { describeCause } from '../../analysis/secrets/masked-errors.js';
 import type { SpanFields, Tracer } from './tracer.js';
 
 export class OtlpTracer implements Tracer {

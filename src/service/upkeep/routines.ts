@@ -3,8 +3,8 @@ import { SAMPLE_MS } from '../../store/queue-depth.js';
 import { secondsFor } from '../../store/retention.js';
 import type { Service, WorkerContext } from '../context.js';
 import { QUEUE_NAMES } from '../queues.js';
-import { pollReactions } from './poll-reactions.js';
 import { pollUpdatedPulls, requestRedeliveries } from './missed-webhooks.js';
+import { pollReactions } from './poll-reactions.js';
 import type { Routine } from './schedule.js';
 import { sweep } from './sweep.js';
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Service } from '../context.js';
 import { describeCause } from '../../analysis/secrets/masked-errors.js';
+import type { Service } from '../context.js';
 
 export interface Routine {
   name: string;

@@ -1,8 +1,8 @@
-import type { PullKey } from '../../store/keys.js';
 import { isRunning, type PullRecord } from '../../pull/record.js';
+import type { PullKey } from '../../store/keys.js';
 import { SETTLING_MS } from '../../store/pulls.js';
-import { failRun } from '../end-run.js';
 import type { Service } from '../context.js';
+import { failRun } from '../end-run.js';
 
 const MOST_IN_A_ROUND = 500;
 /** Past its deadline, a review's jobs have this long to end by themselves. */

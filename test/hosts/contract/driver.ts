@@ -1,7 +1,7 @@
-import type { Variables as Environment } from '../../one-shot/shell.js';
 import { Variables } from '../../../src/config/variables.js';
 import { readServedHosts } from '../../../src/hosts/registry.js';
 import type { Host } from '../../../src/pull/ports/host.js';
+import type { Variables as Environment } from '../../one-shot/shell.js';
 
 // What the contract needs of a host besides its adapter: a way to set it up, to act on it as people do, and to
 // see what they would see. A driver never goes through the adapter. Each act sends the webhook that it would.

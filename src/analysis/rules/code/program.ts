@@ -1,4 +1,5 @@
 import { groupBy } from '../../../domain/collections.js';
+import { memo } from '../memo.js';
 import {
   getArguments,
   getCallee,
@@ -10,7 +11,6 @@ import {
   findRoot,
   within,
 } from './code.js';
-import { memo } from '../memo.js';
 import { type Variable, Variables } from './variables.js';
 
 export type Language = 'javascript' | 'python';

@@ -3,8 +3,8 @@ import type { Program } from '../code/program.js';
 import type { Fault } from '../tables/faults.js';
 import type { Exposure } from '../tables/sources.js';
 import { MAX_STEPS } from './budget.js';
-import { findInflows, type Value } from './inflows.js';
 import { Guards } from './guards.js';
+import { findInflows, type Value } from './inflows.js';
 import { isAgainst, type Protection } from './protection.js';
 
 /** A way for data to reach a sink. */

@@ -9,8 +9,8 @@ import { REFUSED, REPLACED } from '../tables/protections.js';
 import { EXPOSURE } from '../tables/sources.js';
 import { pairUp, surplus, type Versions } from '../versions.js';
 import { isAnchored, withoutAnchors } from './anchors.js';
-import { loosened } from './loosened.js';
 import type { Backtracking } from './backtracking.js';
+import { loosened } from './loosened.js';
 import { findApplications, type Pattern, patternsIn, listPieces } from './patterns.js';
 
 /** Regular expressions that the change made slow, or let match in the middle of a text. */
