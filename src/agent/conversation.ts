@@ -1,7 +1,7 @@
 import { estimateTokens, type Prompt, type Tool } from '../domain/agent.js';
 import { sum } from '../domain/collections.js';
 import { clip, oneLine, plural } from '../domain/text.js';
-import { joinRequestText, type Turn } from './api/exchange.js';
+import { joinRequestText, type Turn } from './providers/exchange.js';
 
 const NOTE_CHARACTERS = 160;
 const ASK_AGAIN = 'Ask again for the part you need.';

@@ -10,11 +10,11 @@ import { digest } from '../domain/digest.js';
 import { ModelOutage, ReviewFailure } from '../domain/errors.js';
 import { follower } from '../domain/signals.js';
 import type { Tokens } from '../domain/trace.js';
-import { chatApi } from './api/chat.js';
-import { type ModelApi, type ModelReply, type ModelRequest, joinRequestText } from './api/exchange.js';
-import { responsesApi } from './api/responses.js';
 import { type Diagnosis, diagnose } from './failures.js';
 import { reserve, computeSpend } from './metering.js';
+import { chatApi } from './providers/chat.js';
+import { type ModelApi, type ModelReply, type ModelRequest, joinRequestText } from './providers/exchange.js';
+import { responsesApi } from './providers/responses.js';
 import { type Quirk, quirkBehind, SHORT_OUTPUT_TOKENS } from './quirks.js';
 import { wasTruncated } from './truncation.js';
 

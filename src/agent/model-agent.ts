@@ -12,10 +12,10 @@ import {
 import { ModelOutage, ReviewFailure, UnusableAnswer } from '../domain/errors.js';
 import { LIMITS } from '../domain/limits.js';
 import { clip } from '../domain/text.js';
-import { type ModelReply, joinRequestText } from './api/exchange.js';
 import { describeModel } from './catalog.js';
 import { Conversation } from './conversation.js';
 import { Gateway } from './gateway.js';
+import { type ModelReply, joinRequestText } from './providers/exchange.js';
 import type { Quirk } from './quirks.js';
 import { readAnswer } from './read-answer.js';
 import { runToolCalls } from './tool-calls.js';

@@ -1,7 +1,7 @@
 import { type Job, type Tool, ToolError } from '../domain/agent.js';
 import { describeError } from '../domain/errors.js';
 import { clip } from '../domain/text.js';
-import type { ToolCall, Turn } from './api/exchange.js';
+import type { ToolCall, Turn } from './providers/exchange.js';
 
 const MOST_CALLS_A_ROUND = 10;
 
