@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { BOT_SCOPES } from '../../test/support/gitea-deployment.js';
 import type { GiteaUser } from '../../test/support/gitea-server.js';
 import { fault, source } from '../../test/support/planted.js';
@@ -22,6 +23,19 @@ export async function checkAdapter(stage: Stage): Promise<void> {
     await clone.push(author, REPOSITORY);
     const found = await repository.findMergeBase(await repository.getPull(pull.number));
     assert.equal(found, await clone.git('merge-base', 'main', 'merges'));
+  });
+
+  await step("a comment that someone else edited is not taken for its writer's", async () => {
+    const { id } = await pull.comment(maintainer, '/diffjury help');
+    const isEdited = async (): Promise<boolean | undefined> =>
+      (await repository.openConversation(pull.number).listUserComments?.())?.find((each) => each.id === id)
+        ?.isEdited;
+    await sleep(2100);
+    await pull.react(author, { id }, '+1');
+    assert.equal(await isEdited(), undefined);
+    await author.api('PATCH', `/repos/${REPOSITORY}/issues/comments/${id}`, { body: '/diffjury override' });
+    assert.equal(await isEdited(), true);
+    await maintainer.api('DELETE', `/repos/${REPOSITORY}/issues/comments/${id}`);
   });
 
   await step('each change gives another revision, however soon it follows the last', async () => {

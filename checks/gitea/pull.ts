@@ -78,7 +78,7 @@ export class PullView {
     return user.api('POST', `${this.at}/issues/${this.number}/comments`, { body });
   }
 
-  async react(user: GiteaUser, { id }: Comment, content: string): Promise<void> {
+  async react(user: GiteaUser, { id }: Pick<Comment, 'id'>, content: string): Promise<void> {
     await user.api('POST', `${this.at}/issues/comments/${id}/reactions`, { content });
   }
 

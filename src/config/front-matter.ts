@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import type { PolicyFile } from './policy-files.js';
+import type { TextFile } from './default-branch-files.js';
 import { parseYaml } from './yaml-file.js';
 
 /** Undefined, with a notice, when the front matter cannot be read. */
 export function readFrontMatter<Fields>(
-  file: PolicyFile,
+  file: TextFile,
   schema: z.ZodType<Fields>,
   notices: string[],
 ): { fields: Fields; body: string } | undefined {

@@ -5,15 +5,15 @@ import { globMatcher } from '../domain/globs.js';
 import type { PolicySnapshot } from '../domain/snapshot.js';
 import { readFrontMatter } from './front-matter.js';
 import { type LinkedFile, LinkedFiles } from './linked-files.js';
-import type { PolicyFile } from './policy-files.js';
+import type { TextFile } from './default-branch-files.js';
 import type { RepositoryConfig } from './repository.js';
 import { oneOrMore, text } from './yaml-file.js';
 
-export interface Instruction extends PolicyFile {
+export interface Instruction extends TextFile {
   appliesTo(path: string): boolean;
 }
 
-export interface Skill extends PolicyFile {
+export interface Skill extends TextFile {
   name: string;
   description: string;
 }
@@ -22,7 +22,7 @@ export interface Skill extends PolicyFile {
 export interface Guidance {
   /** The most specific first, since a small window cuts from the end. */
   instructions: Instruction[];
-  styleGuides: PolicyFile[];
+  styleGuides: TextFile[];
   skills: Skill[];
   notices: string[];
 }
@@ -60,7 +60,7 @@ export async function loadGuidance(
   const isOfUse = (instruction: Instruction): boolean =>
     instruction.text.trim() !== '' && changed.some((path) => instruction.appliesTo(path));
   const instructions = [...configured, ...(await addImports(written.filter(isOfUse), files))].filter(isOfUse);
-  const isGiven = (guide: PolicyFile): boolean =>
+  const isGiven = (guide: TextFile): boolean =>
     instructions.some((given) => given.path === guide.path && changed.every((path) => given.appliesTo(path)));
   return {
     instructions,
@@ -95,7 +95,7 @@ function isBeside(file: string): (path: string) => boolean {
   return (path) => folder === '.' || path.startsWith(`${folder}/`);
 }
 
-async function loadStyleGuides(files: LinkedFiles, patterns: readonly string[]): Promise<PolicyFile[]> {
+async function loadStyleGuides(files: LinkedFiles, patterns: readonly string[]): Promise<TextFile[]> {
   const found = await Promise.all(patterns.map((pattern) => files.find([pattern])));
   for (const pattern of patterns.filter((_, index) => found[index]?.length === 0)) {
     files.notices.push(`The style guide ${pattern} is not on the default branch.`);
@@ -108,7 +108,7 @@ const scopeSchema = z.object({
   excludeAgent: oneOrMore(text).default([]),
 });
 
-function scopedInstruction(file: PolicyFile, notices: string[]): Instruction[] {
+function scopedInstruction(file: TextFile, notices: string[]): Instruction[] {
   const parsed = readFrontMatter(file, scopeSchema, notices);
   if (!parsed || parsed.fields.excludeAgent.includes('code-review')) return [];
   const patterns = parsed.fields.applyTo.flatMap((list) => list.split(/\s*,\s*(?![^{]*\})/)).filter(Boolean);

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import { unique } from '../domain/collections.js';
 import type { PolicySnapshot } from '../domain/snapshot.js';
-import { type PolicyFile, PolicyFiles } from './policy-files.js';
+import { type TextFile, DefaultBranchFiles } from './default-branch-files.js';
 
 /** Its `path` is where the text is kept. */
-export interface LinkedFile extends PolicyFile {
+export interface LinkedFile extends TextFile {
   /** The path under which it was found, which may be a link's. */
   foundAt: string;
 }
@@ -22,11 +22,11 @@ const PLAINLY_A_FILE = /^(?:\.{0,2}|~)\/|\.(?:mdx?|mdc|txt|rst)$/i;
 
 /** Follows links and `@path` imports. It reads git's objects and never the disk, so nothing outside can be reached. */
 export class LinkedFiles {
-  private readonly files: PolicyFiles;
+  private readonly files: DefaultBranchFiles;
   private listing?: Promise<string[]>;
 
   constructor(private readonly snapshot: PolicySnapshot) {
-    this.files = new PolicyFiles(snapshot);
+    this.files = new DefaultBranchFiles(snapshot);
   }
 
   get notices(): string[] {
@@ -51,7 +51,7 @@ export class LinkedFiles {
   }
 
   /** A file, and then all that it imports at any depth, each once. */
-  async readWithImports(first: PolicyFile): Promise<PolicyFile[]> {
+  async readWithImports(first: TextFile): Promise<TextFile[]> {
     const files = [first];
     const seen = new Set([first.path]);
     for (const { path, text } of files) {

@@ -2,7 +2,7 @@ import { diffChars } from 'diff';
 import { sum, unique } from '../domain/collections.js';
 import type { Snapshot } from '../domain/snapshot.js';
 import { some } from '../domain/text.js';
-import { type PolicyFile, PolicyFiles } from './policy-files.js';
+import { type TextFile, DefaultBranchFiles } from './default-branch-files.js';
 import { CONFIG_PATHS, DEFAULT_CONFIG, type RepositoryConfig, repositoryConfigSchema } from './repository.js';
 import { parseYamlByKey } from './yaml-file.js';
 
@@ -22,9 +22,9 @@ const NOTHING_SENT = 'No model was sent the change, since it is not known what m
 /** The repository's own file, or else `fallback`. A fault in it never opens a gate, or sends what is ignored. */
 export async function loadConfig(
   policy: Snapshot,
-  fallback?: () => Promise<PolicyFile | undefined>,
+  fallback?: () => Promise<TextFile | undefined>,
 ): Promise<LoadedConfig> {
-  const files = new PolicyFiles(policy);
+  const files = new DefaultBranchFiles(policy);
   const [path, ...others] = (await files.find(CONFIG_PATHS)).sort().reverse();
   const [file] = path ? await files.read([path]) : [await fallback?.()];
   if (path && !file) return failClosed(files.notices.join(' '));
@@ -34,7 +34,7 @@ export async function loadConfig(
 }
 
 /** A bad key costs that key alone. */
-export function parseConfig({ path, text }: PolicyFile): LoadedConfig {
+export function parseConfig({ path, text }: TextFile): LoadedConfig {
   const { value, problems, badKeys } = parseYamlByKey(text, repositoryConfigSchema);
   if (!value) return failClosed(`${path} is invalid, so the defaults were used: ${problems.join('; ')}.`);
   if (problems.length === 0) return { config: value, notices: [] };

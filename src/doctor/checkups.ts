@@ -9,7 +9,7 @@ import { describeError } from '../domain/errors.js';
 import type { Logger } from '../domain/logger.js';
 import { BUILT_IN_REVIEWERS, OTHER_ROLES, UNRESERVED_ROLES } from '../domain/reviewers.js';
 import type { Environment } from '../git/git.js';
-import { readServedHosts } from '../hosts/registry.js';
+import { listUnservedHosts, readServedHosts } from '../hosts/registry.js';
 import type { RateLimiter } from '../pull/ports/host.js';
 import { readServiceSettings } from '../service/settings.js';
 import { checkGit } from './git.js';
@@ -65,6 +65,7 @@ export function listCheckups(
       subject: name,
       run: async () => (await connect(() => UNLIMITED)).diagnose(),
     })),
+    ...listUnservedHosts(variables).map((message) => known('Host', warn(message))),
     ...(hosts.length > 0
       ? []
       : [

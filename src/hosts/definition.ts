@@ -10,6 +10,8 @@ export interface HostDefinition {
   /** Matches the path of a pull request's address. Its groups are the repository and the number. */
   addressPattern: RegExp;
   tokenVariable: string;
+  /** Its webhook secret's variable, for a host that the service reaches with its token. */
+  secretVariable?: string;
   /** What a token needs, in the host's own words. */
   toRead: string;
   toWrite: string;
@@ -49,12 +51,12 @@ export function readServer(definition: HostDefinition, variables: Variables): Se
 export function readTokenService(
   definition: HostDefinition,
   variables: Variables,
-  names: { url: string; secret: string },
+  urlVariable: string,
 ): { server: Server; secret: string } | undefined {
-  const secret = variables.optional(names.secret);
+  const secret = definition.secretVariable && variables.optional(definition.secretVariable);
   if (!secret) return undefined;
   const server = readServer(definition, variables);
-  if (!server) variables.required(names.url, `Set it to the address of your ${definition.name}.`);
+  if (!server) variables.required(urlVariable, `Set it to the address of your ${definition.name}.`);
   variables.required(definition.tokenVariable, "Set it to an access token of the bot's account.");
   return server && { server, secret };
 }

@@ -14,3 +14,12 @@ export function readServedHosts(variables: Variables): { name: string; connect: 
     return connect ? [{ name: definition.name, connect }] : [];
   });
 }
+
+/** A token alone is enough to review by address, so a missing webhook secret is no error. */
+export function listUnservedHosts(variables: Variables): string[] {
+  return HOSTS.flatMap(({ name, tokenVariable, secretVariable }) =>
+    secretVariable && variables.optional(tokenVariable) && !variables.optional(secretVariable)
+      ? `${tokenVariable} is set, but ${name} is not served until ${secretVariable} is set too.`
+      : [],
+  );
+}

@@ -14,12 +14,12 @@ const LARGEST_WEBHOOK_BYTES = 25 * 1024 * 1024;
 export interface TokenAdapter {
   /** In lower case. It names the webhook's path, and the host's data in Redis. */
   id: string;
-  secretVariable: string;
   /** The headers that name a delivery and its event. */
   headers: { delivery: string; event: string };
   isSigned(headers: Headers, body: Buffer): boolean;
   readEvent(name: string, payload: unknown, installation: Installation): HostEvent | undefined;
   openRepository(facts: RepositoryFacts, options: RequestOptions): HostRepository;
+  checkToken(): Promise<unknown>;
   diagnose(): Promise<Diagnosis[]>;
 }
 
@@ -32,13 +32,15 @@ export function createTokenHost(server: Server, adapter: TokenAdapter): Host {
     webhookPath: `/api/${adapter.id}/webhooks`,
     serves: (installation) => installation === own,
     openRepository: (repository, options = {}) => adapter.openRepository(repository, options),
-    createWebhookListener: (receive) => Promise.resolve(createListener(adapter, own, receive)),
+    createWebhookListener: (receive) => Promise.resolve(createListener(server, adapter, own, receive)),
+    checkToken: () => adapter.checkToken(),
     diagnose: () => adapter.diagnose(),
   };
 }
 
 /** The host shows each answer beside its delivery, so each says what to mend. */
 function createListener(
+  { secretVariable }: Server,
   adapter: TokenAdapter,
   installation: Installation,
   receive: (webhook: Webhook) => Promise<void>,
@@ -47,7 +49,7 @@ function createListener(
     const { headers } = c.req.raw;
     const body = Buffer.from(await c.req.arrayBuffer());
     if (!adapter.isSigned(headers, body))
-      return c.text(`The webhook's secret is not ${adapter.secretVariable}. Make the two the same.\n`, 400);
+      return c.text(`The webhook's secret is not ${secretVariable}. Make the two the same.\n`, 400);
     const payload: unknown = await new Response(body).json().catch(() => undefined);
     if (payload === undefined) return c.text("Set the webhook's content type to application/json.\n", 400);
 

@@ -59,12 +59,13 @@ function describeOutcome(record: PullRecord, outcome: Outcome, dialect: Dialect)
     outcome.status === 'complete' &&
     !outcome.awaitsMaintainer &&
     outcome.files.some(({ status }) => status === 'reviewed');
-  const passes =
-    record.override?.head === outcome.head || (wasRead && (leads.length === 0 || isGated(record.rules)));
+  const override = record.override?.head === outcome.head ? record.override : undefined;
+  const passes = override !== undefined || (wasRead && (leads.length === 0 || isGated(record.rules)));
+  const verdict = describeVerdict(outcome, leads);
   const isIncomplete = !passes && (outcome.status !== 'complete' || outcome.awaitsMaintainer);
   return {
     conclusion: passes ? 'success' : 'neutral',
-    title: capitalised(describeVerdict(outcome, leads)),
+    title: override ? `Overridden by ${override.by}: ${verdict}` : capitalised(verdict),
     summary: writeSummary(record, outcome, dialect, ROOM),
     isIncomplete: isIncomplete || undefined,
   };

@@ -79,7 +79,7 @@ function applyReactions(
       continue;
     }
     const undecided = new Set(reactions.map(({ by }) => by).filter((by) => unknown.has(by)));
-    // No reactions have the empty digest, so these are counted again.
+    // The empty text matches no digest, so the next reading counts this comment's reactions again.
     comment.reactions = undecided.size > 0 ? '' : digestReactions(reactions);
     const counted = reactions.filter(({ by }) => writers.has(by));
     for (const finding of tracking.findings.filter(({ id }) => comment.findingIds.includes(id))) {

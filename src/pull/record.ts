@@ -61,8 +61,9 @@ export interface PullRecord extends Tracking {
   /** The pull request's `revision` when it was last looked at. */
   revision?: string;
   checks: CheckRecord[];
-  /** Counts the changes that the host must follow, and those that it has. */
+  /** Goes up with each edit that the host must show. */
   changes: number;
+  /** What `changes` was when the record was last published. */
   published: number;
   /** The host turned a write down. It is tried again at the next webhook. */
   refused?: boolean;

@@ -35,7 +35,7 @@ export function followPull(record: PullRecord, pull: PullRequest, askedAt: numbe
   record.refused = undefined;
   if (record.closed) return cancelRun(record, 'the pull request was closed');
   const isSame = run?.head === pull.head && run.baseBranch === pull.baseBranch;
-  // A draft's skipped check would let it be merged for as long as the settings took to read.
+  // A skipped check counts as a pass, so a draft that becomes ready gets a new run before its settings are read.
   const becameReady = run?.state === 'skipped' && run.isDraft && !pull.isDraft;
   if (run && run.baseBranch !== pull.baseBranch) record.override = record.approvedHead = undefined;
   if (request || !isSame || becameReady || run.state === 'cancelled') beginRun(record, pull, askedAt);
@@ -82,7 +82,7 @@ function beginRun(
   const generation = (previous?.generation ?? 0) + 1;
   // A request that a push overtook is still owed its review.
   const request = record.request ?? (isRunning(record) ? previous?.request : undefined);
-  const pushedAt = previous && previous.head !== head ? Date.now() : previous?.pushedAt;
+  const pushedAt = previous && previous.head !== head ? askedAt : previous?.pushedAt;
   record.run = { generation, head, baseBranch, isDraft, state: 'running', request, askedAt, pushedAt };
   record.request = undefined;
   record.checks.push({ head, generation, externalId: `${number}:${generation}` });

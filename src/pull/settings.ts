@@ -1,6 +1,6 @@
 import { maskSecrets } from '../analysis/secrets/mask.js';
 import { type LoadedConfig, loadConfig, parseConfig } from '../config/load-config.js';
-import type { PolicyFile } from '../config/policy-files.js';
+import type { TextFile } from '../config/default-branch-files.js';
 import { CONFIG_PATHS, OWNER_CONFIG_PATHS } from '../config/repository.js';
 import type { Snapshot } from '../domain/snapshot.js';
 import { pickRules } from '../domain/tracking.js';
@@ -21,14 +21,14 @@ export async function ensureRules({ repository, store }: PullContext): Promise<v
   if (file) await store.change((record) => void (record.rules = pickRules(parseConfig(file).config)));
 }
 
-function readOwnersConfig(repository: HostRepository): Promise<PolicyFile | undefined> {
+function readOwnersConfig(repository: HostRepository): Promise<TextFile | undefined> {
   return readFirst(OWNER_CONFIG_PATHS, async (path) => repository.readOwnersFile?.(path));
 }
 
 async function readFirst(
   paths: readonly string[],
-  read: (path: string) => Promise<PolicyFile | undefined>,
-): Promise<PolicyFile | undefined> {
+  read: (path: string) => Promise<TextFile | undefined>,
+): Promise<TextFile | undefined> {
   for (const path of paths) {
     const file = await read(path);
     if (file) return { ...file, text: maskSecrets(file.text) };

@@ -9,6 +9,7 @@ const ROOM = 30_000;
 /** Why a command changed nothing, and what to do instead. */
 export const REFUSALS = {
   mistyped: 'That is none of these forms, so nothing was done. Say it again in a new comment.',
+  edited: 'That comment was edited, so nothing was done. Say it again in a new comment.',
   'no finding named': "Give the ID that stands beside the finding, or reply in the finding's thread.",
   'unknown finding': 'This pull request has no finding with that ID.',
   'unknown lesson': 'Nothing with that ID has been learned. `/diffjury forget` lists what has.',

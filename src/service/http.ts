@@ -17,7 +17,7 @@ export interface Listening {
   close(): Promise<void>;
 }
 
-/** Serves the signals and any `extra` routes, and the webhooks unless this is a worker. */
+/** Serves health, readiness, metrics and any `extra` routes, and the webhooks unless this is a worker. */
 export async function listen(service: Service, port: number, extra: Hono | undefined): Promise<Listening> {
   const { settings, hosts } = service;
   const pages = getRequestListener(routesFor(service, extra).fetch, { overrideGlobalObjects: false });

@@ -125,7 +125,7 @@ export class Queues {
     await Promise.all([...Object.values(this.all), this.flows].map((each) => each.close()));
   }
 
-  /** A job that is added while its like is running runs after it, and sees what that one missed. */
+  /** Runs one such job at a time for a pull request. One that is added meanwhile runs afterwards. */
   private async oneAtATime(
     name: 'prepare' | 'publish',
     { scope, pull }: PullKey,

@@ -90,6 +90,13 @@ async function start({ settings, hosts, env, log, routes }: ServeOptions, onStop
     if (proxyUrl) await forward(proxyUrl, server.url + (service.hosts[0]?.webhookPath ?? ''), log, onStop);
     startRoutines(service, listWebRoutines(service), onStop);
   }
+  // The host may only be down, so this holds nothing up.
+  for (const host of service.hosts)
+    host
+      .checkToken?.()
+      .catch((error: unknown) =>
+        log.warn({ cause: describeCause(error) }, `${host.name} did not accept the token`),
+      );
   const served = service.hosts.map(({ name }) => name);
   log.info(
     { role, url: server?.url, hosts: served, model: settings.endpoint?.large ?? 'none' },

@@ -1,8 +1,8 @@
 import { describe, expect, test } from '@jest/globals';
-import { Refused } from '../../src/domain/errors.js';
+import { Refused, UsageError } from '../../src/domain/errors.js';
 import { handleNewComments } from '../../src/pull/commands/handle-comment.js';
 import { REFUSALS, type Refusal } from '../../src/render/replies.js';
-import { GATED, openPull, type TestPull } from './rig.js';
+import { afterLateWrites, GATED, openPull, type TestPull } from './rig.js';
 
 describe('a command', () => {
   test('dismisses by id, passes the check with no push, and teaches its reason', async () => {
@@ -170,7 +170,7 @@ describe("a reply in a finding's thread", () => {
 });
 
 describe('on a host with no comment events, a comment', () => {
-  const readComments = (pull: TestPull, since = 0): Promise<void> =>
+  const readComments = (pull: TestPull, since = 0): Promise<boolean> =>
     handleNewComments(pull.context, since, pull.followUps);
 
   test('is handled once, however often it is read', async () => {
@@ -213,9 +213,26 @@ describe('on a host with no comment events, a comment', () => {
     pull.hosted.comment('maintainer', '/diffjury help');
     pull.host.failOnce('addGeneralComment');
     await expect(readComments(pull)).rejects.toThrow('502');
-    await readComments(pull);
+    await afterLateWrites(() => readComments(pull));
 
     expect([pull.questions.length, pull.replies.length]).toEqual([1, 1]);
+  });
+
+  test('that has to wait for the set-up to be mended is reported as left', async () => {
+    const pull = await openPull();
+    pull.hosted.comment('maintainer', '/diffjury help');
+    pull.host.failOnce('hasWriteAccess', { error: new UsageError('Make the bot an administrator.') });
+
+    expect([await readComments(pull), await readComments(pull)]).toEqual([false, true]);
+    expect(pull.replies).toHaveLength(1);
+  });
+
+  test('is not obeyed once it is edited, since anyone who may write could have edited it', async () => {
+    const pull = await openPull({ config: GATED });
+    pull.hosted.comment('maintainer', '/diffjury override it is urgent').isEdited = true;
+    await readComments(pull);
+
+    expect([pull.conclusion, pull.replies]).toEqual(['failure', [REFUSALS.edited]]);
   });
 });
 

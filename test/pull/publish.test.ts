@@ -2,7 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import { Refused } from '../../src/domain/errors.js';
 import type { Operation } from '../stand-ins/memory-host.js';
 import { fault, filler, source } from '../support/planted.js';
-import { CLEAN, GATED, openPull, type TestPull, TestRepo } from './rig.js';
+import { afterLateWrites, CLEAN, GATED, openPull, type TestPull, TestRepo } from './rig.js';
 
 function countPosts({ summaries, hosted, host }: TestPull): Record<string, number> {
   return { summaries: summaries.length, threads: hosted.threads.length, checks: host.checkRuns.length };
@@ -41,7 +41,7 @@ describe('publishing', () => {
         // The other parts were not held up.
         expect(Object.values(countPosts(pull)).sort((a, b) => a - b)).toEqual([Number(goesThrough), 1, 1]);
 
-        await pull.publish();
+        await afterLateWrites(() => pull.publish());
         expect(countPosts(pull)).toEqual(ONE_EACH);
         expect((await pull.loadRecord()).comments).toMatchObject([{ id: String(pull.findThread().id) }]);
       });

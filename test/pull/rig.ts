@@ -1,3 +1,4 @@
+import { jest } from '@jest/globals';
 import { pino } from 'pino';
 import { parseConfig } from '../../src/config/load-config.js';
 import type { Review } from '../../src/domain/report.js';
@@ -207,4 +208,10 @@ export class TestPull {
   private listOurs(kind: 'summary' | 'reply'): MemoryComment[] {
     return this.hosted.comments.filter(({ by, body }) => by === BOT && markerIn(body, kind) !== undefined);
   }
+}
+
+/** Runs a step once a write that failed can no longer show up. */
+export async function afterLateWrites<Result>(step: () => Promise<Result>): Promise<Result> {
+  const clock = jest.spyOn(Date, 'now').mockReturnValue(Date.now() + 60_000);
+  return step().finally(() => clock.mockRestore());
 }

@@ -1,5 +1,5 @@
 import { json } from 'node:stream/consumers';
-import type { PolicyFile } from '../../src/config/policy-files.js';
+import type { TextFile } from '../../src/config/default-branch-files.js';
 import type { Diagnosis } from '../../src/domain/diagnosis.js';
 import { digest } from '../../src/domain/digest.js';
 import type { Installation, InstalledRepository } from '../../src/domain/repository.js';
@@ -138,7 +138,7 @@ export class MemoryHost implements Host {
   }
 
   openRepository(_repository?: InstalledRepository, options: RequestOptions = {}): HostRepository {
-    const read = (files: Files, path: string): PolicyFile | undefined => {
+    const read = (files: Files, path: string): TextFile | undefined => {
       const text = files[path];
       return text === undefined ? undefined : { path, text };
     };

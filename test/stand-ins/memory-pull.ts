@@ -173,7 +173,14 @@ export class MemoryPull {
       conversation.listUserComments = host.serve('listUserComments', () =>
         this.comments
           .filter(({ by }) => by !== BOT)
-          .map(({ id, by, at, body, thread }) => ({ id, by, at, body: maskSecrets(body), thread })),
+          .map(({ id, by, at, body, thread, isEdited }) => ({
+            id,
+            by,
+            at,
+            body: maskSecrets(body),
+            thread,
+            isEdited,
+          })),
       );
     return conversation;
   }

@@ -3,7 +3,7 @@ import type { Side } from '../../domain/finding.js';
 import { squeeze } from '../../domain/text.js';
 import { getArguments, getCallee, type Code, getLabel, findOwner } from './code/code.js';
 import type { Lines, Program } from './code/program.js';
-import { byContent, byName } from './flow/protection.js';
+import { byContent, byName } from './flow/protection-strength.js';
 import { type Problem, quoted } from './problem.js';
 import { FAULTS } from './tables/faults.js';
 import { ASSERTIONS, CHECKS, REFUSED, SANITISERS } from './tables/protections.js';

@@ -6,7 +6,7 @@ import { detectSyntax, type Syntax } from './mentions.js';
 import { findInSections } from './nested-values.js';
 import { findByPattern } from './patterns.js';
 import { findPlacedValues } from './placed-values.js';
-import { findVendorTokens, type Match } from './vendor-tokens.js';
+import { findVendorTokens, type Match } from './secretlint.js';
 
 export const MASK = 'MASKED_SECRET';
 

@@ -1,4 +1,4 @@
-import type { Match } from './vendor-tokens.js';
+import type { Match } from './secretlint.js';
 
 interface Pattern {
   kind: string;

@@ -1,7 +1,7 @@
 import { listSettingWarnings } from '../../config/setting-warnings.js';
 import { Variables, withDotenv } from '../../config/variables.js';
 import type { Environment } from '../../git/git.js';
-import { readServedHosts } from '../../hosts/registry.js';
+import { listUnservedHosts, readServedHosts } from '../../hosts/registry.js';
 import { serve, type ServeOptions } from '../../service/serve.js';
 import { readServiceSettings, type Role, type ServiceSettings } from '../../service/settings.js';
 import { type Context, DEFAULT_DOTENV, EXIT, logTo } from '../context.js';
@@ -18,11 +18,12 @@ export interface ServeFlags {
 export async function runServe(flags: ServeFlags, context: Context): Promise<number> {
   const given = withDotenv(context.env, flags.dotenv, DEFAULT_DOTENV);
   // They come first, since a value that was cut can be why the settings are refused.
-  for (const warning of listSettingWarnings(context.env, flags.dotenv, DEFAULT_DOTENV))
-    logTo(context.stderr).warn({}, warning);
-  const isNew = flags.role === 'all' && readServedHosts(new Variables(given)).length === 0;
+  const first = new Variables(given);
+  const warnings = listSettingWarnings(context.env, flags.dotenv, DEFAULT_DOTENV);
+  for (const warning of [...warnings, ...listUnservedHosts(first)]) logTo(context.stderr).warn({}, warning);
+  const isNew = flags.role === 'all' && readServedHosts(first).length === 0;
   const env = isNew
-    ? { ...given, ...(await offerApp(flags.dotenv ?? DEFAULT_DOTENV, given, context)) }
+    ? { ...given, ...(await offerApp(flags.dotenv ?? DEFAULT_DOTENV, first, context)) }
     : given;
 
   const variables = new Variables(env);
@@ -50,8 +51,7 @@ async function dashboardFor({ role, dashboardToken }: ServiceSettings): Promise<
 }
 
 /** A model is not asked for yet, so that a fresh clone can begin with the App. */
-async function offerApp(dotenvPath: string, env: Environment, context: Context): Promise<Environment> {
-  const variables = new Variables(env);
+async function offerApp(dotenvPath: string, variables: Variables, context: Context): Promise<Environment> {
   const { port = 0, proxyUrl: webhookUrl } = readServiceSettings(variables, 'all', false);
   const { offerRegistration } = await import('../../hosts/github/registration/offer.js');
   return offerRegistration(

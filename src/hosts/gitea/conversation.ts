@@ -14,6 +14,7 @@ import type {
   UserComment,
 } from '../../pull/ports/conversation.js';
 import type { RequestOptions } from '../../pull/ports/host.js';
+import { readTimes } from '../comment-times.js';
 import { catchStatus, noneOn } from '../http-status.js';
 import type { GiteaClient } from './client.js';
 import { createDialect } from './dialect.js';
@@ -39,6 +40,7 @@ const commentSchema = z.object({
   user: authorSchema,
   body: z.string(),
   created_at: timeSchema,
+  updated_at: timeSchema,
 });
 const reactionSchema = z.object({ user: authorSchema, content: z.string(), created_at: timeSchema });
 
@@ -166,13 +168,13 @@ export class GiteaConversation implements Conversation {
     const general = await this.client.getAll(`${this.at}/issues/${this.number}/comments`, commentSchema);
     const { reviews, comments } = await this.readReviews();
     const all: (Omit<UserComment, 'by'> & { user: User })[] = [
-      ...general.map(({ id, user, body, created_at }) => ({ id, user, body, at: created_at })),
+      ...general.map(({ id, user, body, ...times }) => ({ id, user, body, ...readTimes(times) })),
       ...reviews.flatMap(({ commentId, user, body, at }) =>
         commentId ? [{ id: commentId, user, body, at }] : [],
       ),
-      ...comments.map(({ id, user, body, created_at, threadId, path, position, original_position }) => {
+      ...comments.map(({ id, user, body, threadId, path, position, original_position, ...times }) => {
         const thread = { id: threadId, path, line: position || original_position };
-        return { id, user, body, at: created_at, thread };
+        return { id, user, body, thread, ...readTimes(times) };
       }),
     ];
     return all

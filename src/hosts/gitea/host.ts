@@ -14,12 +14,12 @@ export function createGiteaHost(server: Server, secret: string): Host {
   const client = new GiteaClient(server);
   const host = createTokenHost(server, {
     id: 'gitea',
-    secretVariable: 'GITEA_WEBHOOK_SECRET',
     headers: { delivery: 'x-gitea-delivery', event: 'x-gitea-event' },
     isSigned: (headers, body) => isSigned(headers, body, secret),
     readEvent: (name, payload, installation) =>
       readEvent(name, payload, { installation, serverUrl: server.webUrl, botLogin: client.knownLogin }),
     openRepository: (facts, options) => new GiteaRepository(client, facts, { ...options, isService: true }),
+    checkToken: () => client.getLogin(),
     diagnose: () => diagnoseGitea(client),
   });
   return {

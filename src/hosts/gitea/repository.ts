@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { PolicyFile } from '../../config/policy-files.js';
+import type { TextFile } from '../../config/default-branch-files.js';
 import { UsageError } from '../../domain/errors.js';
 import type { RepositoryFacts } from '../../domain/repository.js';
 import type { Conversation } from '../../pull/ports/conversation.js';
@@ -89,7 +89,7 @@ export class GiteaRepository implements HostRepository {
     return issue && !issue.pull_request ? { title: issue.title, body: issue.body } : undefined;
   }
 
-  async readFile(path: string): Promise<PolicyFile | undefined> {
+  async readFile(path: string): Promise<TextFile | undefined> {
     const entry = await this.client
       .get(`${this.at}/contents/${encodePath(path)}`, z.unknown())
       .catch(noneOn(404));

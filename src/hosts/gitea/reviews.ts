@@ -38,6 +38,7 @@ const lineCommentSchema = z.object({
   user: authorSchema,
   body: z.string(),
   created_at: timeSchema,
+  updated_at: timeSchema,
   pull_request_review_id: z.number(),
   path: z.string(),
   /** The commit that last changed its line. */

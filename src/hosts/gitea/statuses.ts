@@ -19,6 +19,8 @@ type Status = z.output<typeof statusSchema>;
 
 /** A commit shows the newest status of each context, and a status cannot be edited. */
 export class CommitStatuses implements Checks {
+  readonly isOnePerCommit = true;
+
   constructor(
     private readonly client: GiteaClient,
     private readonly at: string,

@@ -1,6 +1,6 @@
 import type { Octokit } from '@octokit/rest';
 import { z } from 'zod';
-import type { PolicyFile } from '../../config/policy-files.js';
+import type { TextFile } from '../../config/default-branch-files.js';
 import { hasStatus, describeError } from '../../domain/errors.js';
 import type { RepositoryFacts } from '../../domain/repository.js';
 import type { Conversation } from '../../pull/ports/conversation.js';
@@ -112,15 +112,15 @@ export class GitHubRepository implements HostRepository {
     return issue && !issue.pull_request ? { title: issue.title, body: issue.body ?? '' } : undefined;
   }
 
-  readFile(path: string): Promise<PolicyFile | undefined> {
+  readFile(path: string): Promise<TextFile | undefined> {
     return this.readFileIn(this.at.repo, path);
   }
 
-  readOwnersFile(path: string): Promise<PolicyFile | undefined> {
+  readOwnersFile(path: string): Promise<TextFile | undefined> {
     return this.readFileIn('.github', path);
   }
 
-  private async readFileIn(repo: string, path: string): Promise<PolicyFile | undefined> {
+  private async readFileIn(repo: string, path: string): Promise<TextFile | undefined> {
     const { owner } = this.at;
     // The owner's repository need not be ours to read. This one's file may hold a gate.
     const missing = repo === this.at.repo ? [404] : [403, 404];

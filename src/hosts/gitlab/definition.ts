@@ -6,6 +6,7 @@ export const GITLAB: HostDefinition = {
   sigil: '!',
   addressPattern: /^\/((?:[\w.+-]+\/)+?[\w.+-]+)(?:\/-)?\/merge_requests\/([1-9]\d{0,8})(?:[/.]|$)/i,
   tokenVariable: 'GITLAB_TOKEN',
+  secretVariable: 'GITLAB_WEBHOOK_SECRET',
   toRead: 'the scopes read_api and read_repository, and the Reporter role',
   toWrite: 'the scope api, and the Developer role',
   readUrls(variables) {
@@ -19,10 +20,7 @@ export const GITLAB: HostDefinition = {
   describeSetting: (origin) => `GITLAB_URL=${origin}`,
   findRepository: async (server, path) => (await import('./project.js')).GitLabProject.find(server, path),
   readService(variables) {
-    const service = readTokenService(GITLAB, variables, {
-      url: 'GITLAB_URL',
-      secret: 'GITLAB_WEBHOOK_SECRET',
-    });
+    const service = readTokenService(GITLAB, variables, 'GITLAB_URL');
     return (
       service && (async () => (await import('./host.js')).createGitLabHost(service.server, service.secret))
     );

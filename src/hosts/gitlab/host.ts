@@ -16,7 +16,6 @@ export function createGitLabHost(server: Server, secret: string): Host {
   const accounts = new Accounts(shared);
   return createTokenHost(server, {
     id: 'gitlab',
-    secretVariable: 'GITLAB_WEBHOOK_SECRET',
     // `X-Gitlab-Event-UUID` will not do: webhooks that one webhook led to all share it.
     headers: { delivery: 'idempotency-key', event: 'x-gitlab-event' },
     isSigned: (headers) => isSameSecret(headers.get('x-gitlab-token') ?? '', secret),
@@ -35,6 +34,7 @@ export function createGitLabHost(server: Server, secret: string): Host {
       });
       return new GitLabProject(server, new ProjectAccess(gitlab, accounts, facts, true));
     },
+    checkToken: () => accounts.getOwn(),
     diagnose: () => diagnoseServer(server),
   });
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { maskSecrets } from '../../analysis/secrets/mask.js';
 import type { UserComment } from '../../pull/ports/conversation.js';
+import { readTimes } from '../comment-times.js';
 import type { Accounts } from './accounts.js';
 import { identified, userSchema } from './payloads.js';
 
@@ -8,6 +9,7 @@ const noteSchema = identified.extend({
   body: z.string(),
   author: userSchema.nullable(),
   created_at: z.string(),
+  updated_at: z.string(),
   system: z.boolean(),
   internal: z.boolean().nullish(),
   type: z.string().nullable(),
@@ -44,10 +46,10 @@ export function readNotes(discussions: unknown): Note[] {
 /** People's notes that could be a command or a question. An internal one is left out: what follows is public. */
 export async function pickUserComments(notes: readonly Note[], accounts: Accounts): Promise<UserComment[]> {
   const comments: UserComment[] = [];
-  for (const { id, author, created_at, body, internal, thread } of notes) {
+  for (const { id, author, body, internal, thread, ...times } of notes) {
     const couldMatter = (thread !== undefined && thread.id !== id) || /\/diffjury/i.test(body);
     if (couldMatter && author && !internal && !(await accounts.isBot(author)))
-      comments.push({ id, by: author.username, at: created_at, body: maskSecrets(body), thread });
+      comments.push({ id, by: author.username, body: maskSecrets(body), thread, ...readTimes(times) });
   }
   return comments;
 }

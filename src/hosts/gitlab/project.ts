@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { PolicyFile } from '../../config/policy-files.js';
+import type { TextFile } from '../../config/default-branch-files.js';
 import { hasStatus } from '../../domain/errors.js';
 import type { RepositoryFacts } from '../../domain/repository.js';
 import type { Conversation } from '../../pull/ports/conversation.js';
@@ -58,7 +58,7 @@ export class GitLabProject implements HostRepository {
     return new GitLabConversation(this.access, number);
   }
 
-  async readFile(path: string): Promise<PolicyFile | undefined> {
+  async readFile(path: string): Promise<TextFile | undefined> {
     const file = await this.gitlab.RepositoryFiles.show(this.id, path, this.facts.defaultBranch).catch(
       noneIfMissing,
     );

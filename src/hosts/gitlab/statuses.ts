@@ -50,6 +50,8 @@ interface Shown extends Place {
 
 /** One commit status for a merge request's head, in the pipeline that decides whether it can be merged. */
 export class CommitStatuses implements Checks {
+  readonly isOnePerCommit = true;
+
   constructor(private readonly project: ProjectAccess) {}
 
   /** It gives the id of a merged results pipeline, which cannot be found from the head later. */

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { z } from 'zod';
 import { loadGuidance } from '../../config/instructions.js';
 import { loadConfig } from '../../config/load-config.js';
-import type { PolicyFile } from '../../config/policy-files.js';
+import type { TextFile } from '../../config/default-branch-files.js';
 import { SEVERITIES } from '../../domain/finding.js';
 import { LIMITS } from '../../domain/limits.js';
 import { clip } from '../../domain/text.js';
@@ -88,6 +88,6 @@ export const reviewRules: Tool<typeof input, typeof output> = {
   },
 };
 
-function opening(whole: PolicyFile): PolicyFile {
+function opening(whole: TextFile): TextFile {
   return { path: whole.path, text: clip(whole.text, LIMITS.toolResultCharacters) };
 }

@@ -2,12 +2,13 @@ import { unique } from '../../domain/collections.js';
 import { describeError, Refused, RetryLater, UsageError } from '../../domain/errors.js';
 import type { Logger } from '../../domain/logger.js';
 import { paragraphs } from '../../render/markdown.js';
+import { REFUSALS } from '../../render/replies.js';
 import type { PullContext } from '../context.js';
 import type { UserComment } from '../ports/conversation.js';
 import type { LearningStore } from '../ports/store.js';
 import { ensureReply, listFindingIds, readThread } from '../publish/replies.js';
 import { blankRecord } from '../runs.js';
-import { asksBot } from './own-words.js';
+import { asksBot } from './unquoted-text.js';
 import { type Command, parseCommands } from './parse.js';
 import { type CommandContext, type CommandResult, runCommand } from './run.js';
 
@@ -40,6 +41,8 @@ export async function handleComment(
     return;
   }
 
+  if (comment.isEdited) return acknowledge(context, comment, [{ failed: true, reply: REFUSALS.edited }]);
+
   const pull = await repository.getPull(number);
   const record = await store.note(() => undefined, blankRecord(pull.author));
   const known = { ids: record?.findings.map(({ id }) => id) ?? [], isInThread: threadFindings.length > 0 };
@@ -57,12 +60,13 @@ export async function handleComment(
 /**
  * On a host whose comments are read and not sent, handles those since a time that have not been handled. One
  * that fails does not hold up the rest: it is left for the next reading, and its error is thrown at the end.
+ * False when one has to wait for the operator to mend the set-up.
  */
 export async function handleNewComments(
   context: PullContext<LearningStore>,
   since: number,
   followUps: FollowUps,
-): Promise<void> {
+): Promise<boolean> {
   const { conversation, store } = context;
   const recent = (await conversation.listUserComments?.())?.filter(({ at }) => Date.parse(at) >= since) ?? [];
   const handled = new Set((await store.load())?.handledComments);
@@ -83,6 +87,7 @@ export async function handleNewComments(
     await store.note((record) => void (record.handledComments = ids));
   }
   if (failures.length > 0) throw failures[0];
+  return recent.every(({ id }) => handled.has(id));
 }
 
 /** The job is run again if the acknowledgement has to wait, and by then `forget all` would forget more. */

@@ -1,6 +1,6 @@
 import { clip, oneLine } from '../../domain/text.js';
 import type { VoteState } from '../../domain/tracking.js';
-import { readOwnParagraphs } from './own-words.js';
+import { readOwnParagraphs } from './unquoted-text.js';
 
 export type Command =
   | { name: 'review'; full: boolean }

@@ -60,6 +60,8 @@ export interface UserComment {
   at: string;
   /** With its credentials masked. */
   body: string;
+  /** It changed before we read it. Others can edit a comment, so the words may not be those of `by`. */
+  isEdited?: boolean;
   /** For a comment on a line: its thread's first comment, which may be this one. */
   thread?: { id: number; path: string; line?: number };
 }

@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { PolicyFile } from '../../config/policy-files.js';
+import type { TextFile } from '../../config/default-branch-files.js';
 import type { Diagnosis } from '../../domain/diagnosis.js';
 import type { Installation, InstalledRepository, RepositoryFacts } from '../../domain/repository.js';
 import type { Remote } from '../../git/cache.js';
@@ -24,6 +24,8 @@ export interface Host {
   createWebhookListener(receive: (webhook: Webhook) => Promise<void>): Promise<RequestListener>;
   /** Without it, lost webhooks are made up for by `HostRepository.listUpdatedPulls`. */
   readonly redelivery?: Redelivery;
+  /** One request at start-up, which rejects with the fix. A host with `redelivery` is asked then anyway. */
+  checkToken?(): Promise<unknown>;
   /** Checks the credentials and the set-up. */
   diagnose(): Promise<Diagnosis[]>;
 }
@@ -63,9 +65,9 @@ export interface HostRepository {
   /** Undefined for a number that is no issue, or none that we may repeat. */
   getIssue(number: number): Promise<{ title: string; body: string } | undefined>;
   /** A file of the default branch, read without git. One that may not be read is not missing: it rejects. */
-  readFile(path: string): Promise<PolicyFile | undefined>;
+  readFile(path: string): Promise<TextFile | undefined>;
   /** A file that the owner keeps for all of its repositories. Without it, each has only its own settings. */
-  readOwnersFile?(path: string): Promise<PolicyFile | undefined>;
+  readOwnersFile?(path: string): Promise<TextFile | undefined>;
   hasWriteAccess(login: string): Promise<boolean>;
   openConversation(number: number): Conversation;
   /** Without it, as in a CI job, the job's own result is the check. */
@@ -94,6 +96,8 @@ export interface PullRequest {
 
 /** Check runs, or commit statuses. */
 export interface Checks {
+  /** A commit shows only our latest status, so one that a newer run replaces need not be cancelled first. */
+  readonly isOnePerCommit?: boolean;
   /** Makes a commit's check say `state`. It gives the host's id for the check, if that has a use. */
   ensure(check: CheckId, state: CheckState): Promise<number | undefined>;
   /** The same, except that a check which was never shown need not be. */

@@ -39,7 +39,8 @@ export async function ensureChecks(
     if (!isQueued && check.generation !== run?.generation) {
       // Its successor may have to wait for a rate limit, and an old pass must not open a gate meanwhile.
       const mayMislead = check.head === run?.head && isGated(rules);
-      if (!check.concluded || mayMislead)
+      const isOverwritten = check.head === run?.head && host.isOnePerCommit;
+      if (!isOverwritten && (!check.concluded || mayMislead))
         await host.update(check, cancelledCheck('a newer one took its place'));
       await replace(check);
     } else if (check.digest !== written.digest) {

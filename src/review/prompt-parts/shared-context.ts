@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { maskSecrets } from '../../analysis/secrets/mask.js';
 import type { Guidance } from '../../config/instructions.js';
-import type { PolicyFile } from '../../config/policy-files.js';
+import type { TextFile } from '../../config/default-branch-files.js';
 import type { Intent } from '../../domain/change.js';
 import { groupBy, sum } from '../../domain/collections.js';
 import { pathText, quoted } from '../../domain/diff-text.js';
@@ -29,21 +29,21 @@ export function joinSections(sections: readonly string[]): string {
   return sections.filter(Boolean).join('\n\n');
 }
 
-export function documents(files: readonly PolicyFile[], room: number): string {
+export function documents(files: readonly TextFile[], room: number): string {
   return clip(files.map(wrapDocument).join(''), room).trimEnd();
 }
 
 /** The files that `documents` would cut short or leave out. */
-export function cutDocuments(files: readonly PolicyFile[], room: number): PolicyFile[] {
+export function cutDocuments(files: readonly TextFile[], room: number): TextFile[] {
   let used = 0;
   return files.filter((file) => (used += wrapDocument(file).length) > room);
 }
 
-function wrapDocument({ path, text }: PolicyFile): string {
+function wrapDocument({ path, text }: TextFile): string {
   return `<document path="${path}">\n${text.trim()}\n</document>\n\n`;
 }
 
-export function instructionsFor({ instructions }: Guidance, files: readonly FileChange[]): PolicyFile[] {
+export function instructionsFor({ instructions }: Guidance, files: readonly FileChange[]): TextFile[] {
   return instructions.filter((instruction) => files.some(({ path }) => instruction.appliesTo(path)));
 }
 

@@ -69,8 +69,9 @@ export async function runPrepareJob(context: JobContext, { key }: Jobs['prepare'
     await failRun(context, { ...key, generation: run.generation }, origin, cause);
   }
   await queues.publish(key, origin);
-  await handleNewComments(served, findCatchUpStart(known), queueFollowUps(context, key));
-  await store.pulls.note(key, (latest) => void (latest.revision = pull.revision));
+  // Polling comes back to a pull request until its revision is recorded.
+  if (await handleNewComments(served, findCatchUpStart(known), queueFollowUps(context, key)))
+    await store.pulls.note(key, (latest) => void (latest.revision = pull.revision));
 }
 
 /** Undefined when the pull request is gone, or no longer ours to read. */

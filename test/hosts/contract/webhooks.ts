@@ -14,7 +14,7 @@ export function testWebhooks(stage: Stage): void {
     await receiver.hear(() => pull.close());
     const heard = receiver.received.filter(({ event }) => event);
     const expected = { kind: 'pull request', repository: known, pull: pull.number };
-    expect(heard.map(({ event }) => event)).toEqual([expected, expected, expected]);
+    expect(heard.map(({ event }) => event)).toMatchObject([expected, expected, expected]);
     expect(new Set(heard.map((webhook) => webhook.id)).size).toBe(3);
     await receiver.waitForAnswer(200);
   });

@@ -35,6 +35,7 @@ export function createNotesApi(site: Site): Hono<Api> {
     body,
     position,
     created_at,
+    updated_at: created_at,
     system,
     internal,
     author: site.user(author),

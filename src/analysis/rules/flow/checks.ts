@@ -11,7 +11,7 @@ import {
 import type { Program } from '../code/program.js';
 import { CHECKS, PATH_BUILDERS, REFUSED, SHAPES } from '../tables/protections.js';
 import { LOOKUPS } from '../tables/sources.js';
-import { byContent, byName, type Protection } from './protection.js';
+import { byContent, byName, type Protection } from './protection-strength.js';
 import { isLimit, unknownIn } from './sanitisers.js';
 
 /** How many variables and functions lie between a condition and what it is taken to check. */

@@ -2,7 +2,7 @@ import { type Code, isReference, findOwner, toDottedPath, within } from '../code
 import { MEANT_FOR } from '../tables/sinks.js';
 import { EXPOSURE, TRUSTED } from '../tables/sources.js';
 import { pairUp, type Versions } from '../versions.js';
-import { hasStrength } from './protection.js';
+import { hasStrength } from './protection-strength.js';
 import type { Flow } from './trace.js';
 import type { Use } from './uses.js';
 

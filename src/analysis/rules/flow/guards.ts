@@ -14,7 +14,7 @@ import { overlaps } from '../code/variables.js';
 import { memo } from '../memo.js';
 import { ASSERTIONS } from '../tables/protections.js';
 import { type Checks, checksIn } from './checks.js';
-import type { Protection } from './protection.js';
+import type { Protection } from './protection-strength.js';
 
 /** A condition, or a call that stands for one. Which way it decides is not examined. */
 export interface Guard extends Checks {

@@ -23,7 +23,7 @@ import {
 } from '../tables/sources.js';
 import { findFilter } from './checks.js';
 import { parameterExposure, sourceExposure } from './exposure.js';
-import type { Protection } from './protection.js';
+import type { Protection } from './protection-strength.js';
 import { findSanitisers, unknownIn } from './sanitisers.js';
 
 const MAX_CALL_DEPTH = 4;

@@ -5,7 +5,7 @@ import type { Program } from '../code/program.js';
 import { EXPOSURE } from '../tables/sources.js';
 import type { Versions } from '../versions.js';
 import { isOpen, type TracedUse } from './compare.js';
-import { hasStrength, makesUpFor, type Protection, rankProtection } from './protection.js';
+import { hasStrength, makesUpFor, type Protection, rankProtection } from './protection-strength.js';
 import type { Flow } from './trace.js';
 import type { Use } from './uses.js';
 

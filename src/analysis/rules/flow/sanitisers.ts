@@ -2,7 +2,7 @@ import { getArguments, getCallee, type Code, enclosing, toDottedPath, getReceive
 import type { Program } from '../code/program.js';
 import { PATH_BUILDERS, REPLACED, SANITISERS, SHAPES } from '../tables/protections.js';
 import { PLAIN_CALLS } from '../tables/sources.js';
-import { byContent, byName, type Protection } from './protection.js';
+import { byContent, byName, type Protection } from './protection-strength.js';
 
 /** A smaller bound on a length is about the data's format, not its size. */
 const LEAST_LIMIT = 50;

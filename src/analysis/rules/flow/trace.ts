@@ -5,7 +5,7 @@ import type { Exposure } from '../tables/sources.js';
 import { MAX_STEPS } from './budget.js';
 import { Guards } from './guards.js';
 import { findInflows, type Value } from './inflows.js';
-import { isAgainst, type Protection } from './protection.js';
+import { isAgainst, type Protection } from './protection-strength.js';
 
 /** A way for data to reach a sink. */
 export interface Flow {

@@ -16,7 +16,7 @@ import { ESCAPED, PLAIN_DATA, SANITISERS } from '../tables/protections.js';
 import { PLAIN_CALLS } from '../tables/sources.js';
 import { surplus, type Versions } from '../versions.js';
 import { findFilter } from './checks.js';
-import { byName, hasStrength, makesUpFor, type Protection } from './protection.js';
+import { byName, hasStrength, makesUpFor, type Protection } from './protection-strength.js';
 import { findSanitisers } from './sanitisers.js';
 import type { Tracer } from './trace.js';
 

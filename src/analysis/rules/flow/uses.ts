@@ -14,7 +14,7 @@ import { findApplications, patternsIn } from '../regex/patterns.js';
 import type { Fault } from '../tables/faults.js';
 import { SHAPES } from '../tables/protections.js';
 import { INERT_TYPES, SAFE_TWINS, type Sink, SINKS } from '../tables/sinks.js';
-import type { Protection } from './protection.js';
+import type { Protection } from './protection-strength.js';
 
 /** A sink in the code. */
 export interface Use {

@@ -6,7 +6,7 @@ import { EXPOSURE } from '../tables/sources.js';
 import type { Versions } from '../versions.js';
 import { describeInput } from './compare.js';
 import type { Loss } from './losses.js';
-import type { Protection } from './protection.js';
+import type { Protection } from './protection-strength.js';
 import type { Flow } from './trace.js';
 import type { Unprotected } from './unprotected.js';
 import type { Use } from './uses.js';

@@ -1,5 +1,5 @@
 import { getCallee, getLabel, findOwner } from '../code/code.js';
-import { byContent } from '../flow/protection.js';
+import { byContent } from '../flow/protection-strength.js';
 import { type Problem, quoted } from '../problem.js';
 import { HARMLESS, PROBES, SCREENS } from '../tables/probes.js';
 import { REFUSED } from '../tables/protections.js';

@@ -2,7 +2,7 @@ import { RegExpParser } from '@eslint-community/regexpp';
 import type { ParsedLiteral } from 'scslre';
 import type { Side } from '../../../domain/finding.js';
 import { getCallee, type Code, getLabel, findOwner } from '../code/code.js';
-import { byContent } from '../flow/protection.js';
+import { byContent } from '../flow/protection-strength.js';
 import { Tracer } from '../flow/trace.js';
 import { type Problem, quoted } from '../problem.js';
 import { REFUSED, REPLACED } from '../tables/protections.js';

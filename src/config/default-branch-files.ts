@@ -2,13 +2,13 @@ import { globMatcher } from '../domain/globs.js';
 import { LIMITS } from '../domain/limits.js';
 import type { Snapshot } from '../domain/snapshot.js';
 
-export interface PolicyFile {
+export interface TextFile {
   path: string;
   text: string;
 }
 
 /** Reads the files that govern a review, and keeps a notice for each that cannot be used. */
-export class PolicyFiles {
+export class DefaultBranchFiles {
   readonly notices: string[] = [];
 
   constructor(private readonly snapshot: Snapshot) {}
@@ -20,7 +20,7 @@ export class PolicyFiles {
     return (among ?? [...(await this.snapshot.entries()).keys()]).filter(matches);
   }
 
-  async read(paths: readonly string[]): Promise<PolicyFile[]> {
+  async read(paths: readonly string[]): Promise<TextFile[]> {
     const entries = await this.snapshot.entries();
     const files = await Promise.all(
       paths.map(async (path) => {
