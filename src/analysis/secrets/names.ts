@@ -24,6 +24,9 @@ const VARIANT =
 /** Endings that tell something about a credential. */
 const DESCRIPTION =
   /_(?:file|path|dir|ur[il]|endpoint|name|id|ref|arn|type|field|label|length|len|size|count|regexp?|re|pattern|policy|header|prefix|param|env|var|error|message|prompt|hint|placeholder|algorithm|method|version|stdin|expiry|ttl|timeout)s?$|(?:^|_)(?:public|pub|primary|foreign|cache|sort|partition|idempotency)_?key$|^(?:is|has|use|show|allow|automount)_/;
+/** In `emailsThatPass` and `shouldPassValidation` it is a verb. */
+const PASS_AS_VERB =
+  /(?<=(?:^|_)(?:that|which|should|must|will|can|not|does|did|to)_)pass(?=_|$)(?!_(?:word|phrase|code|key))/g;
 /** Calls and tuples that take a user or a message, and then a password. */
 const SIGN_IN =
   /(?:^|_)(?:auth|authenticate|login|log_in|sign_?in|credentials?|creds|bind_s|create_hmac|jwt_(?:sign|verify|encode|decode)|authentication(?:_token)?)(?:_as|_async|_user)?$/;
@@ -38,7 +41,7 @@ export function joinWords(name: string): string {
 }
 
 export function rateName(name: string): Certainty | undefined {
-  const words = joinWords(name);
+  const words = joinWords(name).replace(PASS_AS_VERB, 'succeed');
   if (DESCRIPTION.test(words)) return undefined;
   if (
     SURE.test(words) ||

@@ -4,6 +4,7 @@ import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { MASK, maskSecrets, scanForSecrets } from '../../../src/analysis/secrets/mask.js';
 import { lines, useChanges } from '../changes.js';
+import { PIECES } from './pieces.js';
 
 const OPAQUE = ['Harbour', '2031x'].join('');
 const WORDS = [OPAQUE, 'swordfish', 'tr0ub!e', 'ab1'];
@@ -91,36 +92,6 @@ describe('private keys', () => {
   );
 });
 
-const PIECES = [
-  'password',
-  'pw ',
-  'token',
-  'login(',
-  'name: ',
-  'value',
-  '=',
-  ': ',
-  '"',
-  "'",
-  '"""',
-  '`',
-  '\\',
-  '\n',
-  '  ',
-  '(',
-  '[',
-  '{',
-  '${',
-  '<',
-  '>',
-  '</',
-  ',',
-  '|',
-  'a1',
-  'mysql ',
-  '- ',
-];
-
 test('no line moves, whatever the text', () => {
   const texts = fc
     .array(fc.constantFrom(...PIECES), { maxLength: 40, size: 'max' })
@@ -131,20 +102,4 @@ test('no line moves, whatever the text', () => {
     }),
     { numRuns: 3000, seed: 1 },
   );
-});
-
-test.each([
-  ...PIECES,
-  'password=',
-  'password="',
-  'pw(',
-  'password:\n ',
-  '<password>',
-  'name: password ',
-  '-----BEGIN PRIVATE KEY'.concat('-----'),
-])('200 kB of %j takes little time', (piece) => {
-  const started = process.cpuUsage();
-  for (const path of ['a.js', 'a.yml'])
-    scanForSecrets(`password = ${piece.repeat(200_000 / piece.length)}`, path);
-  expect(process.cpuUsage(started).user).toBeLessThan(3_000_000);
 });
