@@ -8,7 +8,7 @@ export const OWNER_CONFIG_PATHS = ['.github/diffjury.yml', '.github/diffjury.yam
 /** The first that exists is used. */
 export const CONFIG_PATHS = [...OWNER_CONFIG_PATHS, '.diffjury.yml', '.diffjury.yaml'] as const;
 
-const patterns = oneOrMore(
+export const patterns = oneOrMore(
   text.refine(isBalanced, { error: ({ input }) => `"${String(input)}" has a bracket that is not closed` }),
 );
 const BUILT_IN = Object.keys(BUILT_IN_REVIEWERS);
@@ -23,27 +23,27 @@ const customReviewer = section({
   prompt: text.describe('What it looks for.'),
 });
 
+const confidence = z.number().min(0).max(1);
+
+const override = section({
+  paths: patterns.describe('The files that it holds for.'),
+  min_severity: choice(SEVERITIES).optional(),
+  min_confidence: confidence.optional(),
+  reviewers: switches('style').optional(),
+  rules: switches('removed-guard').optional(),
+});
+
 /** `.github/diffjury.yml`. It can never name a command, an address or a key, nor raise a budget. */
 export const repositoryConfigSchema = section({
-  reviewers: z
-    .preprocess(
-      (input) =>
-        isMapping(input)
-          ? Object.fromEntries(Object.entries(input).map(([name, on]) => [name.toLowerCase(), on]))
-          : input,
-      z.record(z.string(), flag, 'expected a mapping such as { style: false }'),
-    )
-    .default({})
-    .describe('Switches reviewers on or off by name.'),
+  extends: choice(['owner']).optional().describe("Lays this file over the owner's, key by key."),
+  reviewers: switches('style').default({}).describe('Switches reviewers on or off by name.'),
+  rules: switches('removed-guard').default({}).describe('Switches rules on or off by name.'),
   custom_reviewers: oneOrMore(customReviewer).default([]).describe('Reviewers of your own.'),
   ignore: patterns.default([]).describe('Paths that are not reviewed.'),
+  never_send: patterns.default([]).describe('Paths that only the analyzers read, and no model.'),
+  overrides: oneOrMore(override).default([]).describe('Other settings for some paths. A later one wins.'),
   min_severity: choice(SEVERITIES).default('info').describe('Less severe findings are withheld.'),
-  min_confidence: z
-    .number()
-    .min(0)
-    .max(1)
-    .default(0.6)
-    .describe('Minor and info findings under it are withheld.'),
+  min_confidence: confidence.default(0.6).describe('Minor and info findings under it are withheld.'),
   max_inline_comments: z.int().min(0).max(100).default(15).describe('The most inline comments open at once.'),
   overview: flag.default(true).describe('Whether the summary says what the change does.'),
   language: text.max(40).optional().describe('The language in which reviewers write.'),
@@ -62,6 +62,10 @@ export const repositoryConfigSchema = section({
   fail_on_risk: z.int().min(0).max(100).optional().describe('The check fails at this risk score or above.'),
   trigger: choice(['auto', 'label', 'request']).default('auto').describe('When a pull request is reviewed.'),
   label: text.default('diffjury').describe('The label for `trigger: label`.'),
+  base_branches: oneOrMore(text).optional().describe('Only pull requests into these branches are reviewed.'),
+  ignore_authors: oneOrMore(text).default([]).describe('Accounts whose pull requests are not reviewed.'),
+  pause_after_reviews: z.int().positive().optional().describe('A pull request pauses itself after so many.'),
+  shadow: flag.default(false).describe('Reviews are made and stored, and nothing is written to the host.'),
   review_drafts: flag.default(false).describe('Whether drafts are reviewed.'),
   review_bots: flag.default(false).describe("Whether dependency bots' pull requests are reviewed."),
   authors_can_dismiss: flag
@@ -94,6 +98,17 @@ export type RepositoryConfig = z.output<typeof repositoryConfigSchema> & {
 };
 
 export const DEFAULT_CONFIG: RepositoryConfig = repositoryConfigSchema.parse({});
+
+/** Names in any letter case, each on or off. */
+function switches(example: string): z.ZodType<Record<string, boolean>> {
+  return z.preprocess(
+    (input) =>
+      isMapping(input)
+        ? Object.fromEntries(Object.entries(input).map(([name, on]) => [name.toLowerCase(), on]))
+        : input,
+    z.record(z.string(), flag, `expected a mapping such as { ${example}: false }`),
+  );
+}
 
 function isMapping(input: unknown): input is Record<string, unknown> {
   return typeof input === 'object' && input !== null && !Array.isArray(input);
