@@ -7,6 +7,7 @@ import type { Logger } from '../domain/logger.js';
 import type { Environment } from '../git/git.js';
 import { LocalRefs } from '../git/local-refs.js';
 import { createEngine } from '../review/create-engine.js';
+import { RememberingAgent } from './remembering-agent.js';
 import { createServer } from './server.js';
 
 export interface ServeOptions {
@@ -27,7 +28,8 @@ export async function serveMcp({ repo, model, env, log, signal }: ServeOptions):
   await LocalRefs.open(repo, env);
 
   const engine = await createEngine(settings, env, log);
-  const server = createServer({ repo: resolve(repo), env, engine }, log);
+  const agent = engine.agent && new RememberingAgent(engine.agent);
+  const server = createServer({ repo: resolve(repo), env, engine: { ...engine, agent } }, log);
   server.server.onerror = (error) =>
     log.warn({ cause: describeError(error) }, 'A message could not be handled');
   try {

@@ -1,4 +1,6 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { ListToolsRequestSchema, type Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
+import { z } from 'zod';
 import { describeError, UsageError } from '../domain/errors.js';
 import type { Logger } from '../domain/logger.js';
 import { VERSION } from '../version.js';
@@ -14,6 +16,8 @@ const TOOLS: readonly Tool[] = [reviewChange, analyzeChange, changeImpact, revie
 export function createServer(scope: Scope, log: Logger): McpServer {
   const server = new McpServer({ name: 'diffjury', version: VERSION }, { instructions: INSTRUCTIONS });
   for (const tool of TOOLS) addTool(server, tool, scope, log);
+  // The SDK's own list declares draft-07, for which Claude's clients refuse a tool.
+  server.server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: TOOLS.map(describeTool) }));
   for (const prompt of PROMPTS) {
     const { name, title, description } = prompt;
     server.registerPrompt(name, { title, description, argsSchema: prompt.arguments }, (values) => ({
@@ -23,12 +27,28 @@ export function createServer(scope: Scope, log: Logger): McpServer {
   return server;
 }
 
+function describeTool({ name, title, description, input, output, callsModel }: Tool): ListedTool {
+  return {
+    name,
+    title,
+    description,
+    inputSchema: toJsonSchema(input, 'input'),
+    outputSchema: toJsonSchema(output, 'output'),
+    annotations: { readOnlyHint: true, openWorldHint: callsModel },
+  };
+}
+
+/** 2020-12 is MCP's default. It is not named, since an older client's validator knows only draft-07. */
+function toJsonSchema(schema: z.ZodObject, io: 'input' | 'output'): ListedTool['inputSchema'] {
+  const { $schema: _, ...json } = z.toJSONSchema(schema, { io, target: 'draft-2020-12' });
+  return json as ListedTool['inputSchema'];
+}
+
 function addTool(server: McpServer, tool: Tool, scope: Scope, log: Logger): void {
-  const { name, title, description, input, output, callsModel } = tool;
-  const annotations = { readOnlyHint: true, openWorldHint: callsModel };
+  const { name, input, output } = tool;
   server.registerTool(
     name,
-    { title, description, inputSchema: input, outputSchema: output, annotations },
+    { inputSchema: input, outputSchema: output },
     async (args, { signal, sendNotification, _meta }) => {
       const progressToken = _meta?.progressToken;
       const notify: Notify = (progress, message) => {

@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, beforeEach, expect, test } from '@jest/globals';
 import type { Progress } from '@modelcontextprotocol/sdk/types.js';
+import { Ajv } from 'ajv';
+import { Ajv2020 } from 'ajv/dist/2020.js';
 import type { Report } from '../../src/domain/report.js';
 import { analyzeChange, reviewChange } from '../../src/mcp/tools/review.js';
 import { diffjury } from '../api/run-cli.js';
@@ -24,6 +26,7 @@ let shop: TestRepository;
 let model: ModelStandIn;
 let agent: CodingAgent;
 let scratch: string;
+let changes = 0;
 
 beforeAll(async () => {
   [shop, model, scratch] = await Promise.all([
@@ -36,6 +39,8 @@ beforeAll(async () => {
 beforeEach(async () => {
   await shop.git('reset', '--hard', 'main');
   await shop.git('clean', '-d', '--force');
+  // The server remembers its answers, so each test's change has a title of its own.
+  await shop.git('commit', '--allow-empty', '--message', `Change ${++changes}`);
   await shop.write(FAULTY_CHANGE);
   model.script = spotsTheFault;
   model.calls = [];
@@ -65,6 +70,44 @@ test('an agent reviews its work, applies the fix that it is given, and then pass
     gate: { result: 'passed', objections: [] },
     status: 'complete',
   });
+});
+
+test('the same review again calls no model, and an edit does', async () => {
+  const first = await agent.call(reviewChange);
+  expect(model.calls.splice(0)).not.toEqual([]);
+
+  const again = await agent.call(reviewChange);
+  expect(model.calls).toEqual([]);
+  expect({ ...again, usage: first.usage }).toEqual(first);
+
+  await shop.write({ 'tax.js': 'export const rate = 0.2;\n' });
+  await agent.call(reviewChange);
+  expect(model.calls).not.toEqual([]);
+});
+
+test.each([
+  ['refused', { refusal: 'No.' }],
+  ['wrote a malformed finding', { findings: [{ title: 'Half of one' }] }],
+])('a reviewer that %s is asked again, and no other', async (_, reply) => {
+  model.script = (call) => (call.role === 'security' ? reply : spotsTheFault(call));
+  expect((await agent.call(reviewChange)).status).toBe('partial');
+
+  Object.assign(model, { script: spotsTheFault, calls: [] });
+  expect((await agent.call(reviewChange)).status).toBe('complete');
+  expect(model.calls.map(({ role }) => role)).toEqual(['security']);
+});
+
+test('every schema compiles under JSON Schema 2020-12 and under draft-07, and results fit', async () => {
+  const { tools } = await agent.client.listTools();
+  const { structuredContent } = await agent.client.callTool({ name: reviewChange.name });
+
+  for (const ajv of [new Ajv2020(), new Ajv()]) {
+    const [review] = tools.map(({ inputSchema, outputSchema = {} }) => {
+      ajv.compile(inputSchema);
+      return ajv.compile(outputSchema);
+    });
+    expect([review?.(structuredContent), review?.({})]).toEqual([true, false]);
+  }
 });
 
 test('its findings and their ids are those of the command, and it writes nothing', async () => {

@@ -41,7 +41,7 @@ export const reviewChange: Tool<typeof input, typeof output> = {
   name: 'review_change',
   title: 'Review a change',
   description:
-    'Reviews the working tree, the index or a range of commits for security, correctness, performance, test and style problems. Gives the findings, worst first, and whether the gate passes. It calls a model, so it can take minutes and costs money: use analyze_change between edits.',
+    'Reviews the working tree, the index or a range of commits for security, correctness, performance, test and style problems. Gives the findings, worst first, and whether the gate passes. It calls a model, so it can take minutes and costs money, unless nothing has changed since the last call: use analyze_change between edits.',
   input,
   output,
   callsModel: true,
