@@ -6,7 +6,8 @@ on:
     types: [opened, synchronize, reopened, ready_for_review]
 
 permissions:
-  contents: read
+  contents: read # With write, the threads of fixed findings are also resolved.
+  issues: read # The issues that a pull request says it closes.
   pull-requests: write
 
 # Two runs at once on one pull request could each post a summary.

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import OpenAI, { APIConnectionTimeoutError, type ClientOptions } from 'openai';
 import pLimit, { type LimitFunction } from 'p-limit';
-import { Agent as Dispatcher, fetch } from 'undici';
+import { fetch } from 'undici';
 import { maskSecrets } from '../analysis/secrets/mask.js';
+import { createDispatcher } from '../config/dispatcher.js';
 import type { Endpoint } from '../config/engine-settings.js';
 import type { OperatorConfig } from '../config/operator.js';
 import { estimateTokens, type Job, type Model } from '../domain/agent.js';
@@ -41,7 +42,7 @@ export class Gateway {
       timeout: settings.timeout_seconds * 1000,
       fetch: fetch as unknown as ClientOptions['fetch'],
       fetchOptions: {
-        dispatcher: new Dispatcher({ headersTimeout: 0, bodyTimeout: 0 }),
+        dispatcher: createDispatcher(endpoint.network, { headersTimeout: 0, bodyTimeout: 0 }),
       } as ClientOptions['fetchOptions'],
     });
     this.api = endpoint.api === 'responses' ? responsesApi(client) : chatApi(client);

@@ -1,6 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { routeGit } from '../config/routes.js';
 import { Refused, ReviewFailure, UsageError } from '../domain/errors.js';
 import { RepositoryCache } from '../git/cache.js';
 import type { Environment } from '../git/git.js';
@@ -63,7 +64,7 @@ export async function reviewPull(request: PullRequestReview, engine: Engine): Pr
   const context = { number, repository, conversation, store };
 
   const folder = await mkdtemp(join(tmpdir(), 'diffjury-hosted-'));
-  const cache = new RepositoryCache(folder, env);
+  const cache = new RepositoryCache(folder, env, (url) => routeGit(server.network, url));
   const remote = { ...repository.remote, key: 'repository' };
   const fetchCode: ReviewOnceOptions['fetchCode'] = (commits) => cache.open(remote, commits);
   const reviewed = await reviewOnce(context, pull, { ...request, engine, retry, fetchCode })

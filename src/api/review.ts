@@ -1,7 +1,7 @@
 import { pino } from 'pino';
 import { z } from 'zod';
 import { readEngineSettings } from '../config/engine-settings.js';
-import { Variables } from '../config/variables.js';
+import { overlay, Variables } from '../config/variables.js';
 import { UsageError } from '../domain/errors.js';
 import { toReport } from '../domain/groups.js';
 import type { Logger } from '../domain/logger.js';
@@ -64,7 +64,7 @@ export async function review(options: ReviewOptions = {}): Promise<Report> {
     throw new UsageError(`Fix the options of review(): ${problems.join('; ')}.`);
   }
   const { repo = '.', model = true, env, logger = pino({ enabled: false }), ...request } = options;
-  const variables = new Variables({ ...process.env, ...env });
+  const variables = new Variables(overlay(process.env, env ?? {}));
   const settings = readEngineSettings(variables, model);
   variables.check();
 

@@ -1,4 +1,5 @@
 import { checkServerVariables } from './mcp-servers.js';
+import { type Network, readNetwork } from './network.js';
 import { DEFAULT_OPERATOR_CONFIG, type OperatorConfig, operatorConfigSchema } from './operator.js';
 import type { Variables } from './variables.js';
 import { choice, parseYaml } from './yaml-file.js';
@@ -12,6 +13,7 @@ export interface Endpoint {
   api: 'responses' | 'chat';
   large: string;
   small: string;
+  network?: Network;
 }
 
 /** What every way of running a review needs. */
@@ -50,6 +52,7 @@ function readEndpoint(variables: Variables): Endpoint | undefined {
     api: api ?? (new URL(baseUrl).hostname.endsWith('api.openai.com') ? 'responses' : 'chat'),
     large: model ?? DEFAULT_MODELS.large,
     small: small ?? model ?? DEFAULT_MODELS.small,
+    network: readNetwork(variables),
   };
 }
 

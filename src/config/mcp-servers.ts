@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { unique } from '../domain/collections.js';
 import type { Environment } from '../git/git.js';
+import { readNetwork } from './network.js';
 import type { Variables } from './variables.js';
 import { flag, oneOrMore, section, text } from './yaml-file.js';
 
@@ -90,6 +91,7 @@ export function fillIn(template: string, env: Environment, checkout = ''): strin
 
 /** Complains of what can be known only once the environment is. */
 export function checkServerVariables(servers: McpServers, variables: Variables): void {
+  if (Object.keys(servers).length > 0) readNetwork(variables);
   for (const [name, server] of Object.entries(servers)) {
     const values = listVariables(server).map((variable) =>
       variables.required(variable, `The MCP server "${name}" is given it as \${env:${variable}}.`),

@@ -1,12 +1,14 @@
 import { resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { z } from 'zod';
+import { type Network, readNetwork } from './network.js';
 import type { Variables } from './variables.js';
 
 export interface StorageSettings {
   /** Undefined for a private Redis in the data folder. */
   redisUrl: string | undefined;
   dataDir: string;
+  network?: Network;
 }
 
 export function readStorageSettings(variables: Variables): StorageSettings {
@@ -17,5 +19,6 @@ export function readStorageSettings(variables: Variables): StorageSettings {
       'an address such as redis://localhost:6379',
     ),
     dataDir: resolve(variables.path('DIFFJURY_DATA_DIR') ?? envPaths('diffjury', { suffix: '' }).data),
+    network: readNetwork(variables),
   };
 }

@@ -41,9 +41,19 @@ export function withDotenv(env: Environment, named: string | undefined, byDefaul
   return { ...fromFile, ...Object.fromEntries(Object.entries(env).filter(([, value]) => value !== '')) };
 }
 
+/** A name in `over` replaces those of any letter case in `base`, since `https_proxy` would beat `HTTPS_PROXY`. */
+export function overlay<Value>(
+  base: Readonly<Record<string, Value>>,
+  over: Readonly<Record<string, Value>>,
+): Record<string, Value> {
+  const given = new Set(Object.keys(over).map((name) => name.toUpperCase()));
+  const kept = Object.entries(base).filter(([name]) => !given.has(name.toUpperCase()));
+  return { ...Object.fromEntries(kept), ...over };
+}
+
 /** Reads settings, and gathers what is wrong with them, so that one message can name every problem. */
 export class Variables {
-  private readonly problems: string[] = [];
+  private readonly problems = new Set<string>();
 
   constructor(readonly env: Environment) {}
 
@@ -89,12 +99,12 @@ export class Variables {
   }
 
   complain(problem: string): void {
-    this.problems.push(problem);
+    this.problems.add(problem);
   }
 
   /** Throws if anything was wrong. */
   check(): void {
-    if (this.problems.length > 0)
+    if (this.problems.size > 0)
       throw new UsageError(['Fix these settings:', ...this.problems].join('\n  - '));
   }
 }

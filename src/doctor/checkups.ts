@@ -14,6 +14,7 @@ import type { RateLimiter } from '../pull/ports/host.js';
 import { readServiceSettings } from '../service/settings.js';
 import { checkGit } from './git.js';
 import { checkModel, modelsInUse } from './model.js';
+import { checkNetwork } from './network.js';
 import { checkRedis } from './redis.js';
 
 export interface Checkup {
@@ -56,10 +57,11 @@ export function listCheckups(
     return [known('Settings', fail(describeError(error))), ...local];
   }
 
-  const { endpoint, operator, redisUrl } = settings;
+  const { endpoint, operator, redisUrl, network } = settings;
   return [
     { subject: 'Settings', run: () => [ok('They are valid.'), ...unknownRoles(operator.roles)] },
     ...local,
+    ...(network ? [{ subject: 'Network', run: () => checkNetwork(network) }] : []),
     ...(hosts.length > 0 || redisUrl ? [{ subject: 'Redis', run: () => checkRedis(settings, log) }] : []),
     ...hosts.map(({ name, connect }) => ({
       subject: name,

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, rm, utimes } from 'node:fs/promises';
+import { mkdir, readdir, rm, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { unique } from '../domain/collections.js';
@@ -13,6 +13,13 @@ export interface Remote {
   key: string;
   url: string;
   credentials(): Promise<{ username: string; password: string } | undefined>;
+}
+
+/** How git gets to a remote. */
+export interface Route {
+  env: Environment;
+  /** Every certificate to trust, in place of the system's. */
+  authorities?: string[];
 }
 
 export interface Commits {
@@ -32,20 +39,21 @@ export class RepositoryCache {
   constructor(
     readonly directory: string,
     private readonly env: Environment,
+    private readonly findRoute: (url: string) => Route = () => ({ env: {} }),
   ) {}
 
   async open(remote: Remote, commits: Commits): Promise<Comparison> {
     const git = Git.isolated(join(this.directory, remote.key), this.env);
     await this.inTurn(remote.key, async () => {
       const missing = await this.missingFrom(git, unique([commits.base, commits.head, commits.policy]));
-      if (missing.length > 0) await fetchCommits(git, remote, missing, 1);
+      if (missing.length > 0) await this.fetch(git, remote, missing, 1);
       await utimes(git.directory, new Date(), new Date());
     });
 
     let deepened: Promise<void> | undefined;
     const deepen = (): Promise<void> =>
       (deepened ??= this.inTurn(remote.key, () =>
-        fetchCommits(git, remote, unique([commits.base, commits.head]), HISTORY_DEPTH),
+        this.fetch(git, remote, unique([commits.base, commits.head]), HISTORY_DEPTH),
       ));
     return new GitComparison(
       git,
@@ -71,6 +79,17 @@ export class RepositoryCache {
     return shas.filter((sha) => !existsSync(join(git.directory, nameRef(sha))));
   }
 
+  private async fetch(git: Git, remote: Remote, shas: string[], depth: number): Promise<void> {
+    const { env, authorities } = this.findRoute(remote.url);
+    const bundle = authorities && join(git.directory, 'authorities.pem');
+    if (bundle) await writeFile(bundle, authorities.join('\n'));
+    const trust = bundle && {
+      GIT_SSL_CAINFO: this.env.GIT_SSL_CAINFO || bundle,
+      GIT_PROXY_SSL_CAINFO: bundle,
+    };
+    await fetchCommits(git, remote, shas, depth, { ...env, ...trust });
+  }
+
   private async inTurn(key: string, work: () => Promise<void>): Promise<void> {
     const turn = this.turns.get(key) ?? pLimit(1);
     this.turns.set(key, turn);
@@ -86,7 +105,13 @@ function nameRef(sha: string): string {
   return `refs/fetched/${sha}`;
 }
 
-async function fetchCommits(git: Git, remote: Remote, shas: string[], depth: number): Promise<void> {
+async function fetchCommits(
+  git: Git,
+  remote: Remote,
+  shas: string[],
+  depth: number,
+  env: Environment,
+): Promise<void> {
   // Nothing else writes here, so a lock was left by a fetch that was killed.
   const locks = ['shallow', ...shas.map(nameRef)].map((name) => join(git.directory, `${name}.lock`));
   await Promise.all(locks.map((lock) => rm(lock, { force: true })));
@@ -105,6 +130,7 @@ async function fetchCommits(git: Git, remote: Remote, shas: string[], depth: num
   await git.bytes(['fetch', ...options, '--', remote.url, ...shas.map((sha) => `${sha}:${nameRef(sha)}`)], {
     timeoutMs: FETCH_TIMEOUT_MS,
     env: {
+      ...env,
       GIT_ALLOW_PROTOCOL: 'https:http',
       // In the environment, the token is neither on disk nor on a command line; it goes to this URL alone.
       GIT_CONFIG_COUNT: basic ? '1' : '0',

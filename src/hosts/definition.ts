@@ -1,3 +1,4 @@
+import { type Network, readNetwork } from '../config/network.js';
 import type { Variables } from '../config/variables.js';
 import type { ConnectHost, HostRepository } from '../pull/ports/host.js';
 
@@ -31,6 +32,7 @@ export interface ServerUrls {
 /** The one server of its kind that is configured. Its token goes to these two addresses alone. */
 export interface Server extends HostDefinition, ServerUrls {
   token: string | undefined;
+  network?: Network;
 }
 
 export function readServer(definition: HostDefinition, variables: Variables): Server | undefined {
@@ -42,7 +44,7 @@ export function readServer(definition: HostDefinition, variables: Variables): Se
     variables.complain(
       `${tokenVariable} holds a space or another character that no token has. Copy it again.`,
     );
-  return urls && { ...definition, ...urls, token };
+  return urls && { ...definition, ...urls, token, network: readNetwork(variables) };
 }
 
 /** For a host that is served with a token: only where its webhook secret is set, since a CI job has a token too. */

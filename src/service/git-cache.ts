@@ -2,6 +2,8 @@ import { existsSync } from 'node:fs';
 import { mkdir, readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import type { Network } from '../config/network.js';
+import { routeGit } from '../config/routes.js';
 import { sum } from '../domain/collections.js';
 import { describeError, UsageError } from '../domain/errors.js';
 import type { Comparison } from '../domain/snapshot.js';
@@ -28,7 +30,7 @@ export class GitCache {
   ) {}
 
   /** Takes the first slot that no live worker has, so that a restarted worker finds its copies again. */
-  static async claim(dataDir: string, env: Environment): Promise<GitCache> {
+  static async claim(dataDir: string, env: Environment, network?: Network): Promise<GitCache> {
     for (let slot = 0; ; slot += 1) {
       const folder = join(dataDir, 'git', String(slot));
       await mkdir(folder, { recursive: true, mode: 0o700 }).catch((error: unknown) => {
@@ -42,7 +44,8 @@ export class GitCache {
         await ownership?.release();
         await sockets.remove();
       };
-      if (ownership) return new GitCache(new RepositoryCache(join(folder, 'repositories'), env), release);
+      const cache = new RepositoryCache(join(folder, 'repositories'), env, (url) => routeGit(network, url));
+      if (ownership) return new GitCache(cache, release);
       await release();
     }
   }

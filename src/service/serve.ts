@@ -7,7 +7,7 @@ import type { Logger } from '../domain/logger.js';
 import type { Environment } from '../git/git.js';
 import type { ConnectHost } from '../pull/ports/host.js';
 import { createEngine } from '../review/create-engine.js';
-import { connect, ensureFormat } from '../store/connection.js';
+import { connect, ensureUsable } from '../store/connection.js';
 import { startPrivateRedis } from '../store/private-redis.js';
 import { RateLimits } from '../store/rate-limits.js';
 import { Store } from '../store/store.js';
@@ -17,6 +17,7 @@ import { listen } from './http.js';
 import { OpenReviews } from './open-reviews.js';
 import { Queues } from './queues.js';
 import type { ServiceSettings } from './settings.js';
+import { relayWebhooks } from './smee.js';
 import { Metrics } from './telemetry/metrics.js';
 import { NO_TRACER } from './telemetry/tracer.js';
 import { listWebRoutines, listWorkerRoutines } from './upkeep/routines.js';
@@ -60,10 +61,10 @@ export async function serve(options: ServeOptions): Promise<void> {
 }
 
 async function start({ settings, hosts, env, log, routes }: ServeOptions, onStop: OnStop): Promise<void> {
-  const { role, port, proxyUrl } = settings;
+  const { role, port, proxyUrl, network } = settings;
   const redisUrl = settings.redisUrl ?? (await ownRedis(settings.dataDir, log, onStop));
   const open = async (whileDown: 'wait' | 'fail'): Promise<Pick<Service, 'store' | 'queues' | 'hosts'>> => {
-    const redis = await connect(redisUrl, whileDown, log);
+    const redis = await connect(redisUrl, whileDown, log, network);
     onStop(() => redis.disconnect());
     const queues = new Queues(redis);
     onStop(() => queues.close());
@@ -74,11 +75,11 @@ async function start({ settings, hosts, env, log, routes }: ServeOptions, onStop
   };
 
   const front = await open('fail');
-  await ensureFormat(front.store.redis);
+  await ensureUsable(front.store.redis);
   reportOutages(front.store.redis, log);
   // OpenTelemetry is not loaded unless there is somewhere to send spans.
   const tracer = settings.tracing
-    ? new (await import('./telemetry/otlp-tracer.js')).OtlpTracer(settings.tracing)
+    ? new (await import('./telemetry/otlp-tracer.js')).OtlpTracer(settings.tracing, network)
     : NO_TRACER;
   onStop(() => tracer.close());
   const service: Service = { ...front, settings, tracer, log, metrics: new Metrics(front.queues) };
@@ -87,7 +88,10 @@ async function start({ settings, hosts, env, log, routes }: ServeOptions, onStop
   const server = port === undefined ? undefined : await listen(service, port, routes?.(service));
   onStop(() => server?.close(), 2 * CLOSING_MS);
   if (server && role !== 'worker') {
-    if (proxyUrl) await forward(proxyUrl, server.url + (service.hosts[0]?.webhookPath ?? ''), log, onStop);
+    if (proxyUrl) {
+      const relay = relayWebhooks(proxyUrl, server.url + (service.hosts[0]?.webhookPath ?? ''), network, log);
+      onStop(() => relay.close());
+    }
     startRoutines(service, listWebRoutines(service), onStop);
   }
   const served = service.hosts.map(({ name }) => name);
@@ -105,7 +109,7 @@ async function ownRedis(dataDir: string, log: Logger, onStop: OnStop): Promise<s
 
 async function startWorking(service: Service, env: Environment, onStop: OnStop): Promise<void> {
   const { settings, store, log } = service;
-  const gitCache = await GitCache.claim(settings.dataDir, env);
+  const gitCache = await GitCache.claim(settings.dataDir, env, settings.network);
   onStop(() => gitCache.close());
   const engine = await createEngine(settings, env, log);
   onStop(() => engine.close());
@@ -139,14 +143,4 @@ function reportOutages(redis: Redis, log: Logger): void {
     if (isDown) log.info({}, 'Redis is back');
     isDown = false;
   });
-}
-
-/** Takes webhooks from a smee channel, for a machine that its host cannot reach. */
-async function forward(source: string, target: string, log: Logger, onStop: OnStop): Promise<void> {
-  const { SmeeClient } = await import('smee-client');
-  const warn = (error: unknown): void =>
-    log.warn({ cause: describeCause(error) }, 'the webhook proxy failed');
-  const client = new SmeeClient({ source, target, logger: { info: () => undefined, error: warn } });
-  client.start().catch(warn);
-  onStop(() => client.stop());
 }

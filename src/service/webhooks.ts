@@ -1,10 +1,11 @@
 import { describeCause } from '../analysis/secrets/masked-errors.js';
 import type { HostEvent, Webhook } from '../pull/ports/events.js';
+import { retryOnFailover } from '../store/connection.js';
 import type { Service } from './context.js';
 
 /** Queues a verified webhook. It rejects if it cannot, so that the host records the delivery as failed. */
 export async function receiveWebhook(service: Service, webhook: Webhook): Promise<void> {
-  const { queues, metrics, tracer, settings } = service;
+  const { store, queues, metrics, tracer, settings } = service;
   const at = Date.now();
   const fields = { delivery: webhook.id, event: webhook.name };
   try {
@@ -18,7 +19,7 @@ export async function receiveWebhook(service: Service, webhook: Webhook): Promis
       return metrics.countWebhook('ignored');
     }
     await tracer.span('webhook', undefined, fields, (traceparent) =>
-      queues.event(event, { delivery: webhook.id, traceparent, at }),
+      retryOnFailover(store.redis, () => queues.event(event, { delivery: webhook.id, traceparent, at })),
     );
     metrics.countWebhook('queued');
   } catch (error) {

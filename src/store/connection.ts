@@ -1,4 +1,7 @@
+import { once } from 'node:events';
+import { isIP } from 'node:net';
 import { Redis, type RedisOptions } from 'ioredis';
+import { listTrusted, type Network, readHostname } from '../config/network.js';
 import { describeError, UsageError } from '../domain/errors.js';
 import type { Logger } from '../domain/logger.js';
 import { KEYS } from './keys.js';
@@ -6,17 +9,35 @@ import { KEYS } from './keys.js';
 /** The version of what is stored. A change to it needs a migration. */
 export const FORMAT = 1;
 
+/** A primary that has gone from the network closes no connection. BullMQ blocks for 10 s at most. */
+const SILENCE_MS = 20_000;
+const RECONNECT_MS = 3000;
+/** What ioredis takes for "connect again, and repeat the command there". */
+const RESEND = 2;
+
 const WHILE_DOWN = {
   /** A job carries on where it was once Redis is back. */
-  wait: { maxRetriesPerRequest: null },
+  wait: { maxRetriesPerRequest: null, reconnectOnError: (error) => isDemoted(error) && RESEND },
   /** A webhook must not be acknowledged unless it was queued. */
-  fail: { enableOfflineQueue: false, maxRetriesPerRequest: 0, commandTimeout: 5000 },
+  fail: {
+    enableOfflineQueue: false,
+    maxRetriesPerRequest: 0,
+    commandTimeout: 5000,
+    reconnectOnError: isDemoted,
+  },
 } satisfies Record<string, RedisOptions>;
 
 /** Connects to a URL or a socket's path, and keeps reconnecting. The first attempt must work. */
-export async function connect(url: string, whileDown: keyof typeof WHILE_DOWN, log: Logger): Promise<Redis> {
+export async function connect(
+  url: string,
+  whileDown: keyof typeof WHILE_DOWN,
+  log: Logger,
+  network?: Network,
+): Promise<Redis> {
   const redis = new Redis(url, {
     ...WHILE_DOWN[whileDown],
+    ...(/^rediss:/i.test(url) && { tls: chooseTls(new URL(url), network) }),
+    socketTimeout: SILENCE_MS,
     lazyConnect: true,
     retryStrategy: (attempt) => Math.min(attempt * 100, 1000),
   });
@@ -37,8 +58,40 @@ export async function connect(url: string, whileDown: keyof typeof WHILE_DOWN, l
   return redis;
 }
 
-/** Marks an empty Redis with our format, and refuses one that a later release has written. */
-export async function ensureFormat(redis: Redis): Promise<void> {
+/** Providers with many databases at one address choose by the server's name, which ioredis does not send. */
+function chooseTls(url: URL, network: Network | undefined): RedisOptions['tls'] {
+  const host = readHostname(url);
+  return { servername: isIP(host) ? undefined : host, ca: listTrusted(network) };
+}
+
+/** After a failover the old primary keeps its connections, as a replica. The address leads to the new one. */
+function isDemoted(error: unknown): boolean {
+  return /\bREADONLY\b|^UNBLOCKED force/.test(describeError(error));
+}
+
+/** For a connection that does not wait. An idle one learns of a failover only when a write is refused. */
+export async function retryOnFailover(redis: Redis, write: () => Promise<void>): Promise<void> {
+  try {
+    await write();
+  } catch (error) {
+    if (!isDemoted(error)) throw error;
+    await once(redis, 'ready', { signal: AbortSignal.timeout(RECONNECT_MS) });
+    await write();
+  }
+}
+
+/** Marks an empty Redis with our format. It refuses a cluster, a replica, and one that a later release has written. */
+export async function ensureUsable(redis: Redis): Promise<void> {
+  const info = await redis.info();
+  if (/^(?:cluster_enabled:1|\w+_mode:cluster)\b/m.test(info)) {
+    throw new UsageError(
+      'This Redis is a cluster, which cannot run the scripts that span our keys. Set REDIS_URL to one with cluster mode off.',
+    );
+  }
+  if (/^role:slave\b/m.test(info))
+    throw new UsageError(
+      "This Redis is a replica, which takes no writes. Set REDIS_URL to the primary's address.",
+    );
   await redis.set(KEYS.format, FORMAT, 'NX');
   const stored = Number(await redis.get(KEYS.format));
   if (stored !== FORMAT) {

@@ -1,19 +1,19 @@
 import type { StorageSettings } from '../config/storage-settings.js';
 import type { Logger } from '../domain/logger.js';
-import { connect, ensureFormat } from './connection.js';
+import { connect, ensureUsable } from './connection.js';
 import { attachPrivateRedis } from './private-redis.js';
 import { Store } from './store.js';
 
 /** Opens the service's store for a command, whether or not the service is running. */
 export async function withOpenStore<Result>(
-  { redisUrl, dataDir }: StorageSettings,
+  { redisUrl, dataDir, network }: StorageSettings,
   log: Logger,
   work: (store: Store) => Promise<Result>,
 ): Promise<Result> {
   const server = redisUrl ? { url: redisUrl, stop: () => undefined } : await attachPrivateRedis(dataDir, log);
   try {
-    const redis = await connect(server.url, 'fail', log);
-    return await ensureFormat(redis)
+    const redis = await connect(server.url, 'fail', log, network);
+    return await ensureUsable(redis)
       .then(() => work(new Store(redis)))
       .finally(() => redis.disconnect());
   } finally {

@@ -19,9 +19,9 @@ export interface TestRedis {
 type Kill = () => Promise<void>;
 
 /** A throw-away redis-server on a free loopback port. */
-export async function startTestRedis(): Promise<TestRedis> {
+export async function startTestRedis(args: readonly string[] = []): Promise<TestRedis> {
   const folder = await mkdtemp(join(tmpdir(), 'diffjury-redis-'));
-  const first = await launchOnFreePort(folder);
+  const first = await launchOnFreePort(folder, args);
   let running: Kill | undefined = first.kill;
 
   const kill = async (): Promise<void> => {
@@ -29,7 +29,7 @@ export async function startTestRedis(): Promise<TestRedis> {
     running = undefined;
   };
   const start = async (): Promise<void> => {
-    running ??= await launch(folder, first.port);
+    running ??= await launch(folder, first.port, args);
   };
   return {
     url: `redis://127.0.0.1:${first.port}`,
@@ -41,13 +41,17 @@ export async function startTestRedis(): Promise<TestRedis> {
 }
 
 /** Another process can take a port between the probe and the launch. */
-async function launchOnFreePort(folder: string, attempts = 5): Promise<{ port: number; kill: Kill }> {
+async function launchOnFreePort(
+  folder: string,
+  args: readonly string[],
+  attempts = 5,
+): Promise<{ port: number; kill: Kill }> {
   const port = await freePort();
   try {
-    return { port, kill: await launch(folder, port) };
+    return { port, kill: await launch(folder, port, args) };
   } catch (error) {
     if (attempts === 1 || !String(error).includes('already in use')) throw error;
-    return launchOnFreePort(folder, attempts - 1);
+    return launchOnFreePort(folder, args, attempts - 1);
   }
 }
 
@@ -59,13 +63,17 @@ export async function freePort(): Promise<number> {
   return port;
 }
 
-async function launch(folder: string, port: number): Promise<Kill> {
+async function launch(folder: string, port: number, args: readonly string[]): Promise<Kill> {
   // Without fsync a write still reaches the kernel before its reply, so it survives SIGKILL.
   const persistence = ['--appendonly', 'yes', '--appendfsync', 'no', '--save', ''];
-  const server = execa('redis-server', ['--bind', '127.0.0.1', '--port', String(port), ...persistence], {
-    cwd: folder,
-    reject: false,
-  });
+  const server = execa(
+    'redis-server',
+    ['--bind', '127.0.0.1', '--port', String(port), ...persistence, ...args],
+    {
+      cwd: folder,
+      reject: false,
+    },
+  );
   await new Promise<void>((resolve, reject) => {
     let output = '';
     server.stdout.on('data', (chunk) => {

@@ -47,7 +47,7 @@ export class Connection {
   private stderr = '';
 
   constructor(readonly launch: Launch) {
-    this.transport = transportTo(launch.address, {
+    this.transport = transportTo(launch, {
       onStderr: (text) => (this.stderr = (this.stderr + text).slice(-STDERR_KEPT)),
       onBroken: (failure) => {
         this.broken ??= failure;

@@ -1,6 +1,8 @@
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import type { Address } from './launch.js';
+import type { Network } from '../../config/network.js';
+import { fetchThrough } from '../../config/routes.js';
+import type { Launch } from './launch.js';
 import { LARGEST_ANSWER_MB, ServerFailure } from './server-failure.js';
 
 const LARGEST_ANSWER_BYTES = LARGEST_ANSWER_MB * 1024 * 1024;
@@ -13,11 +15,11 @@ export interface TransportEvents {
   onStderr(text: string): void;
 }
 
-export function transportTo(address: Address, events: TransportEvents): ServerTransport {
+export function transportTo({ address, network }: Launch, events: TransportEvents): ServerTransport {
   if ('url' in address) {
     return new StreamableHTTPClientTransport(new URL(address.url), {
       requestInit: { headers: address.headers },
-      fetch: (url, init) => fetchWithinLimit(url, init, events),
+      fetch: (url, init) => fetchWithinLimit(network, url, init, events),
     });
   }
   // Of this process's variables the SDK passes on only HOME, LOGNAME, PATH, SHELL, TERM and USER.
@@ -34,6 +36,7 @@ export function transportTo(address: Address, events: TransportEvents): ServerTr
 }
 
 async function fetchWithinLimit(
+  network: Network | undefined,
   url: string | URL,
   init: RequestInit | undefined,
   events: TransportEvents,
@@ -41,7 +44,7 @@ async function fetchWithinLimit(
   // A GET that resumes no answer asks for an endless stream of notifications, which nothing here reads.
   if (init?.method === 'GET' && !new Headers(init.headers).has('last-event-id'))
     return new Response(null, { status: 405 });
-  const response = await fetch(url, init);
+  const response = await fetchThrough(network, url, init);
   return response.body ? new Response(withinLimit(response.body, events), response) : response;
 }
 

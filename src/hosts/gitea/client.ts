@@ -1,5 +1,6 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { z } from 'zod';
+import { fetchThrough } from '../../config/routes.js';
 import { describeError, hasStatus, Refused, RetryLater } from '../../domain/errors.js';
 import { clip, oneLine } from '../../domain/text.js';
 import { VERSION } from '../../version.js';
@@ -115,9 +116,9 @@ export class GiteaClient {
   }
 
   private async send(method: string, url: URL, body?: object): Promise<Answer> {
-    const { token, webUrl } = this.server;
+    const { token, webUrl, network } = this.server;
     try {
-      const response = await fetch(url, {
+      const response = await fetchThrough(network, url, {
         method,
         headers: {
           'user-agent': `diffjury/${VERSION}`,

@@ -2,16 +2,22 @@ import { request } from '@octokit/request';
 import { pino } from 'pino';
 import { Probot, ProbotOctokit } from 'probot';
 import { z } from 'zod';
+import type { Network } from '../../config/network.js';
 import type { RequestListener } from '../../pull/ports/host.js';
-import { timedFetch } from './client.js';
+import { createTimedFetch } from './client.js';
 
 export const WEBHOOK_PATH = '/api/github/webhooks';
+/** A token this young is refused because GitHub does not know it yet, and a newer one would only begin the wait again. */
+const NEW_TOKEN_MS = 10_000;
+
+const tokenSchema = z.object({ token: z.string(), createdAt: z.coerce.date() });
 
 export interface AppCredentials {
   apiUrl: string;
   appId: number;
   privateKey: string;
   webhookSecret: string;
+  network?: Network;
 }
 
 interface RawWebhook {
@@ -23,11 +29,14 @@ interface RawWebhook {
 /** The App's identity. Probot verifies its webhooks, and gets and caches its tokens. */
 export class GitHubApp {
   readonly apiUrl: string;
+  readonly network: Network | undefined;
   private readonly probot: Probot;
   private login?: string;
 
-  constructor({ apiUrl, appId, privateKey, webhookSecret }: AppCredentials) {
+  constructor({ apiUrl, appId, privateKey, webhookSecret, network }: AppCredentials) {
     this.apiUrl = apiUrl;
+    this.network = network;
+    const timedFetch = createTimedFetch(network);
     this.probot = new Probot({
       appId,
       privateKey,
@@ -56,8 +65,10 @@ export class GitHubApp {
 
   async token(installationId: number, refresh: boolean): Promise<string> {
     const octokit = await this.asApp();
-    const auth = await octokit.auth({ type: 'installation', installationId, refresh });
-    return z.object({ token: z.string() }).parse(auth).token;
+    const options = { type: 'installation', installationId };
+    const { token, createdAt } = tokenSchema.parse(await octokit.auth(options));
+    if (!refresh || Date.now() - createdAt.getTime() < NEW_TOKEN_MS) return token;
+    return tokenSchema.parse(await octokit.auth({ ...options, refresh })).token;
   }
 
   /** The account under which the App's comments appear. */

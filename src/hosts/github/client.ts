@@ -1,11 +1,16 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Octokit } from '@octokit/rest';
 import { z } from 'zod';
+import type { Network } from '../../config/network.js';
+import { fetchThrough } from '../../config/routes.js';
 import { hasStatus, describeError, RetryLater } from '../../domain/errors.js';
 import { VERSION } from '../../version.js';
 
 const TIMEOUT_MS = 30_000;
 /** What GitHub says to wait after a secondary limit that names no time. */
 const DEFAULT_PAUSE_MS = 60_000;
+/** GitHub can take some seconds to know an installation's or a workflow's token that it has just made. */
+const NEW_TOKEN_PAUSES_MS = [0, 1000, 2000, 3000];
 
 /** GitHub limits these apart. */
 export type RequestKind = 'read' | 'query' | 'create' | 'edit';
@@ -21,6 +26,7 @@ export interface Pacer {
 
 export interface ClientOptions {
   apiUrl: string;
+  network?: Network;
   /** `fresh` asks for another token, because the last was turned down. */
   token(fresh: boolean): Promise<string | undefined>;
   pacer?: Pacer;
@@ -37,31 +43,38 @@ const failureSchema = z.object({
   response: z.object({ headers: headersSchema }).optional(),
 });
 
-export const timedFetch: typeof fetch = (url, init) =>
-  fetch(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
+export function createTimedFetch(
+  network: Network | undefined,
+): (url: string, init?: RequestInit) => Promise<Response> {
+  return (url, init) => fetchThrough(network, url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
+}
 
-/** A client that never retries a write and never sleeps: a rate limit is a `RetryLater`. */
-export function createClient({ apiUrl, pacer, ...options }: ClientOptions): Octokit {
+/** A client that repeats a request only if its token was turned down. A rate limit is a `RetryLater`. */
+export function createClient({ apiUrl, network, pacer, ...options }: ClientOptions): Octokit {
   const quiet = (): void => undefined;
   const octokit = new Octokit({
     baseUrl: apiUrl,
     userAgent: `diffjury/${VERSION}`,
-    request: { fetch: timedFetch },
+    request: { fetch: createTimedFetch(network) },
     log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
   });
   octokit.hook.wrap('request', async (request, endpoint) => {
     const kind = classifyRequest(endpoint);
-    const send = async (fresh: boolean): Promise<Awaited<ReturnType<typeof request>>> => {
-      const token = await options.token(fresh);
+    const send = async (refusals: number): Promise<Awaited<ReturnType<typeof request>>> => {
+      const token = await options.token(refusals > 0);
       if (token) endpoint.headers.authorization = `token ${token}`;
-      return request(endpoint);
+      try {
+        return await request(endpoint);
+      } catch (error) {
+        const pause = (token?.startsWith('ghs_') ? NEW_TOKEN_PAUSES_MS : [0])[refusals];
+        if (!hasStatus(error, 401) || pause === undefined) throw error;
+        await sleep(pause);
+        return send(refusals + 1);
+      }
     };
     await pacer?.admit(kind);
     try {
-      const response = await send(false).catch((error: unknown) => {
-        if (hasStatus(error, 401)) return send(true);
-        throw error;
-      });
+      const response = await send(0);
       const headers = headersSchema.parse(response.headers);
       if (headers['x-ratelimit-limit']) pacer?.noteQuota(kind, headers['x-ratelimit-limit']);
       if (headers['x-ratelimit-remaining'] === 0) await pacer?.pause(kind, untilReset(headers));

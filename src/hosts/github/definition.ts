@@ -1,5 +1,6 @@
 import { createPrivateKey } from 'node:crypto';
 import { z } from 'zod';
+import { readNetwork } from '../../config/network.js';
 import type { Variables } from '../../config/variables.js';
 import type { HostDefinition, ServerUrls } from '../definition.js';
 import type { AppCredentials } from './app.js';
@@ -45,6 +46,7 @@ function readCredentials(variables: Variables): AppCredentials {
     appId: appId ?? 0,
     privateKey: readPrivateKey(variables),
     webhookSecret: variables.required('WEBHOOK_SECRET', "Use the secret on the App's settings page."),
+    network: readNetwork(variables),
   };
 }
 

@@ -69,6 +69,7 @@ export class GitHubHost implements Host {
   private createClient(installation: number, options: RequestOptions): Octokit {
     return createClient({
       apiUrl: this.app.apiUrl,
+      network: this.app.network,
       token: (fresh) => this.app.token(installation, fresh),
       pacer: this.pacing.createPacer(installation, options),
     });

@@ -9,11 +9,11 @@ const viewerSchema = z.object({ viewer: z.object({ login: z.string() }) });
 
 /** A repository as a workflow's or a person's token reaches it, or a stranger does. */
 export async function findRepository(
-  { apiUrl, webUrl, token }: Server,
+  { apiUrl, webUrl, token, network }: Server,
   path: string,
 ): Promise<HostRepository> {
   const getToken = (): Promise<string | undefined> => Promise.resolve(token);
-  const octokit = createClient({ apiUrl, token: getToken });
+  const octokit = createClient({ apiUrl, network, token: getToken });
   const [owner = '', repo = ''] = path.split('/');
   const found = repositorySchema.parse((await octokit.repos.get({ owner, repo })).data);
   // Its addresses are made from the configured one, so that no answer can send the token elsewhere.

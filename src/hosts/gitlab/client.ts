@@ -1,6 +1,7 @@
 import { createRequesterFn, type FormattedResponse, type RequestOptions } from '@gitbeaker/requester-utils';
 import { Gitlab } from '@gitbeaker/rest';
 import { z } from 'zod';
+import { fetchThrough } from '../../config/routes.js';
 import { describeError, RetryLater } from '../../domain/errors.js';
 import { clip } from '../../domain/text.js';
 import { VERSION } from '../../version.js';
@@ -30,7 +31,7 @@ export function createClient(
 ): GitLabClient {
   const request = async (endpoint: string, options: RequestOptions = {}): Promise<FormattedResponse> => {
     if (options.method === 'POST') await beforeCreating?.();
-    return send(endpoint, options).catch((error: unknown) => {
+    return send(server, endpoint, options).catch((error: unknown) => {
       throw namesFixes && error instanceof GitLabError ? addFix(error, server) : error;
     });
   };
@@ -45,12 +46,13 @@ export function createClient(
 }
 
 async function send(
+  { network }: Server,
   endpoint: string,
   { prefixUrl = '', searchParams = '', method, headers, body, signal }: RequestOptions,
 ): Promise<FormattedResponse> {
   const url = `${prefixUrl.replace(/\/$/, '')}/${endpoint}?${searchParams}`;
   const request = { method, headers: { ...headers, 'user-agent': `diffjury/${VERSION}` }, body, signal };
-  const response = await fetch(url, request).catch((error: unknown) => {
+  const response = await fetchThrough(network, url, request).catch((error: unknown) => {
     // As Octokit does, so that a lost connection is tried again like any fault of the server.
     throw new GitLabError(describeError((error instanceof Error && error.cause) || error), 500);
   });

@@ -10,19 +10,27 @@ import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-http';
 import { resourceFromAttributes } from '@opentelemetry/resources';
 import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trace-base';
 import { describeCause } from '../../analysis/secrets/masked-errors.js';
+import type { Network } from '../../config/network.js';
 import { isCall, type TraceEvent } from '../../domain/trace.js';
 import { VERSION } from '../../version.js';
 import type { TracingSettings } from '../settings.js';
+import { createCollectorAgent } from './collector-agent.js';
 import type { SpanFields, Tracer } from './tracer.js';
 
 export class OtlpTracer implements Tracer {
   private readonly provider: BasicTracerProvider;
   private readonly api: Api;
 
-  constructor({ endpoint, headers }: TracingSettings) {
+  constructor({ endpoint, headers }: TracingSettings, network: Network | undefined) {
+    const agent = createCollectorAgent(network, endpoint);
+    const exporter = new OTLPTraceExporter({
+      url: endpoint,
+      headers,
+      httpAgentOptions: agent && (() => agent),
+    });
     this.provider = new BasicTracerProvider({
       resource: resourceFromAttributes({ 'service.name': 'diffjury', 'service.version': VERSION }),
-      spanProcessors: [new BatchSpanProcessor(new OTLPTraceExporter({ url: endpoint, headers }))],
+      spanProcessors: [new BatchSpanProcessor(exporter)],
     });
     this.api = this.provider.getTracer('diffjury', VERSION);
   }

@@ -1,6 +1,6 @@
 import type { Answers } from './answers.js';
 import { saveSettings } from './dotenv-file.js';
-import { exchangeCode, type CreatedApp } from './exchange.js';
+import { type Api, exchangeCode, type CreatedApp } from './exchange.js';
 
 export interface Registration {
   saved: Record<string, string>;
@@ -15,7 +15,7 @@ export class Attempt {
 
   constructor(
     private readonly answers: Answers,
-    private readonly apiUrl: string,
+    private readonly api: Api,
     private readonly dotenvPath: string,
   ) {}
 
@@ -29,7 +29,7 @@ export class Attempt {
   }
 
   private async exchangeAndSave(code: string): Promise<Registration> {
-    this.created ??= await exchangeCode(this.apiUrl, code);
+    this.created ??= await exchangeCode(this.api, code);
     const { isRelay, webhookUrl } = this.answers;
     const saved = { ...this.created.credentials, ...(isRelay && { WEBHOOK_PROXY_URL: webhookUrl }) };
     await saveSettings(this.dotenvPath, saved);

@@ -1,8 +1,9 @@
 import { request } from '@octokit/request';
 import { z } from 'zod';
 import { describeError } from '../../../domain/errors.js';
+import { type ClientOptions, createTimedFetch } from '../client.js';
 
-const TIMEOUT_MS = 30_000;
+export type Api = Pick<ClientOptions, 'apiUrl' | 'network'>;
 
 const createdSchema = z.object({
   id: z.number(),
@@ -17,11 +18,11 @@ export interface CreatedApp {
 }
 
 /** Trades the manifest flow's code for the App's credentials. A code works once, and for an hour. */
-export async function exchangeCode(apiUrl: string, code: string): Promise<CreatedApp> {
+export async function exchangeCode({ apiUrl, network }: Api, code: string): Promise<CreatedApp> {
   const { data } = await request('POST /app-manifests/{code}/conversions', {
     baseUrl: apiUrl.replace(/\/+$/, ''),
     code,
-    request: { signal: AbortSignal.timeout(TIMEOUT_MS) },
+    request: { fetch: createTimedFetch(network) },
   }).catch((error: unknown) => {
     throw new Error(`Asking ${apiUrl} for the App's credentials failed: ${describeError(error)}`, {
       cause: error,

@@ -5,14 +5,13 @@ import { getRequestListener } from '@hono/node-server';
 import { describeError, UsageError } from '../../../domain/errors.js';
 import type { Registration } from './attempt.js';
 import { checkWritable } from './dotenv-file.js';
+import type { Api } from './exchange.js';
 import { readAppDefinition } from './manifest.js';
 import { createRoutes } from './routes.js';
 
 const HOST = '127.0.0.1';
 
-export interface RegistrationOptions {
-  /** GitHub's REST root. */
-  apiUrl: string;
+export interface RegistrationOptions extends Api {
   dotenvPath: string;
   port: number;
   /** Offered as the service's public address. */

@@ -6,14 +6,14 @@ import { describeError } from '../../../domain/errors.js';
 import { formSchema, readAnswers } from './answers.js';
 import { Attempt, type Registration } from './attempt.js';
 import { CONTENT_POLICY } from './layout.js';
+import type { Api } from './exchange.js';
 import { manifestForm, webOrigin, type AppDefinition } from './manifest.js';
 import { failurePage, formPage, handOverPage, wrongLinkPage } from './pages.js';
 
 // Any port, because `ssh -L` may forward another one to ours. Other names are DNS rebinding.
 const OWN_HOST = /^(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?$/;
 
-export interface RouteOptions {
-  apiUrl: string;
+export interface RouteOptions extends Api {
   dotenvPath: string;
   webhookUrl?: string;
   definition: AppDefinition;
@@ -58,7 +58,7 @@ export function createRoutes(options: RouteOptions): Routes {
     if ('problems' in read) return c.html(formPage(place, form, read.problems), 422);
 
     const callback = { url: new URL('/callback', c.req.url).href, state: unguessable() };
-    attempts.set(callback.state, new Attempt(read.answers, apiUrl, dotenvPath));
+    attempts.set(callback.state, new Attempt(read.answers, options, dotenvPath));
     return c.html(handOverPage(manifestForm(definition, read.answers, origin, callback)));
   });
 
