@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { BOT_SCOPES } from '../../test/support/gitea-deployment.js';
 import type { GiteaUser } from '../../test/support/gitea-server.js';
 import { fault, source } from '../../test/support/planted.js';
-import { openAdapter, openPull, REPOSITORY, type Stage, step } from './stage.js';
+import { step } from '../step.js';
+import { openAdapter, openPull, REPOSITORY, type Stage } from './stage.js';
 
 /** No service is running. */
 export async function checkAdapter(stage: Stage): Promise<void> {

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { fault, source } from '../../test/support/planted.js';
 import { freePort } from '../../test/support/redis.js';
-import { openPull, type Stage, step } from './stage.js';
+import { step } from '../step.js';
+import { openPull, type Stage } from './stage.js';
 
 /** No service is running. */
 export async function checkCommandLine(stage: Stage): Promise<void> {

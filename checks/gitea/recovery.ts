@@ -3,8 +3,9 @@ import { KEYS } from '../../src/store/keys.js';
 import { eventually } from '../../test/support/eventually.js';
 import { BOT_SCOPES } from '../../test/support/gitea-deployment.js';
 import { fault, findsPlanted, source } from '../../test/support/planted.js';
+import { step } from '../step.js';
 import type { PullView } from './pull.js';
-import { openPull, REPOSITORY, type Stage, step, waitForStatus } from './stage.js';
+import { openPull, REPOSITORY, type Stage, waitForStatus } from './stage.js';
 
 const POLLING = { DIFFJURY_POLL_SECONDS: '1' };
 

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { eventually } from '../../test/support/eventually.js';
 import { fault, filler, findsPlanted, source } from '../../test/support/planted.js';
+import { step } from '../step.js';
 import type { PullView } from './pull.js';
-import { openPull, REPOSITORY, type Stage, step, waitForStatus } from './stage.js';
+import { openPull, REPOSITORY, type Stage, waitForStatus } from './stage.js';
 
 /** git quotes such a name in a diff. */
 const FILE = 'src/größe check.js';

@@ -22,15 +22,6 @@ export interface Stage extends GiteaDeployment {
   webhook: string;
 }
 
-export async function step(claim: string, check: () => Promise<void>): Promise<void> {
-  const start = Date.now();
-  await check().catch((error: unknown) => {
-    console.log(`FAILED  ${claim}`);
-    throw error;
-  });
-  console.log(`ok  ${claim} (${((Date.now() - start) / 1000).toFixed(1)} s)`);
-}
-
 /** Puts this project's own history in a public repository with a gate. */
 export async function setStage(deployment: GiteaDeployment): Promise<Stage> {
   const { gitea, app, maintainer } = deployment;

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { eventually } from '../../test/support/eventually.js';
-import { REPOSITORY, type Stage, step } from './stage.js';
+import { step } from '../step.js';
+import { REPOSITORY, type Stage } from './stage.js';
 
 export async function checkWrongSignature({ app }: Stage): Promise<void> {
   await step('a wrong signature is turned down, with the fix', async () => {
