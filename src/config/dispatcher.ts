@@ -28,7 +28,7 @@ export function createDispatcher(network: Network | undefined, timeouts: Timeout
         proxyTls: tls,
         // Many proxies open tunnels only to port 443.
         proxyTunnel: false,
-        factory: (target, options) => new Pool(target, { ...options, ...timeouts }),
+        factory: (target, options: Pool.Options) => new Pool(target, { ...options, ...timeouts }),
         clientFactory: (_, options) => new Tunnels(proxy, options),
       });
     },
