@@ -61,7 +61,7 @@ export async function reviewPull(request: PullRequestReview, engine: Engine): Pr
   const pushes = expectPush({ before: request.before, after: pull.head }, Date.now());
   const conversation = repository.openConversation(number);
   const store = request.remembers ? new SummaryPullStore(conversation) : new MemoryPullStore();
-  const context = { number, repository, conversation, store };
+  const context = { number, repository, conversation, store, policy: engine.policy };
 
   const folder = await mkdtemp(join(tmpdir(), 'diffjury-hosted-'));
   const cache = new RepositoryCache(folder, env, (url) => routeGit(server.network, url));

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { mcpServersSchema } from './mcp-servers.js';
+import { policySchema } from './policy.js';
 import { choice, flag, oneOrMore, section, text } from './yaml-file.js';
 
 const amount = z.number('expected a number').nonnegative();
@@ -31,6 +32,7 @@ export const operatorConfigSchema = section({
   outsiders: choice(['analyzers', 'review'])
     .default('analyzers')
     .describe('What a fork by someone with no write access gets.'),
+  policy: policySchema.prefault({}).describe('Floors that no repository can loosen.'),
   editor: flag.default(true).describe('Whether one call joins the findings, and sorts out the small ones.'),
   verifier: flag
     .default(true)

@@ -1,4 +1,5 @@
 import type { Severity } from './finding.js';
+import type { Role } from './roles.js';
 
 /** Something that a repository's maintainers have taught, with the pull request that it came from. */
 export interface Lesson {
@@ -8,6 +9,7 @@ export interface Lesson {
   text: string;
   pull: number;
   by: string;
+  role?: Role;
   at: string;
   path?: string;
   category?: string;

@@ -1,13 +1,13 @@
 import type { EarlierReviews, EditedFinding } from './editing.js';
 import { compareText, type Finding, isAtLeast, type Severity } from './finding.js';
 import type { Review } from './report.js';
+import { type Actor, isAmong, type Reservation } from './roles.js';
 
 export type VoteState = 'false_positive' | 'ignored' | 'accepted';
 export type FindingState = 'open' | 'fixed' | VoteState;
 
 /** Who did something, and when. */
-export interface Authored {
-  by: string;
+export interface Authored extends Actor {
   at: string;
 }
 
@@ -73,6 +73,10 @@ export interface Rules {
   authors_can_dismiss: boolean;
   /** The repository's file may set a gate that cannot be read, so the gate stays shut. */
   isGateUnknown?: boolean;
+  /** The operator's gate. Nothing keeps a finding this severe back, or a commit from its review. */
+  floor?: Severity;
+  /** Default: anyone with write access. */
+  who_may_clear_critical?: Reservation;
 }
 
 export interface Outcome extends Omit<
@@ -126,17 +130,25 @@ export function isBoundByGate(login: string, { author, rules }: AuthorAndRules):
   return !rules.authors_can_dismiss && login.toLowerCase() === author.toLowerCase();
 }
 
-/** A pause would leave new commits ungated, so an author's own does not hold where there is a gate. */
+export function mayOverride(actor: Actor, pull: AuthorAndRules): boolean {
+  return !isBoundByGate(actor.by, pull) && isAmong(actor, pull.rules.who_may_clear_critical);
+}
+
+function mayDismiss(actor: Actor, finding: Pick<Finding, 'severity'>, pull: AuthorAndRules): boolean {
+  if (finding.severity === 'critical' && !isAmong(actor, pull.rules.who_may_clear_critical)) return false;
+  return !blocks(finding, pull.rules) || !isBoundByGate(actor.by, pull);
+}
+
+/** A pause would leave new commits ungated, so where there is a gate it holds only as an override would. */
 export function isPaused(tracking: Tracking): boolean {
   const { paused, rules } = tracking;
-  return paused !== undefined && !(isGated(rules) && isBoundByGate(paused.by, tracking));
+  return paused !== undefined && !rules.floor && (!isGated(rules) || mayOverride(paused, tracking));
 }
 
 /** The vote that counts: of reactions the most dismissive, unless a command came after it. */
 export function findDecidingVote(finding: TrackedFinding, pull: AuthorAndRules): Vote | undefined {
   const cast = (via: Vote['via']): Vote[] => finding.votes.filter((vote) => vote.via === via);
-  const counts = ({ by, state }: Vote): boolean =>
-    state === 'accepted' || !blocks(finding, pull.rules) || !isBoundByGate(by, pull);
+  const counts = (vote: Vote): boolean => vote.state === 'accepted' || mayDismiss(vote, finding, pull);
   const reaction = cast('reaction')
     .filter(counts)
     .sort((a, b) => PRECEDENCE.indexOf(a.state) - PRECEDENCE.indexOf(b.state) || compareText(a.at, b.at))[0];
@@ -176,6 +188,16 @@ export function pickRules({
   max_inline_comments,
   authors_can_dismiss,
   isGateUnknown,
+  floor,
+  who_may_clear_critical,
 }: Rules): Rules {
-  return { fail_on, fail_on_risk, max_inline_comments, authors_can_dismiss, isGateUnknown };
+  return {
+    fail_on,
+    fail_on_risk,
+    max_inline_comments,
+    authors_can_dismiss,
+    isGateUnknown,
+    floor,
+    who_may_clear_critical,
+  };
 }

@@ -10,6 +10,7 @@ import {
   isGated,
   type Outcome,
   listOpenFindings,
+  mayOverride,
   type Rules,
   type TrackedFinding,
   type Tracking,
@@ -71,7 +72,7 @@ export function scoreOpenRisk(tracking: Tracking, { riskFactors, notes = [] }: O
 /** Why a pull request may not be merged yet. What was not reviewed cannot pass a gate. */
 export function findGateObjections(tracking: Tracking, head: string): string[] {
   const { rules, override } = tracking;
-  if (!isGated(rules) || (override?.head === head && !isBoundByGate(override.by, tracking))) return [];
+  if (!isGated(rules) || (override?.head === head && mayOverride(override, tracking))) return [];
   const outcome = tracking.outcome?.head === head ? tracking.outcome : undefined;
   return [
     ...findObjections(listOpenFindings(tracking), outcome && scoreOpenRisk(tracking, outcome), rules),

@@ -5,6 +5,7 @@ import type { Commits } from '../git/cache.js';
 import type { Assignment } from '../review/workspace.js';
 import type { PullContext } from './context.js';
 import { readIntent } from './intent.js';
+import { selectAllowedLessons } from './learning/lessons.js';
 import type { HostRepository, PullRequest } from './ports/host.js';
 import { isRunning, type ReviewRun } from './record.js';
 import { applySettings } from './runs.js';
@@ -42,13 +43,14 @@ export async function prepareReview(
   if (record?.run?.head !== pull.head || !isRunning(record)) return undefined;
   if (!base) throw new ReviewFailure(`this change and ${pull.baseBranch} have no common ancestor`);
 
-  const [assignment, { lessons }] = await Promise.all([
+  const [assignment, memory] = await Promise.all([
     buildAssignment(repository, pull, loaded),
     store.loadMemory(),
   ]);
   const isTrusted =
     !assignment.outsider || options.outsiders === 'review' || record.approvedHead === pull.head;
   const modelsWithheld = options.hasModel && !isTrusted ? options.outsiderNotice : undefined;
+  const lessons = selectAllowedLessons(memory.lessons, record.rules);
   return { run: record.run, commits, assignment: { ...assignment, lessons, modelsWithheld } };
 }
 

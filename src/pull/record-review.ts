@@ -1,12 +1,18 @@
 import { type EditedFinding, tallyAsRaised } from '../domain/editing.js';
-import { worstFirst } from '../domain/finding.js';
+import { isAtLeast, worstFirst } from '../domain/finding.js';
 import type { Review } from '../domain/report.js';
 import { isSameProblem, sayMuchTheSame } from '../domain/same-problem.js';
 import { sumUsage } from '../domain/trace.js';
 import { blocks, isBoundByGate, type Outcome, type Tracking } from '../domain/tracking.js';
 import { withhold } from '../review/passes/pass.js';
 import { type FinishedReview, trackFindings } from './findings/track.js';
-import { inheritDismissal, type Memory, mutedRules, ruleKey } from './learning/lessons.js';
+import {
+  inheritDismissal,
+  type Memory,
+  mutedRules,
+  ruleKey,
+  selectAllowedLessons,
+} from './learning/lessons.js';
 import type { PullRecord } from './record.js';
 
 const MUTED = 'the team keeps rejecting this rule';
@@ -20,8 +26,9 @@ export function recordReview(
   const { review, awaitsMaintainer } = finished;
   const { known, added } = trackFindings(record.findings, finished);
   const isMuted = matchMutedRules(record, memory);
+  const lessons = selectAllowedLessons(memory.lessons, record.rules);
   record.findings = [...known, ...added.filter((finding) => !isMuted(finding))]
-    .map((finding) => inheritDismissal(finding, pull, memory))
+    .map((finding) => inheritDismissal(finding, pull, { ...memory, lessons }))
     .sort(worstFirst);
 
   const muted = new Set([...added, ...review.notes].filter(isMuted).map(({ id }) => id));
@@ -75,7 +82,7 @@ function matchMutedRules(tracking: Tracking, memory: Memory): (finding: EditedFi
   const ofOthers = memory.lessons.filter(({ by }) => !isBoundByGate(by, tracking));
   const [muted, mutedByOthers] = [mutedRules(memory), mutedRules({ ...memory, lessons: ofOthers })];
   return (finding) =>
-    finding.severity !== 'critical' &&
+    !isAtLeast(finding.severity, tracking.rules.floor ?? 'critical') &&
     tallyAsRaised(finding).every((tally) =>
       (blocks(finding, tracking.rules) ? mutedByOthers : muted).has(ruleKey(tally)),
     );

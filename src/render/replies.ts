@@ -1,7 +1,8 @@
 import { compareText } from '../domain/finding.js';
 import type { Lesson } from '../domain/lesson.js';
 import { linkToPull, type RepositoryFacts } from '../domain/repository.js';
-import { clip } from '../domain/text.js';
+import type { Reservation } from '../domain/roles.js';
+import { clip, some } from '../domain/text.js';
 import { bounded, code, paragraphs, prose } from './markdown.js';
 
 const ROOM = 30_000;
@@ -15,12 +16,25 @@ export const REFUSALS = {
   'unknown lesson': 'Nothing with that ID has been learned. `/diffjury forget` lists what has.',
   'own gate':
     'That would let you pass the check on your own pull request. Ask another maintainer, or set `authors_can_dismiss: true` in `.github/diffjury.yml`.',
+  'own gate under policy':
+    'That would let you pass the check on your own pull request. Ask another maintainer.',
+  'no access': 'Only someone with write access can dismiss a finding.',
+  'no pause': "The operator's policy has every commit reviewed, so reviews cannot be paused.",
   'no gate': 'There is nothing to override: the check is advisory until `fail_on` or `fail_on_risk` is set.',
   'newer commit': 'A commit was pushed at about the time of this comment. Look at it, and then ask again.',
   closed: 'This pull request is closed. Reopen it to have it reviewed.',
 } as const;
 
-export type Refusal = keyof typeof REFUSALS;
+const HOLDERS = { write: 'writers', maintain: 'maintainers and admins', admin: 'admins' };
+
+/** `deed` is such as `override the check`. */
+export function describeReservation(deed: string, reservation: Reservation): string {
+  const holders =
+    typeof reservation === 'string'
+      ? `the repository's ${HOLDERS[reservation]}`
+      : some(reservation.map(code), 20);
+  return `The operator's policy lets only ${holders} ${deed}.`;
+}
 
 export function helpText(usage: Readonly<Record<string, string>>): string {
   const rows = Object.entries(usage).map(([form, effect]) => `| \`/diffjury ${form}\` | ${effect} |`);

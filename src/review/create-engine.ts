@@ -28,6 +28,7 @@ export async function createEngine(
     parses: toolkit.parses,
     external,
     budget: operator.budget,
+    policy: operator.policy,
     deadlineMs: operator.review_deadline_minutes * 60_000,
     uses: { editor: operator.editor, verifier: operator.verifier, tools: operator.tools, specialists: true },
     async close() {

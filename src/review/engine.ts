@@ -1,3 +1,4 @@
+import type { Policy } from '../config/policy.js';
 import type { Agent } from '../domain/agent.js';
 import type { Analyzer } from '../domain/analyzer.js';
 import type { Budget } from '../domain/budget.js';
@@ -15,6 +16,7 @@ export interface Engine {
   parses: SyntaxCheck;
   external: ExternalTools;
   budget: Budget;
+  policy: Policy;
   deadlineMs: number;
   /** Parts that can be left out, so that their worth can be measured. */
   uses: { editor: boolean; verifier: boolean; tools: boolean; specialists: boolean };

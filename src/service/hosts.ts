@@ -27,14 +27,15 @@ export function openRepository(
 
 /** Joins a pull request's host and its part of Redis, for the functions of `pull/`. */
 export function openPull(
-  service: Pick<Service, 'hosts' | 'store'>,
+  service: Pick<Service, 'hosts' | 'store' | 'settings'>,
   known: InstalledRepository,
   number: number,
   options?: RequestOptions,
 ): ServedPull {
   const repository = openRepository(service, known, options);
   const store = service.store.openPull({ scope: toScope(known), pull: number });
-  return { number, repository, conversation: repository.openConversation(number), store };
+  const { policy } = service.settings.operator;
+  return { number, repository, conversation: repository.openConversation(number), store, policy };
 }
 
 export function findRemote(service: Pick<Service, 'hosts'>, known: InstalledRepository): Remote {

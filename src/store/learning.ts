@@ -1,6 +1,7 @@
 import { compareText } from '../domain/finding.js';
 import type { Lesson } from '../domain/lesson.js';
 import type { Tracking } from '../domain/tracking.js';
+import { type AuditEntry, auditId, listAuditEntries } from '../pull/learning/audit.js';
 import {
   type FeedbackEntry,
   findingEntries,
@@ -11,9 +12,9 @@ import { dismissalsIn, type Memory, ruleKey } from '../pull/learning/lessons.js'
 import type { RepositorySpace, Write } from './repository-space.js';
 import { horizonFor, MOST, secondsFor } from './retention.js';
 
-type Hash = 'lessons' | 'feedback' | 'useful';
+type Hash = 'lessons' | 'feedback' | 'useful' | 'audit';
 
-/** What one repository's maintainers have said: the lessons, and the feedback behind the figures. */
+/** What one repository's maintainers have said: the lessons, the feedback behind the figures, and the audit log. */
 export class Learning {
   constructor(private readonly space: RepositorySpace) {}
 
@@ -38,6 +39,13 @@ export class Learning {
     return this.space.readValues<FeedbackEntry>('feedback');
   }
 
+  /** The newest first. */
+  async audit(): Promise<AuditEntry[]> {
+    return (await this.space.readValues<AuditEntry>('audit')).sort(
+      (a, b) => Date.parse(b.at) - Date.parse(a.at),
+    );
+  }
+
   async teach(lesson: Lesson, miss?: MissEntry): Promise<void> {
     await this.space.write([
       ...this.put('lessons', lesson.id, lesson),
@@ -46,7 +54,8 @@ export class Learning {
   }
 
   /** Gives how many of them there were. */
-  async forget(ids: readonly string[]): Promise<number> {
+  async forget(ids: readonly string[], entry?: AuditEntry): Promise<number> {
+    if (entry) await this.space.write(this.put('audit', auditId(entry), entry));
     return ids.length > 0 ? this.space.redis.hdel(this.space.key('lessons'), ...ids) : 0;
   }
 
@@ -56,6 +65,7 @@ export class Learning {
     await this.space.write([
       ...lessons.map(({ id }) => this.drop('lessons', id)),
       ...(await this.feedback()).filter(isOld).map((entry) => this.drop('feedback', toField(entry))),
+      ...(await this.audit()).filter(isOld).map((entry) => this.drop('audit', auditId(entry))),
     ]);
   }
 
@@ -64,6 +74,7 @@ export class Learning {
     const [taught, nowTaught] = [dismissalsIn(before, pull), dismissalsIn(after, pull)];
     const [entries, nowEntries] = [findingEntries(before, pull), findingEntries(after, pull)];
     const known = new Set(entries.map((entry) => JSON.stringify(entry)));
+    const audited = new Set(listAuditEntries(before, pull).map(auditId));
     const useful = new Map<string, number>();
     for (const [list, step] of [[entries, -1] as const, [nowEntries, 1] as const]) {
       for (const rule of list.filter(isUseful).map(ruleKey)) useful.set(rule, (useful.get(rule) ?? 0) + step);
@@ -80,6 +91,9 @@ export class Learning {
       ...nowEntries
         .filter((entry) => !known.has(JSON.stringify(entry)))
         .flatMap((entry) => this.put('feedback', toField(entry), entry)),
+      ...listAuditEntries(after, pull)
+        .filter((entry) => !audited.has(auditId(entry)))
+        .flatMap((entry) => this.put('audit', auditId(entry), entry)),
       ...[...useful]
         .filter(([, step]) => step !== 0)
         .flatMap(([rule, step]): Write[] => [

@@ -44,7 +44,7 @@ export class Store {
       listRecordsAt: (head) => this.pulls.at(key.scope, head),
       loadMemory: () => learning.memory(),
       teach: (lesson, miss) => learning.teach(lesson, miss),
-      forget: (ids) => learning.forget(ids),
+      forget: (ids, entry) => learning.forget(ids, entry),
       openJournal: (commentId) => this.commentBoard(key.scope, commentId),
     };
   }

@@ -1,6 +1,7 @@
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 import { z } from 'zod';
 import { SEVERITIES, worstFirst } from '../domain/finding.js';
+import { ROLES } from '../domain/roles.js';
 import type { TrackedFinding, Tracking } from '../domain/tracking.js';
 
 /** Under half of a comment, which leaves the rest to what people read. */
@@ -49,6 +50,7 @@ const findingSchema = place.extend({
       state: z.enum(['false_positive', 'ignored', 'accepted']),
       via: z.literal('reaction'),
       by: z.string(),
+      role: z.enum(ROLES).optional(),
       at: z.iso.datetime({ offset: true }),
     }),
   ),

@@ -1,6 +1,7 @@
 import { jest } from '@jest/globals';
 import { pino } from 'pino';
 import { parseConfig } from '../../src/config/load-config.js';
+import { NO_POLICY, type Policy } from '../../src/config/policy.js';
 import type { Review } from '../../src/domain/report.js';
 import { type FindingState, getFindingState } from '../../src/domain/tracking.js';
 import { type FollowUps, handleComment } from '../../src/pull/commands/handle-comment.js';
@@ -31,6 +32,7 @@ export interface RepositoryOptions
   extends MemoryHostOptions, Partial<Pick<PrepareOptions, 'outsiders' | 'hasModel'>> {
   /** The text of its settings file. */
   config?: string;
+  policy?: Partial<Policy>;
 }
 
 export class TestRepo {
@@ -92,7 +94,8 @@ export class TestPull {
     this.host = repo.host;
     const repository = repo.host.openRepository();
     const store = new MemoryLearningStore(repo.memory, number);
-    this.context = { number, repository, conversation: repository.openConversation(number), store };
+    const policy = { ...NO_POLICY, ...repo.options.policy };
+    this.context = { number, repository, conversation: repository.openConversation(number), store, policy };
   }
 
   async prepare(): Promise<PreparedReview | undefined> {

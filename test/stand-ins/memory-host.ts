@@ -3,6 +3,7 @@ import type { TextFile } from '../../src/config/default-branch-files.js';
 import type { Diagnosis } from '../../src/domain/diagnosis.js';
 import { digest } from '../../src/domain/digest.js';
 import type { Installation, InstalledRepository } from '../../src/domain/repository.js';
+import type { Role } from '../../src/domain/roles.js';
 import type { Conversation } from '../../src/pull/ports/conversation.js';
 import type { HostEvent, Webhook } from '../../src/pull/ports/events.js';
 import type {
@@ -55,6 +56,8 @@ export class MemoryHost implements Host {
   };
 
   readonly writers = new Set(['maintainer', 'author']);
+  /** Of the writers who are more than that. */
+  readonly roles = new Map<string, Role>();
   readonly pulls: MemoryPull[] = [];
   readonly issues = new Map<number, { title: string; body: string }>();
   readonly checkRuns: (CheckId & CheckState)[] = [];
@@ -154,6 +157,7 @@ export class MemoryHost implements Host {
         ? this.serve('readOwnersFile', (path) => read(this.ownersFiles, path))
         : undefined,
       hasWriteAccess: this.serve('hasWriteAccess', (login) => this.writers.has(login)),
+      getRole: this.serve('getRole', (login) => this.roles.get(login) ?? 'write'),
       openConversation: (number) => this.findPull(number).openConversation(options),
       checks: this.has('checks') ? this.openChecks() : undefined,
       listUpdatedPulls: this.serve('listUpdatedPulls', (since) =>

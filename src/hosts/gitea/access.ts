@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { hasStatus, UsageError } from '../../domain/errors.js';
+import type { Role } from '../../domain/roles.js';
 import { some } from '../../domain/text.js';
 import { noneOn } from '../http-status.js';
 import type { GiteaClient } from './client.js';
@@ -51,6 +52,15 @@ export async function checkWriteAccess(
   if (isInWriters === false && permission) return false;
   throw new UsageError(
     `Gitea does not show the bot whether ${login} may write to ${fullName}, or only read it. ${describeAccessFix(teams)}`,
+  );
+}
+
+/** Gitea has no role between a writer and an administrator. */
+export async function readRole(client: GiteaClient, fullName: string, login: string): Promise<Role> {
+  const permission = await readPermission(client, `/repos/${fullName}`, login);
+  if (permission) return ADMINISTERS.includes(permission) ? 'admin' : 'write';
+  throw new UsageError(
+    `Gitea does not show the bot whether ${login} administers ${fullName}. Make the bot an administrator of the repository, or list logins in who_may_clear_critical.`,
   );
 }
 

@@ -2,11 +2,12 @@ import { z } from 'zod';
 import type { TextFile } from '../../config/default-branch-files.js';
 import { UsageError } from '../../domain/errors.js';
 import type { RepositoryFacts } from '../../domain/repository.js';
+import type { Role } from '../../domain/roles.js';
 import type { Conversation } from '../../pull/ports/conversation.js';
 import type { Checks, HostRepository, PullRequest } from '../../pull/ports/host.js';
 import type { Server } from '../definition.js';
 import { noneOn } from '../http-status.js';
-import { checkWriteAccess } from './access.js';
+import { checkWriteAccess, readRole } from './access.js';
 import { encodePath, GiteaClient } from './client.js';
 import { type ConversationOptions, GiteaConversation } from './conversation.js';
 import { findMergeBase } from './merge-base.js';
@@ -82,6 +83,10 @@ export class GiteaRepository implements HostRepository {
       this.access.delete(login);
       throw error;
     });
+  }
+
+  getRole(login: string): Promise<Role> {
+    return readRole(this.client, this.facts.fullName, login);
   }
 
   async getIssue(number: number): Promise<{ title: string; body: string } | undefined> {

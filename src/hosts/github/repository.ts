@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { TextFile } from '../../config/default-branch-files.js';
 import { hasStatus, describeError } from '../../domain/errors.js';
 import type { RepositoryFacts } from '../../domain/repository.js';
+import type { Role } from '../../domain/roles.js';
 import type { Conversation } from '../../pull/ports/conversation.js';
 import type { Checks, HostRepository, PullRequest } from '../../pull/ports/host.js';
 import { noneOn } from '../http-status.js';
@@ -23,13 +24,26 @@ const pullSchema = z.object({
   base: z.object({ ref: z.string(), repo: repositorySchema }),
 });
 
+// `permission` calls a maintainer a writer, and `role_name` may be a custom role's.
+const accessSchema = z
+  .object({
+    permission: z.string(),
+    role_name: z.string().optional(),
+    user: z.object({ permissions: z.object({ maintain: z.boolean().optional() }).optional() }).nullish(),
+  })
+  .transform(({ permission, role_name, user }): Role | undefined => {
+    if (permission === 'admin') return 'admin';
+    if (!['maintain', 'write'].includes(permission)) return undefined;
+    return role_name === 'maintain' || user?.permissions?.maintain ? 'maintain' : 'write';
+  });
+
 export class GitHubRepository implements HostRepository {
   readonly remote: HostRepository['remote'];
   /** Only an App may write check runs. */
   readonly checks: Checks | undefined;
   /** The parameters that name it in a request. */
   private readonly at: { owner: string; repo: string };
-  private readonly access = new Map<string, Promise<boolean>>();
+  private readonly access = new Map<string, Promise<Role | undefined>>();
 
   constructor(
     private readonly octokit: Octokit,
@@ -88,15 +102,23 @@ export class GitHubRepository implements HostRepository {
     return (await this.octokit.repos.getBranch({ ...this.at, branch })).data.commit.sha;
   }
 
-  /** `author_association` is no permission, so GitHub is asked. It tells no stranger, and no outsider's token. */
   async hasWriteAccess(username: string): Promise<boolean> {
-    if (!(await this.account.getToken())) return false;
+    return (await this.findRole(username)) !== undefined;
+  }
+
+  async getRole(username: string): Promise<Role> {
+    return (await this.findRole(username)) ?? 'write';
+  }
+
+  /** `author_association` is no permission, so GitHub is asked. It tells no stranger, and no outsider's token. */
+  private async findRole(username: string): Promise<Role | undefined> {
+    if (!(await this.account.getToken())) return undefined;
     const answer =
       this.access.get(username) ??
       this.octokit.repos
         .getCollaboratorPermissionLevel({ ...this.at, username })
         .catch(noneOn(403, 404))
-        .then((response) => ['admin', 'maintain', 'write'].includes(response?.data.permission ?? ''));
+        .then((response) => response && accessSchema.parse(response.data));
     this.access.set(username, answer);
     return answer.catch((error: unknown) => {
       this.access.delete(username);

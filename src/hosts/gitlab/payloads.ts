@@ -5,6 +5,8 @@ import { diffRefsSchema } from './position.js';
 
 /** The least role that may push, resolve a thread or set a commit status. */
 export const DEVELOPER = 30;
+export const MAINTAINER = 40;
+export const OWNER = 50;
 
 export const identified = z.object({ id: z.number() });
 export const userSchema = identified.extend({ username: z.string() });

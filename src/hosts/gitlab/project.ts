@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { TextFile } from '../../config/default-branch-files.js';
 import { hasStatus } from '../../domain/errors.js';
 import type { RepositoryFacts } from '../../domain/repository.js';
+import type { Role } from '../../domain/roles.js';
 import type { Conversation } from '../../pull/ports/conversation.js';
 import type { Checks, HostRepository, PullRequest } from '../../pull/ports/host.js';
 import type { Server } from '../definition.js';
@@ -16,6 +17,8 @@ import {
   identified,
   isOpen,
   listedRequestSchema,
+  MAINTAINER,
+  OWNER,
   projectSchema,
   toFacts,
 } from './payloads.js';
@@ -106,9 +109,18 @@ export class GitLabProject implements HostRepository {
     return commitSchema.parse((await this.gitlab.Branches.show(this.id, branch)).commit).id;
   }
 
-  /** Membership through a group counts. */
   async hasWriteAccess(username: string): Promise<boolean> {
-    if (!this.server.token) return false;
+    return (await this.getAccessLevel(username)) >= DEVELOPER;
+  }
+
+  async getRole(username: string): Promise<Role> {
+    const level = await this.getAccessLevel(username);
+    return level >= OWNER ? 'admin' : level >= MAINTAINER ? 'maintain' : 'write';
+  }
+
+  /** Membership through a group counts. */
+  private async getAccessLevel(username: string): Promise<number> {
+    if (!this.server.token) return 0;
     try {
       const [user] = z.array(identified).parse(await this.gitlab.Users.all({ username }));
       const member =
@@ -116,7 +128,7 @@ export class GitLabProject implements HostRepository {
         (await this.gitlab.ProjectMembers.show(this.id, user.id, { includeInherited: true }).catch(
           noneIfMissing,
         ));
-      return member !== undefined && z.number().parse(member.access_level) >= DEVELOPER;
+      return member ? z.number().parse(member.access_level) : 0;
     } catch (error) {
       if (!hasStatus(error, 403)) throw error;
       throw new GitLabError(

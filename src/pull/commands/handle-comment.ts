@@ -46,7 +46,12 @@ export async function handleComment(
   const pull = await repository.getPull(number);
   const record = await store.note(() => undefined, blankRecord(pull.author));
   const known = { ids: record?.findings.map(({ id }) => id) ?? [], isInThread: threadFindings.length > 0 };
-  const results = await runOnce(parseCommands(comment.body, known), { store, pull, comment, threadFindings });
+  const results = await runOnce(parseCommands(comment.body, known), {
+    ...context,
+    pull,
+    comment,
+    threadFindings,
+  });
   await (results.some(({ reviews }) => reviews) ? followUps.review() : followUps.publish());
   await acknowledge(context, comment, results).catch((error: unknown) => {
     if (!(error instanceof Refused)) throw error;

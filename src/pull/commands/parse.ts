@@ -8,7 +8,7 @@ export type Command =
   | { name: 'judge'; state: VoteState; id?: string; reason?: string }
   | { name: 'missed' | 'remember' | 'override'; text: string }
   /** With no target, it lists what could be forgotten. */
-  | { name: 'forget'; target?: string }
+  | { name: 'forget'; target?: string; reason?: string }
   | { name: 'pause' | 'resume' | 'help' | 'mistyped' };
 
 /** How each command is typed, and what it does. */
@@ -81,6 +81,8 @@ function parse(line: string, moreLines: readonly string[], known: KnownFindings)
     case 'override':
       return textFrom(0) ? { name, text: textFrom(0) } : { name: 'mistyped' };
     case 'forget':
+      // Only these start a reason: "forget all about that rule" must not forget everything.
+      if (/^all(?::| because) /.test(argument)) return { name, target: 'all', reason: textFrom(1) };
       return /^(?:all|[\da-f]{8})?$/.test(argument)
         ? { name, target: argument || undefined }
         : { name: 'mistyped' };

@@ -1,7 +1,10 @@
 import { plural } from '../../domain/text.js';
-import { isBoundByGate, isGated } from '../../domain/tracking.js';
-import { helpText, lessonList, REFUSALS, type Refusal } from '../../render/replies.js';
+import { type Authored, isGated } from '../../domain/tracking.js';
+import { helpText, lessonList, REFUSALS } from '../../render/replies.js';
+import type { PullContext } from '../context.js';
+import type { AuditEntry } from '../learning/audit.js';
 import { lessonId, mutedRules } from '../learning/lessons.js';
+import { followPolicy, identify, isCritical, refuseOwnGate, refuseReserved } from '../permissions.js';
 import type { UserComment } from '../ports/conversation.js';
 import type { PullRequest } from '../ports/host.js';
 import type { LearningStore } from '../ports/store.js';
@@ -15,8 +18,7 @@ import { castVote } from './vote.js';
 const CLOCK_SLACK_MS = 2000;
 
 /** A command's comment, by someone with write access, and where it was made. */
-export interface CommandContext {
-  store: LearningStore;
+export interface CommandContext extends PullContext<LearningStore> {
   pull: PullRequest;
   comment: UserComment;
   threadFindings: readonly string[];
@@ -50,45 +52,75 @@ export async function runCommand(command: Command, context: CommandContext): Pro
       return {};
     }
     case 'forget':
-      return forget(command.target, context);
+      return forget(command, context);
     default: {
-      let refusal: Refusal | undefined;
-      await store.change((record) => void (refusal = apply(command, record, context)));
+      const actor = (await mayBeReserved(command, store))
+        ? await identify(context, comment.by)
+        : { by: comment.by };
+      let refusal: string | undefined;
+      await store.change((record) => {
+        followPolicy(record, context);
+        refusal = apply(command, { ...actor, at: comment.at }, record, context);
+      });
       const reviews = command.name === 'review' || command.name === 'resume';
-      return refusal ? { reply: REFUSALS[refusal], failed: true } : { reviews };
+      return refusal ? { reply: refusal, failed: true } : { reviews };
     }
   }
 }
 
-function apply(command: Command, record: PullRecord, context: CommandContext): Refusal | undefined {
+async function mayBeReserved(command: Command, store: LearningStore): Promise<boolean> {
+  if (command.name !== 'judge') return command.name === 'override' || command.name === 'pause';
+  return command.state !== 'accepted' && ((await store.load())?.findings.some(isCritical) ?? false);
+}
+
+/** Edits the record, or else gives the reply that says why not. */
+function apply(
+  command: Command,
+  act: Authored,
+  record: PullRecord,
+  context: CommandContext,
+): string | undefined {
   const { pull, comment, threadFindings } = context;
-  const act = { by: comment.by, at: comment.at };
   switch (command.name) {
     case 'judge':
       return castVote(record, command, act, threadFindings);
     case 'review':
-      if (!pull.isOpen) return 'closed';
+      if (!pull.isOpen) return REFUSALS.closed;
       if (hasSeenHead(record, context)) record.approvedHead = pull.head;
       requestRun(record, `comment-${comment.id}`, command);
       return undefined;
-    case 'override':
-      if (!isGated(record.rules)) return 'no gate';
-      if (isBoundByGate(act.by, record)) return 'own gate';
-      if (!hasSeenHead(record, context)) return 'newer commit';
+    case 'override': {
+      if (!isGated(record.rules)) return REFUSALS['no gate'];
+      const refusal = refuseOpeningGate(act, 'override the check', record);
+      if (refusal) return refusal;
+      if (!hasSeenHead(record, context)) return REFUSALS['newer commit'];
       record.override = { ...act, reason: command.text, head: pull.head };
       return undefined;
+    }
     case 'pause':
-    case 'resume':
-      if (command.name === 'pause' && isGated(record.rules) && isBoundByGate(act.by, record))
-        return 'own gate';
+    case 'resume': {
+      const refusal = command.name === 'pause' ? refusePause(act, record, context) : undefined;
+      if (refusal) return refusal;
       // Webhooks can arrive out of order.
       if (comment.id < (record.lastSwitch ?? 0)) return undefined;
       record.lastSwitch = comment.id;
       record.paused = command.name === 'pause' ? act : undefined;
       return undefined;
+    }
     default:
       return undefined;
   }
+}
+
+function refusePause(act: Authored, record: PullRecord, { policy }: CommandContext): string | undefined {
+  if (policy.fail_on !== 'never') return REFUSALS['no pause'];
+  return isGated(record.rules)
+    ? refuseOpeningGate(act, 'pause reviews where there is a gate', record)
+    : undefined;
+}
+
+function refuseOpeningGate(act: Authored, deed: string, record: PullRecord): string | undefined {
+  return refuseReserved(act, deed, record.rules) ?? refuseOwnGate(act, record);
 }
 
 /** A commit that was pushed after a maintainer spoke is not the one that they meant. */
@@ -96,11 +128,28 @@ function hasSeenHead({ run }: PullRecord, { pull, comment }: CommandContext): bo
   return !run || (run.head === pull.head && (run.pushedAt ?? 0) <= Date.parse(comment.at) + CLOCK_SLACK_MS);
 }
 
-async function forget(target: string | undefined, { store, pull }: CommandContext): Promise<CommandResult> {
+async function forget(
+  { target, reason }: Extract<Command, { name: 'forget' }>,
+  context: CommandContext,
+): Promise<CommandResult> {
+  const { store, pull, comment, policy } = context;
   const memory = await store.loadMemory();
   if (!target) return { reply: lessonList(memory.lessons, mutedRules(memory), pull.repository) };
   if (target === 'all') {
-    const count = await store.forget(memory.lessons.map(({ id }) => id));
+    const refusal = refuseReserved(await identify(context, comment.by), 'forget all lessons', policy);
+    if (refusal) return { reply: refusal, failed: true };
+    const ids = memory.lessons.map(({ id }) => id);
+    const entry: AuditEntry = {
+      act: 'forget all',
+      via: 'command',
+      pull: pull.number,
+      target: String(comment.id),
+      subject: plural(ids.length, 'lesson'),
+      by: comment.by,
+      at: comment.at,
+      reason,
+    };
+    const count = await store.forget(ids, entry);
     return { reply: `Forgot ${plural(count, 'lesson')}.` };
   }
   // A dismissed finding's own id does as well as its lesson's.

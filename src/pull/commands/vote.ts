@@ -1,33 +1,30 @@
 import { groupFindings } from '../../domain/groups.js';
 import {
   type Authored,
-  blocks,
-  isBoundByGate,
   listOpenFindings,
   type TrackedFinding,
   type Tracking,
 } from '../../domain/tracking.js';
+import { REFUSALS } from '../../render/replies.js';
+import { refuseDismissal } from '../permissions.js';
 import type { Command } from './parse.js';
 
 export type VoteCommand = Extract<Command, { name: 'judge' }>;
 
-/** Why a command changed nothing. */
-export type VoteRefusal = 'no finding named' | 'unknown finding' | 'own gate';
-
-/** Records a decision on a finding, and on those that are shown together with it. */
+/** Records a decision on a finding, and on those that are shown together with it, or says why not. */
 export function castVote(
   tracking: Tracking,
   { state, id, reason }: VoteCommand,
   act: Authored,
   threadIds: readonly string[],
-): VoteRefusal | undefined {
-  if (!id && threadIds.length === 0) return 'no finding named';
+): string | undefined {
+  if (!id && threadIds.length === 0) return REFUSALS['no finding named'];
   const findings = id
     ? findShownWith(id, tracking)
     : tracking.findings.filter((each) => threadIds.includes(each.id));
-  if (findings.length === 0) return 'unknown finding';
-  const clearsGate = state !== 'accepted' && findings.some((finding) => blocks(finding, tracking.rules));
-  if (clearsGate && isBoundByGate(act.by, tracking)) return 'own gate';
+  if (findings.length === 0) return REFUSALS['unknown finding'];
+  const refusal = state === 'accepted' ? undefined : refuseDismissal(act, findings, tracking);
+  if (refusal) return refusal;
 
   for (const finding of findings) {
     const earlier = finding.votes.find(({ via, by }) => via === 'command' && by === act.by);

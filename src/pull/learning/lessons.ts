@@ -2,8 +2,9 @@ import { groupBy } from '../../domain/collections.js';
 import { digest } from '../../domain/digest.js';
 import { type Finding, OTHER_RULE } from '../../domain/finding.js';
 import type { Lesson } from '../../domain/lesson.js';
+import { isAmong } from '../../domain/roles.js';
 import { clip, squeeze } from '../../domain/text.js';
-import { findDecidingVote, type TrackedFinding, type Tracking } from '../../domain/tracking.js';
+import { findDecidingVote, type Rules, type TrackedFinding, type Tracking } from '../../domain/tracking.js';
 import { isEscalation } from '../findings/match.js';
 
 /** What one repository has learned. */
@@ -34,7 +35,7 @@ export function dismissalsIn(tracking: Tracking, pull: number): Lesson[] {
   return tracking.findings.flatMap((finding): Lesson[] => {
     const vote = findDecidingVote(finding, tracking);
     if (vote?.state !== 'false_positive' || vote.via === 'earlier pull request') return [];
-    const { by, at, reason } = vote;
+    const { by, role, at, reason } = vote;
     const { file_path: path, category, rule, severity } = finding;
     const claim = clip(finding.title ?? finding.description, 160);
     const text = reason ? `${claim} Rejected because: ${reason}` : claim;
@@ -46,6 +47,7 @@ export function dismissalsIn(tracking: Tracking, pull: number): Lesson[] {
         text,
         pull,
         by,
+        role,
         at,
         path,
         category,
@@ -56,6 +58,13 @@ export function dismissalsIn(tracking: Tracking, pull: number): Lesson[] {
       },
     ];
   });
+}
+
+/** A critical finding's dismissal teaches nothing unless the policy would let its author make it now. */
+export function selectAllowedLessons(lessons: readonly Lesson[], rules: Rules): Lesson[] {
+  return lessons.filter(
+    (each) => each.severity !== 'critical' || isAmong(each, rules.who_may_clear_critical),
+  );
 }
 
 /** Carries over the dismissal of the same code in another pull request, for as long as that is remembered. */
@@ -71,8 +80,8 @@ export function inheritDismissal(finding: TrackedFinding, pull: number, { lesson
   );
   const votes = finding.votes.filter(({ via }) => via !== 'earlier pull request');
   if (lesson) {
-    const { by, at, reason } = lesson;
-    votes.push({ state: 'false_positive', via: 'earlier pull request', by, at, reason });
+    const { by, role, at, reason } = lesson;
+    votes.push({ state: 'false_positive', via: 'earlier pull request', by, role, at, reason });
   }
   return { ...finding, votes };
 }

@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { TextFile } from '../../config/default-branch-files.js';
 import type { Diagnosis } from '../../domain/diagnosis.js';
 import type { Installation, InstalledRepository, RepositoryFacts } from '../../domain/repository.js';
+import type { Role } from '../../domain/roles.js';
 import type { Remote } from '../../git/cache.js';
 import type { CheckState } from '../../render/check.js';
 import type { Conversation } from './conversation.js';
@@ -69,6 +70,8 @@ export interface HostRepository {
   /** A file that the owner keeps for all of its repositories. Without it, each has only its own settings. */
   readOwnersFile?(path: string): Promise<TextFile | undefined>;
   hasWriteAccess(login: string): Promise<boolean>;
+  /** Of someone who has write access. It rejects, with the fix, when the host will not say. */
+  getRole(login: string): Promise<Role>;
   openConversation(number: number): Conversation;
   /** Without it, as in a CI job, the job's own result is the check. */
   readonly checks?: Checks;

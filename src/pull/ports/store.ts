@@ -1,5 +1,6 @@
 import type { Journal } from '../../domain/agent.js';
 import type { Lesson } from '../../domain/lesson.js';
+import type { AuditEntry } from '../learning/audit.js';
 import type { MissEntry } from '../learning/feedback-entries.js';
 import type { Memory } from '../learning/lessons.js';
 import type { PullRecord } from '../record.js';
@@ -29,8 +30,8 @@ export interface PullStore {
 /** A store that outlasts one pull request, which commands need. */
 export interface LearningStore extends PullStore {
   teach(lesson: Lesson, miss?: MissEntry): Promise<void>;
-  /** Gives how many of these lessons there were. */
-  forget(ids: readonly string[]): Promise<number>;
+  /** Gives how many of these lessons there were. `entry` goes on record first. */
+  forget(ids: readonly string[], entry?: AuditEntry): Promise<number>;
   /** Keeps what has been done about a comment, until the host has been told. */
   openJournal(commentId: number): Journal;
 }
