@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { RepositoryConfig } from '../config/repository.js';
-import { type Thresholds, withThresholds } from '../config/thresholds.js';
+import type { ChooseThresholds } from '../config/thresholds.js';
 import { readTextFile } from '../config/variables.js';
 import { UsageError } from '../domain/errors.js';
 import type { Environment } from '../git/git.js';
@@ -13,7 +13,7 @@ export interface LocalRequest extends LocalRange, Pick<InProcessOptions, 'signal
   /** Files that hold other tools' results for the head. */
   sarif?: readonly string[];
   /** The gate to hold it to, given the repository's. The review needs it, since what blocks is verified. */
-  chooseThresholds?: (repository: RepositoryConfig) => Partial<Thresholds>;
+  chooseThresholds?: ChooseThresholds;
 }
 
 export interface LocalReview extends Reviewed {
@@ -31,12 +31,11 @@ export async function reviewLocalChange(
   const logs = sarif.map(readSarif);
   const change = await openLocalChange(range, env);
   try {
-    const assignment = await localAssignment(change);
-    const config = withThresholds(assignment.config, chooseThresholds?.(assignment.config) ?? {});
+    const assignment = await localAssignment(change, engine, chooseThresholds);
     const options = { sarif: logs, signal, onProgress };
     return {
-      ...(await reviewInProcess(change.comparison, { ...assignment, config }, engine, options)),
-      config,
+      ...(await reviewInProcess(change.comparison, assignment, engine, options)),
+      config: assignment.config,
     };
   } finally {
     await change.close();

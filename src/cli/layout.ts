@@ -14,12 +14,12 @@ export function seconds(ms: number): string {
   return `${(ms / 1000).toFixed(1)} s`;
 }
 
-/** The first column is set left, and the others right. */
-export function table(rows: readonly (readonly string[])[]): string {
+/** The first `textColumns` are set left, and the others right. */
+export function table(rows: readonly (readonly string[])[], textColumns = 1): string {
   const cells = rows.map((row) => row.map(safe));
   const width = (column: number): number => Math.max(...cells.map((row) => row[column]?.length ?? 0));
   const pad = (cell: string, column: number): string =>
-    column === 0 ? cell.padEnd(width(column)) : cell.padStart(width(column));
+    column < textColumns ? cell.padEnd(width(column)) : cell.padStart(width(column));
   return linesText(cells.map((row) => row.map(pad).join('  ').trimEnd()));
 }
 

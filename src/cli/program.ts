@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { describeError, UsageError } from '../domain/errors.js';
 import { forLog } from '../render/log.js';
 import { VERSION } from '../version.js';
+import { configCommand } from './commands/config.js';
 import { dataCommand } from './commands/data.js';
 import { doctorCommand } from './commands/doctor.js';
 import { evalCommand } from './commands/eval.js';
@@ -20,6 +21,7 @@ const COMMANDS: ((run: Run) => Command)[] = [
   dataCommand,
   mcpCommand,
   initCommand,
+  configCommand,
   doctorCommand,
 ];
 

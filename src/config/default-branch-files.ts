@@ -7,6 +7,18 @@ export interface TextFile {
   text: string;
 }
 
+/** The first of these paths that exists. */
+export async function readFirstFile(
+  paths: readonly string[],
+  read: (path: string) => Promise<TextFile | undefined>,
+): Promise<TextFile | undefined> {
+  for (const path of paths) {
+    const file = await read(path);
+    if (file) return file;
+  }
+  return undefined;
+}
+
 /** Reads the files that govern a review, and keeps a notice for each that cannot be used. */
 export class DefaultBranchFiles {
   readonly notices: string[] = [];

@@ -1,3 +1,5 @@
+import { maskSecrets } from '../analysis/secrets/mask.js';
+import type { TextFile } from './default-branch-files.js';
 import { checkServerVariables } from './mcp-servers.js';
 import { type Network, readNetwork } from './network.js';
 import { DEFAULT_OPERATOR_CONFIG, type OperatorConfig, operatorConfigSchema } from './operator.js';
@@ -21,12 +23,15 @@ export interface EngineSettings {
   /** Undefined when no model is configured, or none is wanted. */
   endpoint: Endpoint | undefined;
   operator: OperatorConfig;
+  /** A copy of the owner's settings, for a repository on this machine. */
+  ownersFile?: TextFile;
 }
 
 export function readEngineSettings(variables: Variables, wantsModel: boolean): EngineSettings {
   return {
     endpoint: wantsModel ? readEndpoint(variables) : undefined,
     operator: readOperatorConfig(variables),
+    ownersFile: readOwnersFile(variables),
   };
 }
 
@@ -54,6 +59,11 @@ function readEndpoint(variables: Variables): Endpoint | undefined {
     small: small ?? model ?? DEFAULT_MODELS.small,
     network: readNetwork(variables),
   };
+}
+
+function readOwnersFile(variables: Variables): TextFile | undefined {
+  const [path, text] = [variables.optional('DIFFJURY_OWNER_CONFIG'), variables.file('DIFFJURY_OWNER_CONFIG')];
+  return path && text !== undefined ? { path, text: maskSecrets(text) } : undefined;
 }
 
 function readOperatorConfig(variables: Variables): OperatorConfig {

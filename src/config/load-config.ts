@@ -1,71 +1,60 @@
-import { diffChars } from 'diff';
-import { sum, unique } from '../domain/collections.js';
 import type { Snapshot } from '../domain/snapshot.js';
 import { some } from '../domain/text.js';
-import { type TextFile, DefaultBranchFiles } from './default-branch-files.js';
-import { CONFIG_PATHS, DEFAULT_CONFIG, type RepositoryConfig, repositoryConfigSchema } from './repository.js';
-import { parseYamlByKey } from './yaml-file.js';
+import { DefaultBranchFiles, type TextFile } from './default-branch-files.js';
+import { failClosed, parseConfig, type ParsedConfig } from './parse-config.js';
+import type { Policy } from './policy.js';
+import { CONFIG_PATHS, type RepositoryConfig } from './repository.js';
+import { type ResolvedConfig, resolveConfig } from './resolve-config.js';
+import type { ChooseThresholds } from './thresholds.js';
 
 export interface LoadedConfig {
   config: RepositoryConfig;
   notices: string[];
 }
 
-const GATE_KEYS = ['fail_on', 'fail_on_risk'];
-const IGNORE_KEYS = ['ignore', 'exclude'];
-/** How many letters a key may have gained or lost, and still be taken for a misspelling. */
-const SLIP = 2;
-const GATE_SHUT =
-  'The check cannot pass until the default branch has a sound file, or a maintainer overrides it.';
-const NOTHING_SENT = 'No model was sent the change, since it is not known what must be ignored.';
+/** What has a say in a repository's settings besides its own file. */
+export interface ConfigSources {
+  policy: Policy;
+  readOwnersFile(): Promise<TextFile | undefined>;
+  /** What to do when the owner's file is wanted and is not found. */
+  ownersFileFix: string;
+  chooseThresholds?: ChooseThresholds;
+}
 
-/** The repository's own file, or else `fallback`. A fault in it never opens a gate, or sends what is ignored. */
-export async function loadConfig(
-  policy: Snapshot,
-  fallback?: () => Promise<TextFile | undefined>,
-): Promise<LoadedConfig> {
-  const files = new DefaultBranchFiles(policy);
+/** The settings that hold for a repository, given its default branch. */
+export async function loadConfig(defaultBranch: Snapshot, sources: ConfigSources): Promise<ResolvedConfig> {
+  const files = new DefaultBranchFiles(defaultBranch);
   const [path, ...others] = (await files.find(CONFIG_PATHS)).sort().reverse();
-  const [file] = path ? await files.read([path]) : [await fallback?.()];
-  if (path && !file) return failClosed(files.notices.join(' '));
-  const { config, notices } = file ? parseConfig(file) : { config: DEFAULT_CONFIG, notices: [] };
+  const [file] = path ? await files.read([path]) : [];
+  if (path && !file) return resolveConfig([failClosed(path, files.notices.join(' '))], sources);
+  const resolved = await loadConfigFrom(file, sources);
   const unused = others.length > 0 ? [`${some(others)} was not used, because ${path} exists too.`] : [];
-  return { config, notices: [...unused, ...notices] };
+  return { ...resolved, notices: [...unused, ...resolved.notices] };
 }
 
-/** A bad key costs that key alone. */
-export function parseConfig({ path, text }: TextFile): LoadedConfig {
-  const { value, problems, badKeys } = parseYamlByKey(text, repositoryConfigSchema);
-  if (!value) return failClosed(`${path} is invalid, so the defaults were used: ${problems.join('; ')}.`);
-  if (problems.length === 0) return { config: value, notices: [] };
-
-  const isGateUnknown = badKeys.some((key) => resembles(key, GATE_KEYS)) || undefined;
-  const isIgnoreUnknown = badKeys.some((key) => resembles(key, IGNORE_KEYS)) || undefined;
-  const notice = [
-    `${path} is invalid in part, and its sound keys were used: ${unique(problems).join('; ')}.`,
-    isGateUnknown && GATE_SHUT,
-    isIgnoreUnknown && NOTHING_SENT,
-  ];
-  return {
-    config: { ...value, isGateUnknown, isIgnoreUnknown },
-    notices: [notice.filter(Boolean).join(' ')],
-  };
+/** The same, given its file. */
+export async function loadConfigFrom(
+  file: TextFile | undefined,
+  sources: ConfigSources,
+): Promise<ResolvedConfig> {
+  return resolveConfig(await readLayers(file, sources), sources);
 }
 
-function failClosed(cause: string): LoadedConfig {
-  return {
-    config: { ...DEFAULT_CONFIG, isGateUnknown: true, isIgnoreUnknown: true },
-    notices: [`${cause} ${GATE_SHUT} ${NOTHING_SENT}`],
-  };
-}
-
-/** Whether a key is one of these, misspelt or with another word beside it. */
-function resembles(key: string, known: readonly string[]): boolean {
-  const letters = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, '');
-  return known.map(letters).some((name) => {
-    const changes = diffChars(name, letters(key).slice(0, 40)).filter(
-      ({ added, removed }) => added || removed,
-    );
-    return letters(key).includes(name) || sum(changes.map(({ count }) => count)) <= SLIP;
-  });
+/** The owner's file counts where a repository has none, and lies under one that extends it. */
+async function readLayers(file: TextFile | undefined, sources: ConfigSources): Promise<ParsedConfig[]> {
+  const own = file && parseConfig(file);
+  if (own && !own.config.extends) return [own];
+  const ownersFile = await sources.readOwnersFile();
+  const owners = ownersFile && parseConfig(ownersFile);
+  if (!own) return owners ? [owners] : [];
+  if (owners)
+    return [
+      owners,
+      parseConfig(
+        file,
+        owners.config.custom_reviewers.map(({ name }) => name),
+      ),
+    ];
+  const cause = `${own.path} extends the owner's file, which was not found. ${sources.ownersFileFix}`;
+  return [failClosed(own.path, cause), own];
 }

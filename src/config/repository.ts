@@ -1,12 +1,14 @@
 import { z } from 'zod';
-import { SEVERITIES } from '../domain/finding.js';
+import { unique } from '../domain/collections.js';
+import { SEVERITIES, type Severity } from '../domain/finding.js';
 import { isBalanced } from '../domain/globs.js';
 import { BUILT_IN_REVIEWERS, OTHER_ROLES } from '../domain/reviewers.js';
+import type { Reservation } from '../domain/roles.js';
 import { choice, flag, oneOrMore, section, text } from './yaml-file.js';
 
-export const OWNER_CONFIG_PATHS = ['.github/diffjury.yml', '.github/diffjury.yaml'] as const;
+export const GITHUB_CONFIG_PATHS = ['.github/diffjury.yml', '.github/diffjury.yaml'] as const;
 /** The first that exists is used. */
-export const CONFIG_PATHS = [...OWNER_CONFIG_PATHS, '.diffjury.yml', '.diffjury.yaml'] as const;
+export const CONFIG_PATHS = [...GITHUB_CONFIG_PATHS, '.diffjury.yml', '.diffjury.yaml'] as const;
 
 export const patterns = oneOrMore(
   text.refine(isBalanced, { error: ({ input }) => `"${String(input)}" has a bracket that is not closed` }),
@@ -33,8 +35,7 @@ const override = section({
   rules: switches('removed-guard').optional(),
 });
 
-/** `.github/diffjury.yml`. It can never name a command, an address or a key, nor raise a budget. */
-export const repositoryConfigSchema = section({
+const fields = {
   extends: choice(['owner']).optional().describe("Lays this file over the owner's, key by key."),
   reviewers: switches('style').default({}).describe('Switches reviewers on or off by name.'),
   rules: switches('removed-guard').default({}).describe('Switches rules on or off by name.'),
@@ -62,7 +63,7 @@ export const repositoryConfigSchema = section({
   fail_on_risk: z.int().min(0).max(100).optional().describe('The check fails at this risk score or above.'),
   trigger: choice(['auto', 'label', 'request']).default('auto').describe('When a pull request is reviewed.'),
   label: text.default('diffjury').describe('The label for `trigger: label`.'),
-  base_branches: oneOrMore(text).optional().describe('Only pull requests into these branches are reviewed.'),
+  base_branches: patterns.optional().describe('Only pull requests into these branches are reviewed.'),
   ignore_authors: oneOrMore(text).default([]).describe('Accounts whose pull requests are not reviewed.'),
   pause_after_reviews: z.int().positive().optional().describe('A pull request pauses itself after so many.'),
   shadow: flag.default(false).describe('Reviews are made and stored, and nothing is written to the host.'),
@@ -71,31 +72,53 @@ export const repositoryConfigSchema = section({
   authors_can_dismiss: flag
     .default(false)
     .describe('Whether authors may clear what blocks their own pull requests.'),
-}).superRefine((config, context) => {
-  const names = [...BUILT_IN];
-  for (const [index, { name }] of config.custom_reviewers.entries()) {
-    if (names.includes(name))
-      context.addIssue({
-        code: 'custom',
-        path: ['custom_reviewers', index, 'name'],
-        message: 'is used twice',
-      });
-    names.push(name);
-  }
-  for (const name of Object.keys(config.reviewers).filter((reviewer) => !names.includes(reviewer))) {
-    context.addIssue({
-      code: 'custom',
-      path: ['reviewers', name],
-      message: `is not one of ${names.join(', ')}`,
-    });
-  }
-});
+};
 
-export type RepositoryConfig = z.output<typeof repositoryConfigSchema> & {
-  /** The file's gate, or its `ignore`, could not be read. */
+/** What a file can say. */
+export type FileSettings = z.output<z.ZodObject<typeof fields>>;
+
+export const CONFIG_KEYS = Object.keys(fields) as (keyof FileSettings)[];
+
+/** `.github/diffjury.yml`. It can never name a command, an address or a key, nor raise a budget. */
+export const repositoryConfigSchema = buildConfigSchema([]);
+
+/** `inherited` names the owner's custom reviewers, which the file may switch too. */
+export function buildConfigSchema(inherited: readonly string[]): z.ZodType<FileSettings> {
+  return section(fields).superRefine((config, context) => {
+    const complain = (path: PropertyKey[], message: string): void =>
+      context.addIssue({ code: 'custom', path, message });
+    const own = config.custom_reviewers.map(({ name }) => name);
+    for (const [index, name] of own.entries())
+      if (own.indexOf(name) < index) complain(['custom_reviewers', index, 'name'], 'is used twice');
+
+    const names = unique([...BUILT_IN, ...own, ...inherited]);
+    const checkNames = (path: PropertyKey[], reviewers: object = {}): void => {
+      for (const name of Object.keys(reviewers).filter((reviewer) => !names.includes(reviewer)))
+        complain([...path, 'reviewers', name], `is not one of ${names.join(', ')}`);
+    };
+    checkNames([], config.reviewers);
+    for (const [index, { reviewers }] of config.overrides.entries())
+      checkNames(['overrides', index], reviewers);
+  });
+}
+
+/** The keys that say which findings are shown. */
+export type Filters = Pick<
+  FileSettings,
+  'reviewers' | 'rules' | 'overrides' | 'min_severity' | 'min_confidence'
+>;
+
+/** The settings that hold for a repository: its file, its owner's and the operator's policy together. */
+export interface RepositoryConfig extends FileSettings {
+  /** A file's gate, or its `ignore` or `never_send`, could not be read. */
   isGateUnknown?: boolean;
   isIgnoreUnknown?: boolean;
-};
+  /** The policy's gate. The other keys have been made to honour it. */
+  floor?: Severity;
+  /** The repository's own filters, which still hold for findings that are less severe than `floor`. */
+  belowFloor?: Filters;
+  who_may_clear_critical?: Reservation;
+}
 
 export const DEFAULT_CONFIG: RepositoryConfig = repositoryConfigSchema.parse({});
 

@@ -7,6 +7,8 @@ export type Parsed<Value> = { value: Value; problems?: undefined } | { problems:
 interface ParsedByKey<Value> {
   /** What the sound keys give. Undefined when the text cannot be read at all. */
   value?: Value;
+  /** The sound keys at the top that were given a value. */
+  keys?: string[];
   problems: string[];
   /** Each key that is at fault, and those that it is under. */
   badKeys: string[];
@@ -53,7 +55,13 @@ export function parseYamlByKey<Value>(written: string, schema: z.ZodType<Value>)
   const found: ParsedByKey<Value> = { problems: [], badKeys: [] };
   for (;;) {
     const { data: value, error } = schema.safeParse(content);
-    if (!error) return { ...found, value };
+    const entries = typeof content === 'object' && content !== null ? Object.entries(content) : [];
+    if (!error)
+      return {
+        ...found,
+        value,
+        keys: entries.flatMap(([key, given]) => (given === null ? [] : normalKey(key))),
+      };
     const faults = error.issues.flatMap((issue) =>
       issue.code === 'unrecognized_keys'
         ? issue.keys.map((key) => ({ path: [...issue.path, key], cause: `unknown key "${key}"` }))
@@ -61,7 +69,6 @@ export function parseYamlByKey<Value>(written: string, schema: z.ZodType<Value>)
     );
     found.problems.push(...faults.map(({ path, cause }) => at(findOffset(document, path), cause)));
     found.badKeys.push(...faults.flatMap(({ path }) => path.filter((step) => typeof step === 'string')));
-    const entries = typeof content === 'object' && content !== null ? Object.entries(content) : [];
     const sound = entries.filter(([key]) => !faults.some(({ path }) => path[0] === normalKey(key)));
     if (sound.length === entries.length) return found;
     content = Object.fromEntries(sound);

@@ -7,6 +7,7 @@ import { describeCause } from '../analysis/secrets/masked-errors.js';
 import type { Service } from '../service/context.js';
 import { boardRoutes } from './board.js';
 import { messagePage } from './layout.js';
+import { auditRoutes } from './pages/audit.js';
 import { feedbackRoutes } from './pages/feedback.js';
 import { learningRoutes } from './pages/learning.js';
 import { overviewRoutes } from './pages/overview.js';
@@ -53,6 +54,7 @@ export function createDashboard(service: Service, token: string): Hono {
     .route('/', reviewRoutes(service))
     .route('/', feedbackRoutes(service))
     .route('/', learningRoutes(service))
+    .route('/', auditRoutes(service))
     .route('/', queueRoutes(service))
     .route(PATHS.board, boardRoutes(service))
     .all(everything, (c) => c.html(messagePage('Not found', 'There is no such page.'), 404))

@@ -9,6 +9,7 @@ const SECTIONS = {
   Repositories: PATHS.repositories,
   Feedback: PATHS.feedback,
   Learning: PATHS.learning,
+  Audit: PATHS.audit,
   Queues: PATHS.queues,
 };
 

@@ -8,6 +8,7 @@ export const PATHS = {
   feedback: `${ROOT}/feedback`,
   learning: `${ROOT}/learning`,
   forget: `${ROOT}/learning/forget`,
+  audit: `${ROOT}/audit`,
   queues: `${ROOT}/queues`,
   retry: `${ROOT}/queues/retry`,
   board: `${ROOT}/board`,

@@ -79,7 +79,7 @@ async function gradeCase(
     if (!subject) throw new ReviewFailure('it is not among the cases, or was edited since its review');
     const change = await openCaseChange(subject, await openRepository(subject, repos, env), env);
     try {
-      const workspace = await openWorkspace(change.comparison, await localAssignment(change), engine);
+      const workspace = await openWorkspace(change.comparison, await localAssignment(change, engine), engine);
       return await askGrader(findings, workspace, job).finally(() => workspace.close());
     } finally {
       await change.close();

@@ -100,7 +100,7 @@ async function observe(subject: Case, setup: EvalSetup): Promise<Required<Observ
   const startedAt = Date.now();
   const change = await openCaseChange(subject, refs, env);
   try {
-    const assignment = { ...(await localAssignment(change)), repository: subject.repo };
+    const assignment = { ...(await localAssignment(change, setup.engine)), repository: subject.repo };
     const review = await (setup.plain ? reviewPlainly : reviewInStages)(change.comparison, assignment, setup);
     return {
       review,

@@ -3,11 +3,16 @@ import { UsageError } from '../domain/errors.js';
 import { readServer, type Server } from './definition.js';
 import { HOSTS } from './registry.js';
 
-/** A pull request or a merge request on a configured server. */
-export interface Target {
+/** A repository on a configured server, and perhaps one of its pull requests. */
+export interface RepositoryTarget {
   server: Server;
   /** `owner/name`, or on GitLab a path of any depth. */
   repository: string;
+  number?: number;
+}
+
+/** A pull request or a merge request. */
+export interface Target extends RepositoryTarget {
   number: number;
 }
 
@@ -36,8 +41,33 @@ export function parseAddress(address: string, variables: Variables): Target {
   );
 }
 
-export function nameTarget({ server, repository, number }: Target): string {
-  return `${repository}${server.sigil}${number}`;
+/** Reads the address of a repository, as a browser shows it or git clones it, or of a pull request in it. */
+export function parseRepositoryAddress(address: string, variables: Variables): RepositoryTarget {
+  const url = parseUrl(address.trim().replace(/^(?:ssh:\/\/)?git@([^:/]+)(?::\d+\/|[:/])/, '$1/'));
+  if (HOSTS.some(({ addressPattern }) => addressPattern.test(url?.pathname ?? '')))
+    return { ...parseAddress(address, variables), number: undefined };
+  const servers = HOSTS.flatMap((host) => readServer(host, variables) ?? []);
+  variables.check();
+  for (const server of servers) {
+    const home = new URL(server.webUrl);
+    const root = home.pathname.replace(/\/?$/, '/');
+    if (url?.host !== home.host || !url.pathname.startsWith(root)) continue;
+    const repository = url.pathname.slice(root.length).replace(/(?:\.git)?(?:\/-\/.*|\/*)$/, '');
+    // What is a repository's path on this host is what its pull requests' addresses begin with.
+    if (
+      ['pull', 'pulls', 'merge_requests'].some((word) =>
+        server.addressPattern.test(`/${repository}/${word}/1`),
+      )
+    )
+      return { server, repository };
+  }
+  throw new UsageError(
+    `That is not the address of a repository on a configured server (${servers.map(({ webUrl }) => webUrl).join(', ')}). Give one such as https://github.com/OWNER/NAME, or name a folder with --repo.`,
+  );
+}
+
+export function nameTarget({ server, repository, number }: RepositoryTarget): string {
+  return number === undefined ? repository : `${repository}${server.sigil}${number}`;
 }
 
 function parseUrl(text: string): URL | undefined {

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describeError, HostLag, readStatus, Refused, RetryLater, UsageError } from '../domain/errors.js';
 import { oneLine } from '../domain/text.js';
 import { GitError } from '../git/git.js';
-import { nameTarget, type Target } from './address.js';
+import { nameTarget, type RepositoryTarget } from './address.js';
 
 /** The waits after a host's first and second fault. */
 const PAUSES_MS = [500, 3000];
@@ -14,7 +14,7 @@ const GIT_DENIED = /could not read Username|Authentication failed|returned error
  * out as one line that names its cause and its fix.
  */
 export async function withRetries<Result>(
-  target: Target,
+  target: RepositoryTarget,
   signal: AbortSignal,
   work: () => Promise<Result>,
 ): Promise<Result> {
@@ -38,8 +38,9 @@ function choosePause(error: unknown, attempt: number): number | undefined {
   return mayPass ? PAUSES_MS[attempt] : undefined;
 }
 
-function explain(error: unknown, target: Target): unknown {
-  const { name, noun, webUrl, apiUrl, token, tokenVariable, toRead, toWrite } = target.server;
+function explain(error: unknown, target: RepositoryTarget): unknown {
+  const { name, webUrl, apiUrl, token, tokenVariable, toRead, toWrite } = target.server;
+  const noun = target.number === undefined ? 'repository' : target.server.noun;
   const said = oneLine(describeError(error));
   if (error instanceof Refused) {
     return new Refused(

@@ -1,4 +1,4 @@
-import { type Thresholds, withThresholds } from '../config/thresholds.js';
+import type { Thresholds } from '../config/thresholds.js';
 import type { Comparison } from '../domain/snapshot.js';
 import { recallEarlierReviews } from '../domain/tracking.js';
 import type { Commits } from '../git/cache.js';
@@ -17,7 +17,7 @@ export interface ReviewOnceOptions
   extends InProcessOptions, Pick<PrepareOptions, 'outsiders' | 'outsiderNotice'> {
   /** Someone asked for it, so neither a draft nor a `trigger` setting holds it back. */
   isRequested: boolean;
-  /** These replace the repository's own. */
+  /** These replace the repository's own, but not the policy's. */
   thresholds: Partial<Thresholds>;
   fetchCode(commits: Commits): Promise<Comparison>;
   engine: Engine;
@@ -34,17 +34,15 @@ export async function reviewOnce(
   pull: PullRequest,
   options: ReviewOnceOptions,
 ): Promise<Reviewed | undefined> {
-  const { repository, store } = context;
+  const { store } = context;
   const { engine, retry } = options;
   const askedAt = Date.now();
   await store.change((record) => {
     if (options.isRequested) requestRun(record, 'once', { full: false });
     followPull(record, pull, askedAt);
   }, blankRecord());
-  const loadConfig: PrepareOptions['loadConfig'] = async (commits) => {
-    const loaded = await loadSettings(repository, (await options.fetchCode(commits)).policy);
-    return { ...loaded, config: withThresholds(loaded.config, options.thresholds) };
-  };
+  const loadConfig: PrepareOptions['loadConfig'] = async (commits) =>
+    loadSettings(context, (await options.fetchCode(commits)).policy, () => options.thresholds);
   const preparing = { ...options, askedAt, loadConfig, hasModel: engine.agent !== undefined };
   const prepared = await retry(() => prepareReview(context, pull, preparing));
   await retry(async () => store.inSummary?.restore());

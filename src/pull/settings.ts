@@ -1,37 +1,46 @@
 import { maskSecrets } from '../analysis/secrets/mask.js';
-import { type LoadedConfig, loadConfig, parseConfig } from '../config/load-config.js';
-import type { TextFile } from '../config/default-branch-files.js';
-import { CONFIG_PATHS, OWNER_CONFIG_PATHS } from '../config/repository.js';
+import { readFirstFile, type TextFile } from '../config/default-branch-files.js';
+import { type ConfigSources, loadConfig, loadConfigFrom } from '../config/load-config.js';
+import { CONFIG_PATHS } from '../config/repository.js';
+import type { ResolvedConfig } from '../config/resolve-config.js';
+import type { ChooseThresholds } from '../config/thresholds.js';
 import type { Snapshot } from '../domain/snapshot.js';
 import { pickRules } from '../domain/tracking.js';
 import type { PullContext } from './context.js';
-import type { HostRepository } from './ports/host.js';
 
-/** The settings that govern a change: those of the repository's default branch, or else its owner's. */
-export function loadSettings(repository: HostRepository, defaultBranch: Snapshot): Promise<LoadedConfig> {
-  return loadConfig(defaultBranch, () => readOwnersConfig(repository));
+type Governed = Pick<PullContext, 'repository' | 'policy'>;
+
+/** The settings that govern a change: those of the default branch and of the owner, under the policy. */
+export function loadSettings(
+  governed: Governed,
+  defaultBranch: Snapshot,
+  chooseThresholds?: ChooseThresholds,
+): Promise<ResolvedConfig> {
+  return loadConfig(defaultBranch, { ...listSources(governed), chooseThresholds });
+}
+
+/** The same, read without git. */
+export async function fetchSettings(governed: Governed): Promise<ResolvedConfig> {
+  const file = await readFirstFile(CONFIG_PATHS, (path) => governed.repository.readFile(path));
+  return loadConfigFrom(mask(file), listSources(governed));
 }
 
 /** A run that failed before it had the code does not know of a gate, which it must not leave open. */
-export async function ensureRules({ repository, store }: PullContext): Promise<void> {
+export async function ensureRules(context: PullContext): Promise<void> {
+  const { store } = context;
   if ((await store.load())?.run?.deadline !== undefined) return;
-  const file =
-    (await readFirst(CONFIG_PATHS, (path) => repository.readFile(path))) ??
-    (await readOwnersConfig(repository));
-  if (file) await store.change((record) => void (record.rules = pickRules(parseConfig(file).config)));
+  const { config } = await fetchSettings(context);
+  await store.change((record) => void (record.rules = pickRules(config)));
 }
 
-function readOwnersConfig(repository: HostRepository): Promise<TextFile | undefined> {
-  return readFirst(OWNER_CONFIG_PATHS, async (path) => repository.readOwnersFile?.(path));
+function listSources({ repository, policy }: Governed): ConfigSources {
+  return {
+    policy,
+    readOwnersFile: async () => mask(await repository.readOwnersFile?.()),
+    ownersFileFix: 'Check that it exists, and that diffjury may read the repository that holds it.',
+  };
 }
 
-async function readFirst(
-  paths: readonly string[],
-  read: (path: string) => Promise<TextFile | undefined>,
-): Promise<TextFile | undefined> {
-  for (const path of paths) {
-    const file = await read(path);
-    if (file) return { ...file, text: maskSecrets(file.text) };
-  }
-  return undefined;
+function mask(file: TextFile | undefined): TextFile | undefined {
+  return file && { ...file, text: maskSecrets(file.text) };
 }

@@ -29,6 +29,7 @@ export async function createEngine(
     external,
     budget: operator.budget,
     policy: operator.policy,
+    ownersFile: settings.ownersFile,
     deadlineMs: operator.review_deadline_minutes * 60_000,
     uses: { editor: operator.editor, verifier: operator.verifier, tools: operator.tools, specialists: true },
     async close() {

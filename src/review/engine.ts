@@ -1,3 +1,4 @@
+import type { TextFile } from '../config/default-branch-files.js';
 import type { Policy } from '../config/policy.js';
 import type { Agent } from '../domain/agent.js';
 import type { Analyzer } from '../domain/analyzer.js';
@@ -17,6 +18,8 @@ export interface Engine {
   external: ExternalTools;
   budget: Budget;
   policy: Policy;
+  /** Stands in for the owner's settings where a repository is on no host. */
+  ownersFile?: TextFile;
   deadlineMs: number;
   /** Parts that can be left out, so that their worth can be measured. */
   uses: { editor: boolean; verifier: boolean; tools: boolean; specialists: boolean };

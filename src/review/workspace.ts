@@ -44,7 +44,7 @@ export async function openWorkspace(
   engine: Engine,
 ): Promise<Workspace> {
   const { config, repository, outsider } = assignment;
-  const change = await readChange(comparison, config.ignore);
+  const change = await readChange(comparison, config.ignore, !config.floor);
   const reviewed = new Map(change.files.map((file) => [file.path, file]));
   const files = new Map([...reviewed, ...change.skippedTexts.map((file) => [file.path, file] as const)]);
   const guidance = await loadGuidance(comparison.policy, config, [...reviewed.keys()]);

@@ -8,6 +8,11 @@ import type { Service } from './context.js';
 
 export type ServedPull = PullContext<LearningStore>;
 
+/** What it takes to open a pull request. */
+export type PullService = Pick<Service, 'hosts' | 'store'> & {
+  settings: Pick<Service['settings'], 'operator'>;
+};
+
 export function findHost(hosts: readonly Host[], installation: Installation): Host | undefined {
   return hosts.find((host) => host.serves(installation));
 }
@@ -27,7 +32,7 @@ export function openRepository(
 
 /** Joins a pull request's host and its part of Redis, for the functions of `pull/`. */
 export function openPull(
-  service: Pick<Service, 'hosts' | 'store' | 'settings'>,
+  service: PullService,
   known: InstalledRepository,
   number: number,
   options?: RequestOptions,

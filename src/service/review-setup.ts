@@ -17,8 +17,9 @@ export function fetchConfig(
   known: InstalledRepository,
   commits: Commits,
 ): Promise<LoadedConfig> {
-  return context.gitCache.read(findRemote(context, known), commits, ({ policy }) =>
-    loadSettings(openRepository(context, known), policy),
+  const governed = { repository: openRepository(context, known), policy: context.settings.operator.policy };
+  return context.gitCache.read(findRemote(context, known), commits, (comparison) =>
+    loadSettings(governed, comparison.policy),
   );
 }
 

@@ -39,11 +39,8 @@ export class Learning {
     return this.space.readValues<FeedbackEntry>('feedback');
   }
 
-  /** The newest first. */
-  async audit(): Promise<AuditEntry[]> {
-    return (await this.space.readValues<AuditEntry>('audit')).sort(
-      (a, b) => Date.parse(b.at) - Date.parse(a.at),
-    );
+  audit(): Promise<AuditEntry[]> {
+    return this.space.readValues<AuditEntry>('audit');
   }
 
   async teach(lesson: Lesson, miss?: MissEntry): Promise<void> {

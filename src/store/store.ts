@@ -1,6 +1,7 @@
 import type { Redis } from 'ioredis';
 import { compareText } from '../domain/finding.js';
 import { type InstalledRepository, qualifyName } from '../domain/repository.js';
+import type { AuditEntry } from '../pull/learning/audit.js';
 import type { RepositoryFeedback } from '../pull/learning/feedback-figures.js';
 import type { LearningStore } from '../pull/ports/store.js';
 import { Backlog } from './backlog.js';
@@ -81,6 +82,20 @@ export class Store {
       .filter(({ at }) => Date.parse(at) >= since)
       .sort((a, b) => compareText(a.at, b.at) || compareText(a.id, b.id));
     return { repository: qualifyName(repository), entries, reviews };
+  }
+
+  /** The audit log of these repositories since a time in milliseconds, the newest first. */
+  async loadAudit<Repository extends InstalledRepository>(
+    repositories: readonly Repository[],
+    since: number,
+  ): Promise<{ repository: Repository; entry: AuditEntry }[]> {
+    const logs = repositories.map(async (repository) =>
+      (await this.learning(toScope(repository)).audit()).map((entry) => ({ repository, entry })),
+    );
+    return (await Promise.all(logs))
+      .flat()
+      .filter(({ entry }) => Date.parse(entry.at) >= since)
+      .sort((a, b) => Date.parse(b.entry.at) - Date.parse(a.entry.at));
   }
 
   async wasHandled(delivery: string): Promise<boolean> {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { Ajv } from 'ajv';
 import { parse } from 'yaml';
-import { parseConfig } from '../../src/config/load-config.js';
+import { parseConfig } from '../../src/config/parse-config.js';
 import { DEFAULT_CONFIG } from '../../src/config/repository.js';
 import { diffjury } from '../api/run-cli.js';
 import { TestRepository } from '../stand-ins/repository.js';
@@ -25,7 +25,7 @@ test('from any folder, it writes a file at the top that means the defaults', asy
     exitCode: 0,
     stdout: expect.stringContaining(`Wrote ${PATH}`),
   });
-  expect(parseConfig({ path: PATH, text: await read(PATH) })).toEqual({
+  expect(parseConfig({ path: PATH, text: await read(PATH) })).toMatchObject({
     config: DEFAULT_CONFIG,
     notices: [],
   });

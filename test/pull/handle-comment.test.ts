@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { Refused, UsageError } from '../../src/domain/errors.js';
 import { handleNewComments } from '../../src/pull/commands/handle-comment.js';
-import { REFUSALS, type Refusal } from '../../src/render/replies.js';
+import { REFUSALS } from '../../src/render/replies.js';
 import { afterLateWrites, GATED, openPull, type TestPull } from './rig.js';
 
 describe('a command', () => {
@@ -37,7 +37,7 @@ describe('a command', () => {
     expect([pull.conclusion, emoji, pull.replies]).toEqual(['failure', [], []]);
   });
 
-  test.each<[string, string, string, Refusal]>([
+  test.each<[string, string, string, keyof typeof REFUSALS]>([
     ['maintainer', 'dismis', GATED, 'mistyped'],
     ['maintainer', 'review --model big', GATED, 'mistyped'],
     ['maintainer', 'dismiss', GATED, 'no finding named'],

@@ -1,4 +1,5 @@
 import { afterAll, afterEach, beforeAll, expect, jest, test } from '@jest/globals';
+import { NO_POLICY } from '../../src/config/policy.js';
 import { Variables } from '../../src/config/variables.js';
 import { HostLag } from '../../src/domain/errors.js';
 import type { TrackedFinding } from '../../src/domain/tracking.js';
@@ -64,7 +65,7 @@ async function openReviewed(
     record.findings = [buildFinding(pull.head)];
   }, blankRecord());
   return {
-    context: { number, repository, conversation: found.openConversation(number), store },
+    context: { number, repository, conversation: found.openConversation(number), store, policy: NO_POLICY },
     checks,
     count: () => [pull.issueComments.length, pull.reviewComments.length, shown.length],
   };

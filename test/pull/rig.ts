@@ -1,7 +1,8 @@
 import { jest } from '@jest/globals';
 import { pino } from 'pino';
-import { parseConfig } from '../../src/config/load-config.js';
+import { parseConfig } from '../../src/config/parse-config.js';
 import { NO_POLICY, type Policy } from '../../src/config/policy.js';
+import { resolveConfig } from '../../src/config/resolve-config.js';
 import type { Review } from '../../src/domain/report.js';
 import { type FindingState, getFindingState } from '../../src/domain/tracking.js';
 import { type FollowUps, handleComment } from '../../src/pull/commands/handle-comment.js';
@@ -105,7 +106,8 @@ export class TestPull {
     await store.change((record) => followPull(record, pull, askedAt), blankRecord());
     await syncReactions(this.context);
     return prepareReview(this.context, pull, {
-      loadConfig: () => Promise.resolve(parseConfig({ path: '.diffjury.yml', text: config })),
+      loadConfig: () =>
+        Promise.resolve(resolveConfig([parseConfig({ path: '.diffjury.yml', text: config })], this.context)),
       askedAt,
       hasModel,
       outsiders,

@@ -58,7 +58,7 @@ async function review(
     script,
     engine: { ...engine, analyzers: [...engine.analyzers, ...analyzers] },
   });
-  return { ...outcome, gate: decideGate(outcome, (await localAssignment(change)).config).result };
+  return { ...outcome, gate: decideGate(outcome, (await localAssignment(change, engine)).config).result };
 }
 
 test('no mix of mishaps lets a critical fault pass the gate', async () => {

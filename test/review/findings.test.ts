@@ -140,7 +140,7 @@ describe('merging', () => {
   });
 
   test('the review does not depend on the order in which jobs and findings arrive', async () => {
-    const workspace = await openWorkspace(change.comparison, await localAssignment(change), {
+    const workspace = await openWorkspace(change.comparison, await localAssignment(change, engine), {
       ...engine,
       uses: { ...engine.uses, editor: false, verifier: false },
     });

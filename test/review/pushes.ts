@@ -31,11 +31,8 @@ export function pushes(
   };
   return async (change, script) => {
     Object.assign(rig.model, { script, calls: [] });
-    const workspace = await openWorkspace(
-      change.comparison,
-      await localAssignment(change),
-      await rig.engine(),
-    );
+    const engine = await rig.engine();
+    const workspace = await openWorkspace(change.comparison, await localAssignment(change, engine), engine);
     const run = {
       store,
       signal: new AbortController().signal,

@@ -92,12 +92,12 @@ export class Rig {
   async review(change: LocalChange, setting: Setting = {}): Promise<Outcome> {
     this.model.script = setting.script ?? byRole({});
     const calls: ModelCall[] = (this.model.calls = []);
+    const engine = setting.engine ?? (await this.engine(setting));
     const assignment = {
-      ...(await localAssignment(change)),
+      ...(await localAssignment(change, engine)),
       ...(setting.config && { config: repositoryConfigSchema.parse(setting.config) }),
       intent: { ...change.intent, ...setting.intent },
     };
-    const engine = setting.engine ?? (await this.engine(setting));
     const { review } = await reviewInProcess(change.comparison, assignment, engine);
     return { ...review, calls, sent: calls.map(({ text }) => text).join('\n') };
   }

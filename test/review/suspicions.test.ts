@@ -55,6 +55,7 @@ async function review(
   config: object = GATED,
 ): Promise<Outcome> {
   const engine = { ...(await rig.engine()), analyzers: toolkit.analyzers };
+  const assignment = await localAssignment(change, engine);
   const script = byRole({ verifier: REFUTED, ...scripts });
   return rig.review(await openChange(versions), { engine, config, script });
 }
@@ -95,7 +96,6 @@ describe('a suspicion', () => {
 
   test('in a change that is kept from the models reaches none', async () => {
     const change = await openChange(LOST_ESCAPE);
-    const assignment = await localAssignment(change);
     const engine = { ...(await rig.engine()), analyzers: toolkit.analyzers };
     rig.model.calls = [];
     const reviewed = await reviewInProcess(

@@ -154,7 +154,7 @@ export class MemoryHost implements Host {
       getIssue: this.serve('getIssue', (number) => this.issues.get(number)),
       readFile: this.serve('readFile', (path) => read(this.files, path)),
       readOwnersFile: this.has('readOwnersFile')
-        ? this.serve('readOwnersFile', (path) => read(this.ownersFiles, path))
+        ? this.serve('readOwnersFile', () => read(this.ownersFiles, '.github/diffjury.yml'))
         : undefined,
       hasWriteAccess: this.serve('hasWriteAccess', (login) => this.writers.has(login)),
       getRole: this.serve('getRole', (login) => this.roles.get(login) ?? 'write'),

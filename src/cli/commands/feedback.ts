@@ -4,7 +4,7 @@ import { type FeedbackOptions, FORMATS } from '../feedback/options.js';
 
 export function feedbackCommand(run: Run): Command {
   const what =
-    'the figures as text or json, each decision as jsonl, cases for eval, or what has been learned';
+    'the figures as text or json, each decision as jsonl, cases for eval, what has been learned, or the audit log';
   return newCommand('feedback', "show how useful maintainers have found the service's reviews", [
     'diffjury feedback --days 30',
     'diffjury feedback --repository acme/shop --format cases > shop.jsonl',

@@ -1,4 +1,4 @@
-export const FORMATS = ['text', 'json', 'jsonl', 'cases', 'lessons'] as const;
+export const FORMATS = ['text', 'json', 'jsonl', 'cases', 'lessons', 'audit'] as const;
 
 export interface FeedbackOptions {
   dotenv?: string;

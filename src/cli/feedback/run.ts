@@ -1,5 +1,6 @@
 import { qualifyName } from '../../domain/repository.js';
 import { casesFrom } from '../../eval/from-feedback.js';
+import { AUDIT_HEADINGS, auditCells, type AuditEntry } from '../../pull/learning/audit.js';
 import { type RepositoryFeedback, computeFigures } from '../../pull/learning/feedback-figures.js';
 import {
   FIGURE_HEADINGS,
@@ -16,6 +17,10 @@ import { linesText, table } from '../layout.js';
 import { repositoriesNamed, withStore } from '../stored.js';
 import type { FeedbackOptions } from './options.js';
 
+const MOST_ACTS = 20;
+
+type NamedEntry = AuditEntry & { repository: string };
+
 export function runFeedback(
   { dotenv, repository, days, format }: FeedbackOptions,
   context: Context,
@@ -23,33 +28,53 @@ export function runFeedback(
   return withStore(dotenv, context, async (store) => {
     const repositories = await repositoriesNamed(store, repository);
     const since = days ? Date.now() - days * DAY_SECONDS * 1000 : 0;
+    const audit = (await store.loadAudit(repositories, since)).map((row) => ({
+      repository: qualifyName(row.repository),
+      ...row.entry,
+    }));
     const text =
       format === 'lessons'
         ? jsonLines(await listLessons(store, repositories, since))
-        : WRITERS[format](await Promise.all(repositories.map((each) => store.loadFeedback(each, since))));
+        : WRITERS[format](
+            await Promise.all(repositories.map((each) => store.loadFeedback(each, since))),
+            audit,
+          );
     context.stdout.write(text);
   });
 }
 
 const WRITERS: Record<
   Exclude<FeedbackOptions['format'], 'lessons'>,
-  (histories: RepositoryFeedback[]) => string
+  (histories: RepositoryFeedback[], audit: NamedEntry[]) => string
 > = {
-  text(histories) {
+  text(histories, audit) {
     const tables = figureTables(computeFigures(histories)).map(([title, rows]) =>
       table([[title, ...FIGURE_HEADINGS], ...rows.map((row) => [row.name, ...figureCells(row)])]),
     );
     return tables.length > 0
-      ? [...tables, linesText(FIGURE_LEGEND)].join('\n')
+      ? [...tables, linesText(FIGURE_LEGEND), ...(audit.length > 0 ? [auditText(audit)] : [])].join('\n')
       : 'Nothing has been reviewed yet.\n';
   },
-  json: (histories) => `${JSON.stringify({ version: 1, ...computeFigures(histories) }, undefined, 2)}\n`,
+  json: (histories, audit) =>
+    `${JSON.stringify({ version: 1, ...computeFigures(histories), audit }, undefined, 2)}\n`,
   jsonl: (histories) =>
     jsonLines(
       histories.flatMap(({ repository, entries }) => entries.map((entry) => ({ repository, ...entry }))),
     ),
   cases: (histories) => jsonLines(histories.flatMap(casesFrom)),
+  audit: (_, audit) => jsonLines(audit),
 };
+
+function auditText(audit: readonly NamedEntry[]): string {
+  const rows = audit
+    .slice(0, MOST_ACTS)
+    .map((entry) => [entry.at.slice(0, 10), `${entry.repository}#${entry.pull}`, ...auditCells(entry)]);
+  const more =
+    audit.length > MOST_ACTS
+      ? `These are the newest ${MOST_ACTS} of ${audit.length}. --format audit lists them all.\n`
+      : '';
+  return table([['When', 'Where', ...AUDIT_HEADINGS], ...rows], Infinity) + more;
+}
 
 async function listLessons(
   store: Store,

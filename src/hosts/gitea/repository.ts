@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import type { TextFile } from '../../config/default-branch-files.js';
+import { readFirstFile, type TextFile } from '../../config/default-branch-files.js';
+import { CONFIG_PATHS } from '../../config/repository.js';
 import { UsageError } from '../../domain/errors.js';
 import type { RepositoryFacts } from '../../domain/repository.js';
 import type { Role } from '../../domain/roles.js';
@@ -94,15 +95,30 @@ export class GiteaRepository implements HostRepository {
     return issue && !issue.pull_request ? { title: issue.title, body: issue.body } : undefined;
   }
 
-  async readFile(path: string): Promise<TextFile | undefined> {
+  readFile(path: string): Promise<TextFile | undefined> {
+    return this.readFileIn(this.facts.fullName, path);
+  }
+
+  /** `.profile` is the repository that speaks for a user or an organisation. */
+  async readOwnersFile(): Promise<TextFile | undefined> {
+    const profile = this.facts.fullName.replace(/[^/]+$/, '.profile');
+    const found = await this.client
+      .get(`/repos/${profile}`, z.object({ empty: z.boolean() }))
+      .catch(noneOn(403, 404));
+    return found && !found.empty
+      ? readFirstFile(CONFIG_PATHS, (path) => this.readFileIn(profile, path))
+      : undefined;
+  }
+
+  private async readFileIn(fullName: string, path: string): Promise<TextFile | undefined> {
     const entry = await this.client
-      .get(`${this.at}/contents/${encodePath(path)}`, z.unknown())
+      .get(`/repos/${fullName}/contents/${encodePath(path)}`, z.unknown())
       .catch(noneOn(404));
     // A folder or a link has no content.
     const content = z.object({ content: z.string() }).safeParse(entry).data?.content;
     if (content === undefined) return undefined;
     return {
-      path: `${this.facts.fullName}/${path}`,
+      path: `${fullName}/${path}`,
       text: new TextDecoder().decode(Buffer.from(content, 'base64')),
     };
   }

@@ -1,6 +1,7 @@
 import type { Octokit } from '@octokit/rest';
 import { z } from 'zod';
-import type { TextFile } from '../../config/default-branch-files.js';
+import { readFirstFile, type TextFile } from '../../config/default-branch-files.js';
+import { GITHUB_CONFIG_PATHS } from '../../config/repository.js';
 import { hasStatus, describeError } from '../../domain/errors.js';
 import type { RepositoryFacts } from '../../domain/repository.js';
 import type { Role } from '../../domain/roles.js';
@@ -138,8 +139,8 @@ export class GitHubRepository implements HostRepository {
     return this.readFileIn(this.at.repo, path);
   }
 
-  readOwnersFile(path: string): Promise<TextFile | undefined> {
-    return this.readFileIn('.github', path);
+  readOwnersFile(): Promise<TextFile | undefined> {
+    return readFirstFile(GITHUB_CONFIG_PATHS, (path) => this.readFileIn('.github', path));
   }
 
   private async readFileIn(repo: string, path: string): Promise<TextFile | undefined> {

@@ -11,6 +11,7 @@ import { Accounts } from './accounts.js';
 import { createClient, FULL_PAGES, type GitLabClient } from './client.js';
 import { GitLabConversation } from './conversation.js';
 import { GitLabError, noneIfMissing } from './errors.js';
+import { readGroupsFile, readProjectFile } from './files.js';
 import {
   computeRevision,
   DEVELOPER,
@@ -61,13 +62,12 @@ export class GitLabProject implements HostRepository {
     return new GitLabConversation(this.access, number);
   }
 
-  async readFile(path: string): Promise<TextFile | undefined> {
-    const file = await this.gitlab.RepositoryFiles.show(this.id, path, this.facts.defaultBranch).catch(
-      noneIfMissing,
-    );
-    return (
-      file && { path, text: new TextDecoder().decode(Buffer.from(z.string().parse(file.content), 'base64')) }
-    );
+  readFile(path: string): Promise<TextFile | undefined> {
+    return readProjectFile(this.gitlab, this.facts, path);
+  }
+
+  readOwnersFile(): Promise<TextFile | undefined> {
+    return readGroupsFile(this.gitlab, this.facts.fullName);
   }
 
   async getPull(number: number): Promise<PullRequest> {

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { listRiskFactors } from '../../analysis/risk.js';
 import { reportSchema } from '../../api/report-schema.js';
-import { loadConfig } from '../../config/load-config.js';
 import { sum } from '../../domain/collections.js';
 import { changedLineCount } from '../../domain/file-change.js';
 import { scoreRisk } from '../../domain/risk.js';
 import { openLocalChange } from '../../git/local.js';
 import { readChange } from '../../review/change/read-change.js';
+import { loadLocalConfig } from '../../review/local.js';
 import { rangeInput, readRange, type Tool } from '../tool.js';
 
 const site = z.object({ name: z.string(), path: z.string(), line: z.number() });
@@ -34,8 +34,8 @@ export const changeImpact: Tool<typeof rangeInput, typeof output> = {
     const local = await openLocalChange(readRange(args, call), call.env);
     try {
       const { comparison } = local;
-      const { config, notices } = await loadConfig(comparison.policy);
-      const change = await readChange(comparison, config.ignore);
+      const { config, notices } = await loadLocalConfig(comparison.policy, call.engine);
+      const change = await readChange(comparison, config.ignore, !config.floor);
       call.signal.throwIfAborted();
       call.progress('Looking for callers and tests');
       const reach = await call.engine.symbols.findReach(change, comparison);

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
 import { loadGuidance } from '../../config/instructions.js';
-import { loadConfig } from '../../config/load-config.js';
 import type { TextFile } from '../../config/default-branch-files.js';
 import { SEVERITIES } from '../../domain/finding.js';
 import { LIMITS } from '../../domain/limits.js';
 import { clip } from '../../domain/text.js';
 import { openLocalChange } from '../../git/local.js';
+import { loadLocalConfig } from '../../review/local.js';
 import { reviewersFor } from '../../review/reviewers.js';
 import { readRange, type Tool } from '../tool.js';
 
@@ -58,7 +58,7 @@ export const reviewRules: Tool<typeof input, typeof output> = {
     const local = await openLocalChange(readRange({ base }, call), call.env);
     try {
       const { policy, head } = local.comparison;
-      const { config, notices } = await loadConfig(policy);
+      const { config, notices } = await loadLocalConfig(policy, call.engine);
       const guidance = await loadGuidance(
         policy,
         config,

@@ -67,8 +67,8 @@ export interface HostRepository {
   getIssue(number: number): Promise<{ title: string; body: string } | undefined>;
   /** A file of the default branch, read without git. One that may not be read is not missing: it rejects. */
   readFile(path: string): Promise<TextFile | undefined>;
-  /** A file that the owner keeps for all of its repositories. Without it, each has only its own settings. */
-  readOwnersFile?(path: string): Promise<TextFile | undefined>;
+  /** The settings that the owner keeps for all of its repositories. Without it, each has only its own. */
+  readOwnersFile?(): Promise<TextFile | undefined>;
   hasWriteAccess(login: string): Promise<boolean>;
   /** Of someone who has write access. It rejects, with the fix, when the host will not say. */
   getRole(login: string): Promise<Role>;

@@ -22,6 +22,7 @@ interface Candidate {
 }
 
 const NOTHING: SourceText = { lines: [], secrets: [] };
+const OWN_WORK: PathAttributes = { generated: false, vendored: false };
 /** What a program or a deployment is made of, besides what `isProgramPath` knows. */
 const OTHER_SOURCE =
   /\.(?:sql|ps[dm]?1|bat|cmd|html?|erb|tf|ya?ml|toml|ini|conf|config|gradle|vb|r|groovy)$|dockerfile[^/]*$/i;
@@ -31,8 +32,15 @@ const guessed = (reason: string | undefined): Skip | undefined =>
   reason ? { reason, kind: 'guess' } : undefined;
 const impossible = (reason: string): Skip => ({ reason, kind: 'could not review' });
 
-/** Sorts every changed path into a file to review, or a skipped one with its reason. */
-export async function readChange(comparison: Comparison, ignore: readonly string[]): Promise<Change> {
+/**
+ * Sorts every changed path into a file to review, or a skipped one with its reason. Unless it `mayExempt` them,
+ * a repository cannot pass files off as generated or vendored, by attribute, header or folder.
+ */
+export async function readChange(
+  comparison: Comparison,
+  ignore: readonly string[],
+  mayExempt = true,
+): Promise<Change> {
   const [paths, baseEntries, headEntries] = await Promise.all([
     comparison.changedPaths(),
     comparison.base.entries(),
@@ -47,10 +55,11 @@ export async function readChange(comparison: Comparison, ignore: readonly string
   const counts = { toReview: 0, toScan: 0 };
   const candidates = await Promise.all(
     paths.map(async (file): Promise<Candidate> => {
-      if (isIgnored(file.path)) return { file, skip: needless('ignored by diffjury.yml') };
+      if (isIgnored(file.path))
+        return { file, skip: needless(`ignored by ${mayExempt ? 'diffjury.yml' : "the operator's policy"}`) };
       const unedited = explainSameContent(file, baseEntries.get(file.basePath), headEntries.get(file.path));
       if (unedited) return { file, skip: needless(unedited), text: toReadFile(file, NOTHING, NOTHING) };
-      const stated = attributes.get(file.path) ?? {};
+      const stated = mayExempt ? (attributes.get(file.path) ?? {}) : OWN_WORK;
       const skip = skipByPath(file, stated, guess(file));
       if (++counts[skip ? 'toScan' : 'toReview'] > LIMITS.changedFiles) {
         const limit = `over the limit of ${LIMITS.changedFiles} files`;

@@ -1,4 +1,5 @@
 import { CREDENTIAL_RULE } from '../../analysis/secrets/analyzer.js';
+import { selectFilters } from '../../config/apply-policy.js';
 import type { RepositoryConfig } from '../../config/repository.js';
 import { type Finding, isAtLeast } from '../../domain/finding.js';
 import type { Pass } from './pass.js';
@@ -6,7 +7,7 @@ import type { Pass } from './pass.js';
 /** Withholds what the repository has asked not to hear of. */
 export const applyThresholds: Pass = (findings, { workspace }) =>
   findings.map((finding) => {
-    const reason = findReason(finding, workspace.config);
+    const reason = findReason(finding, selectFilters(workspace.config, finding));
     return reason ? { ...finding, reason } : finding;
   });
 

@@ -6,12 +6,12 @@ import { syncReactions } from '../../pull/reactions.js';
 import type { PullRecord } from '../../pull/record.js';
 import { readInstallation, type PullKey } from '../../store/keys.js';
 import type { Service } from '../context.js';
-import { findHost, openPull } from '../hosts.js';
+import { findHost, openPull, type PullService } from '../hosts.js';
 
 const MOST_IN_A_ROUND = 2000;
 const LONGEST_GAP_MS = 30 * 60_000;
 
-type Poller = Pick<Service, 'settings' | 'store' | 'queues' | 'hosts' | 'log'>;
+type Poller = PullService & Pick<Service, 'queues' | 'log'>;
 
 interface Due {
   key: PullKey;

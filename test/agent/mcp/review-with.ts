@@ -1,6 +1,5 @@
 import { pino } from 'pino';
 import { readEngineSettings } from '../../../src/config/engine-settings.js';
-import { loadConfig } from '../../../src/config/load-config.js';
 import { operatorConfigSchema } from '../../../src/config/operator.js';
 import { Variables } from '../../../src/config/variables.js';
 import type { Review } from '../../../src/domain/report.js';
@@ -8,6 +7,7 @@ import type { Comparison } from '../../../src/domain/snapshot.js';
 import type { Environment } from '../../../src/git/git.js';
 import { createEngine } from '../../../src/review/create-engine.js';
 import { reviewInProcess } from '../../../src/review/in-process.js';
+import { loadLocalConfig } from '../../../src/review/local.js';
 
 /** A whole review with these MCP servers, and none of the built-in analyzers. `env` may name a model. */
 export async function reviewWith(
@@ -19,7 +19,7 @@ export async function reviewWith(
   const operator = operatorConfigSchema.parse({ mcp_servers: servers });
   const engine = await createEngine({ endpoint, operator }, env, pino({ level: 'silent' }));
   const assignment = {
-    ...(await loadConfig(comparison.policy)),
+    ...(await loadLocalConfig(comparison.policy, engine)),
     repository: 'acme/shop',
     intent: { title: '', description: '', issues: [] },
     lessons: [],

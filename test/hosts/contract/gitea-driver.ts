@@ -28,7 +28,7 @@ const SECRET = randomUUID();
 const STATES: Record<string, ShownCheck> = { pending: 'pending', success: 'passed', skipped: 'passed' };
 
 export const GITEA: HostUnderTest = {
-  capabilities: ['listUpdatedPulls', 'checks', 'listUserComments'],
+  capabilities: ['listUpdatedPulls', 'readOwnersFile', 'checks', 'listUserComments'],
   hasGit: true,
   hasNeutralState: false,
   async start() {
@@ -84,6 +84,10 @@ async function createRepository(people: People, files: Files, url: string): Prom
     openPull: (options) => openPull(people, at, options),
     createIssue: async (title, body) =>
       (await maintainer.api<{ number: number }>('POST', `${at}/issues`, { title, body })).number,
+    async writeOwnersFile(path, text) {
+      await maintainer.api('POST', '/user/repos', { ...settings, name: '.profile', private: false });
+      await commit(maintainer, `/repos/${maintainer.login}/.profile`, { [path]: text }, 'main');
+    },
   };
 }
 

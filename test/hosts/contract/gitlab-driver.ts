@@ -26,7 +26,7 @@ const AWARDS: Record<Emoji, string> = {
 const STATES: Record<string, ShownCheck> = { pending: 'pending', running: 'pending', success: 'passed' };
 
 export const GITLAB: HostUnderTest = {
-  capabilities: ['listUpdatedPulls', 'checks', 'setResolved', 'listUserComments'],
+  capabilities: ['listUpdatedPulls', 'readOwnersFile', 'checks', 'setResolved', 'listUserComments'],
   hasGit: true,
   hasNeutralState: false,
   async start() {
@@ -66,6 +66,9 @@ async function createRepository(
     },
     createIssue: async (title, description) =>
       project.issues.push({ title, description, confidential: false }),
+    async writeOwnersFile(path, text) {
+      await gitlab.createProject('acme/gitlab-profile', { [path]: text });
+    },
   };
 }
 

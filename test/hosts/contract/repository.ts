@@ -63,10 +63,10 @@ export function testRepository(stage: Stage): void {
 
   stage.testWith('readOwnersFile', "the owner's file is read once there is one", async () => {
     const { repository, hosted } = await stage.openPull();
-    expect(await repository.readOwnersFile?.(SETTINGS.path)).toBeUndefined();
+    expect(await repository.readOwnersFile?.()).toBeUndefined();
 
     await hosted.writeOwnersFile?.(SETTINGS.path, 'fail_on: major\n');
-    expect((await repository.readOwnersFile?.(SETTINGS.path))?.text).toBe('fail_on: major\n');
+    expect((await repository.readOwnersFile?.())?.text).toBe('fail_on: major\n');
   });
 
   test('an issue is read by its number', async () => {

@@ -1,0 +1,69 @@
+import { diffChars } from 'diff';
+import { sum, unique } from '../domain/collections.js';
+import type { TextFile } from './default-branch-files.js';
+import { buildConfigSchema, DEFAULT_CONFIG, type RepositoryConfig } from './repository.js';
+import { parseYamlByKey } from './yaml-file.js';
+
+/** What one file says, with the defaults for the rest. */
+export interface ParsedConfig {
+  path: string;
+  config: RepositoryConfig;
+  /** The keys that it sets. */
+  keys: string[];
+  notices: string[];
+}
+
+const GATE_KEYS = ['fail_on', 'fail_on_risk', 'extends'];
+const IGNORE_KEYS = ['ignore', 'exclude', 'never_send', 'extends'];
+/** How many letters a key may have gained or lost, and still be taken for a misspelling. */
+const SLIP = 2;
+const GATE_SHUT =
+  'The check cannot pass until the default branch has a sound file, or a maintainer overrides it.';
+const NOTHING_SENT = 'No model was sent the change, since it is not known what must be ignored.';
+
+/** A bad key costs that key alone. A fault never opens a gate, or sends what is ignored. */
+export function parseConfig(
+  { path, text }: TextFile,
+  inheritedReviewers: readonly string[] = [],
+): ParsedConfig {
+  const { value, keys = [], problems, badKeys } = parseYamlByKey(text, buildConfigSchema(inheritedReviewers));
+  if (!value)
+    return failClosed(path, `${path} is invalid, so the defaults were used: ${problems.join('; ')}.`);
+  if (problems.length === 0) return { path, config: value, keys, notices: [] };
+
+  const isGateUnknown = badKeys.some((key) => resembles(key, GATE_KEYS)) || undefined;
+  const isIgnoreUnknown =
+    badKeys.some((key) => key !== 'ignore_authors' && resembles(key, IGNORE_KEYS)) || undefined;
+  const notice = [
+    `${path} is invalid in part, and its sound keys were used: ${unique(problems).join('; ')}.`,
+    isGateUnknown && GATE_SHUT,
+    isIgnoreUnknown && NOTHING_SENT,
+  ];
+  return {
+    path,
+    keys,
+    config: { ...value, isGateUnknown, isIgnoreUnknown },
+    notices: [notice.filter(Boolean).join(' ')],
+  };
+}
+
+/** Stands for a file that cannot be read at all. */
+export function failClosed(path: string, cause: string): ParsedConfig {
+  return {
+    path,
+    keys: [],
+    config: { ...DEFAULT_CONFIG, isGateUnknown: true, isIgnoreUnknown: true },
+    notices: [`${cause} ${GATE_SHUT} ${NOTHING_SENT}`],
+  };
+}
+
+/** Whether a key is one of these, misspelt or with another word beside it. */
+function resembles(key: string, known: readonly string[]): boolean {
+  const letters = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, '');
+  return known.map(letters).some((name) => {
+    const changes = diffChars(name, letters(key).slice(0, 40)).filter(
+      ({ added, removed }) => added || removed,
+    );
+    return letters(key).includes(name) || sum(changes.map(({ count }) => count)) <= SLIP;
+  });
+}
