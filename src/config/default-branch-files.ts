@@ -7,6 +7,15 @@ export interface TextFile {
   text: string;
 }
 
+export interface Instruction extends TextFile {
+  appliesTo(path: string): boolean;
+}
+
+export interface Skill extends TextFile {
+  name: string;
+  description: string;
+}
+
 /** Reads the files that govern a review, and keeps a notice for each that cannot be used. */
 export class DefaultBranchFiles {
   readonly notices: string[] = [];

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { TextFile } from './default-branch-files.js';
-import { parseYaml } from './yaml-file.js';
+import { oneOrMore, parseYaml } from './yaml-file.js';
 
 /** Undefined, with a notice, when the front matter cannot be read. */
 export function readFrontMatter<Fields>(
@@ -23,9 +23,23 @@ export function readFrontMatter<Fields>(
 function quoteBareValues(yaml: string): string {
   const quote = (_line: string, lead: string, value: string): string => lead + JSON.stringify(value);
   return yaml
-    .replace(/^(applyTo:[ \t]+)\[(.*)\](?:[ \t]+#.*|[ \t]*)$/gm, (line, lead: string, list: string) =>
-      quote(line, lead, list.replace(/["']/g, '').trim()),
+    .replace(
+      /^((?:applyTo|globs):[ \t]+)(\[.*\]|["'].*["'])(?:[ \t]+#.*|[ \t]*)$/gm,
+      (line, lead: string, list: string) =>
+        quote(
+          line,
+          lead,
+          list
+            .replace(/^\[(.*)\]$/, '$1')
+            .replace(/["']/g, '')
+            .trim(),
+        ),
     )
-    .replace(/^(applyTo:[ \t]+|[ \t]*-[ \t]+)([*!{].*?)(?:[ \t]+#.*|[ \t]*)$/gm, quote)
-    .replace(/^(description:[ \t]+)([^\s"'|>].*: .*)$(?!\n[ \t]+\S)/gm, quote);
+    .replace(/^((?:applyTo|globs):[ \t]+|[ \t]*-[ \t]+)([*!{].*?)(?:[ \t]+#.*|[ \t]*)$/gm, quote)
+    .replace(/^(description:[ \t]+)(?!".*"\s*$|'.*'\s*$)([^\s|>].*)$(?!\n[ \t]+\S)/gm, quote);
 }
+
+/** Patterns as editors write them: a list, or one text with commas between them. */
+export const patternList: z.ZodType<string[]> = oneOrMore(z.string('expected text')).transform((lists) =>
+  lists.flatMap((list) => list.trim().split(/\s*,\s*(?![^{]*\})/)).filter(Boolean),
+);

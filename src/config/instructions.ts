@@ -3,20 +3,12 @@ import { z } from 'zod';
 import { unique } from '../domain/collections.js';
 import { globMatcher } from '../domain/globs.js';
 import type { PolicySnapshot } from '../domain/snapshot.js';
-import { readFrontMatter } from './front-matter.js';
+import { readCursorRules } from './cursor-rules.js';
+import { patternList, readFrontMatter } from './front-matter.js';
 import { type LinkedFile, LinkedFiles } from './linked-files.js';
-import type { TextFile } from './default-branch-files.js';
+import type { Instruction, Skill, TextFile } from './default-branch-files.js';
 import type { RepositoryConfig } from './repository.js';
 import { oneOrMore, text } from './yaml-file.js';
-
-export interface Instruction extends TextFile {
-  appliesTo(path: string): boolean;
-}
-
-export interface Skill extends TextFile {
-  name: string;
-  description: string;
-}
 
 /** What a repository has written down for those who review it. */
 export interface Guidance {
@@ -27,7 +19,17 @@ export interface Guidance {
   notices: string[];
 }
 
-const GENERAL_FILES = ['{.github/,}REVIEW.md', '.github/copilot-instructions.md', '{.claude/,}CLAUDE.md'];
+/** Files that hold for a folder and all below it. Those written for reviews come first. */
+const FOLDER_FILES = [
+  '**/REVIEW.md',
+  '**/.cursor/BUGBOT.md',
+  '**/AGENTS.md',
+  '.github/copilot-instructions.md',
+  '**/CLAUDE.md',
+];
+/** What lies in a tool's own folder is about the folder above. */
+const TOOL_FOLDER =
+  /^\.github\/(?:REVIEW|copilot-instructions)\.md$|(?<![^/])\.(?:claude\/CLAUDE\.md|cursor\/(?:BUGBOT\.md|rules\/.+\.mdc))$/i;
 
 export async function loadGuidance(
   policy: PolicySnapshot,
@@ -35,11 +37,12 @@ export async function loadGuidance(
   changed: readonly string[],
 ): Promise<Guidance> {
   const files = new LinkedFiles(policy);
-  const governsChange = (path: string): boolean => changed.some(isBeside(path));
+  const governsChange = (path: string): boolean => changed.some((each) => each.startsWith(findFolder(path)));
   const read = (paths: string[]): Promise<LinkedFile[]> => files.read(paths);
-  const [general, agents, scoped, skills, styleGuides] = await Promise.all([
-    files.find(GENERAL_FILES).then(read),
-    files.find(['**/AGENTS.md']).then((paths) => read(paths.filter(governsChange))),
+  const readGoverning = (paths: string[]): Promise<LinkedFile[]> => read(paths.filter(governsChange));
+  const [byFolder, cursorFiles, scoped, skills, styleGuides] = await Promise.all([
+    findFolderFiles(files).then(readGoverning),
+    files.find(['**/.cursor/rules/**/*.mdc']).then(readGoverning),
     files.find(['.github/instructions/**/*.md']).then(read),
     files.find(['.github/skills/*/SKILL.md']).then(read),
     loadStyleGuides(files, config.style_guides),
@@ -50,12 +53,17 @@ export async function loadGuidance(
     text,
     appliesTo: globMatcher(paths),
   }));
+  const cursor = readCursorRules(
+    cursorFiles.map((file) => ({ ...file, folder: findFolder(file.foundAt) })),
+    files.notices,
+  );
   const written: Instruction[] = [
     ...scoped.flatMap((file) => scopedInstruction(file, files.notices)),
-    ...agents
-      .sort((a, b) => b.foundAt.length - a.foundAt.length)
-      .map((file) => ({ ...file, appliesTo: isBeside(file.foundAt) })),
-    ...general.map((file) => ({ ...file, appliesTo: () => true })),
+    ...byFolder.map((file) => ({
+      ...file,
+      appliesTo: (path: string) => path.startsWith(findFolder(file.foundAt)),
+    })),
+    ...cursor.instructions,
   ];
   const isOfUse = (instruction: Instruction): boolean =>
     instruction.text.trim() !== '' && changed.some((path) => instruction.appliesTo(path));
@@ -65,7 +73,7 @@ export async function loadGuidance(
   return {
     instructions,
     styleGuides: styleGuides.filter((guide) => !isGiven(guide)),
-    skills: dropRepeats(skills).flatMap((file) => parseSkill(file, files.notices)),
+    skills: [...dropRepeats(skills).flatMap((file) => parseSkill(file, files.notices)), ...cursor.skills],
     notices: unique(files.notices).sort(),
   };
 }
@@ -90,9 +98,18 @@ function dropRepeats(files: readonly LinkedFile[]): LinkedFile[] {
   return files.filter((file, index) => files.findIndex(({ path }) => path === file.path) === index);
 }
 
-function isBeside(file: string): (path: string) => boolean {
-  const folder = posix.dirname(file);
-  return (path) => folder === '.' || path.startsWith(`${folder}/`);
+/** The deepest first. */
+async function findFolderFiles(files: LinkedFiles): Promise<string[]> {
+  const found = (await Promise.all(FOLDER_FILES.map((pattern) => files.find([pattern])))).flat();
+  const depth = (path: string): number => findFolder(path).split('/').length;
+  // Below the top, a `review.md` or a `claude.md` is a page of a manual or a command.
+  const isPage = (path: string): boolean => depth(path) > 1 && /\/(?:[Rr]eview|[Cc]laude)\.md$/.test(path);
+  return found.filter((path) => !isPage(path)).sort((a, b) => depth(b) - depth(a));
+}
+
+/** The folder that an instruction file is about, with its last slash. It is empty for the whole repository. */
+function findFolder(path: string): string {
+  return path.replace(TOOL_FOLDER, '').replace(/[^/]*$/, '');
 }
 
 async function loadStyleGuides(files: LinkedFiles, patterns: readonly string[]): Promise<TextFile[]> {
@@ -104,15 +121,14 @@ async function loadStyleGuides(files: LinkedFiles, patterns: readonly string[]):
 }
 
 const scopeSchema = z.object({
-  applyTo: oneOrMore(text).default(['**']),
+  applyTo: patternList.default(['**']),
   excludeAgent: oneOrMore(text).default([]),
 });
 
 function scopedInstruction(file: TextFile, notices: string[]): Instruction[] {
   const parsed = readFrontMatter(file, scopeSchema, notices);
   if (!parsed || parsed.fields.excludeAgent.includes('code-review')) return [];
-  const patterns = parsed.fields.applyTo.flatMap((list) => list.split(/\s*,\s*(?![^{]*\})/)).filter(Boolean);
-  return [{ path: file.path, text: parsed.body, appliesTo: globMatcher(patterns) }];
+  return [{ path: file.path, text: parsed.body, appliesTo: globMatcher(parsed.fields.applyTo) }];
 }
 
 const skillSchema = z.object({ name: text.optional(), description: text });

@@ -14,7 +14,8 @@ type Resolved = { path: string; problem?: undefined } | { problem: string };
 const MOST_LINKS = 20;
 const OUTSIDE = 'leads out of the repository';
 /** The folders that guidance is looked for in, any of which may be a link. */
-const GUIDANCE_FOLDER = /^\.(?:claude|github(?:\/instructions(?:\/.+)?|\/skills(?:\/[^/]+)?)?)$/i;
+const GUIDANCE_FOLDER =
+  /^\.github(?:\/instructions(?:\/.+)?|\/skills(?:\/[^/]+)?)?$|(?:^|\/)\.(?:claude|cursor(?:\/rules(?:\/.+)?)?)$/i;
 const CODE = /^[ \t]*(`{3,}|~{3,})[^]*?(?:^[ \t]*\1|(?![^]))|(`+)[^`\n].*?\2|<!--[^]*?-->/gm;
 const IMPORT = /(?<!\S)@((?:\\ |\S)+)/g;
 /** `@team` and `@scope/package` are no imports, so only these are missed. */
@@ -56,7 +57,7 @@ export class LinkedFiles {
     const seen = new Set([first.path]);
     for (const { path, text } of files) {
       for (const written of listImports(text)) {
-        const found = await this.findFile(written, posix.dirname(path));
+        const found = await this.findImport(written, path);
         if (found.problem !== undefined) {
           if (PLAINLY_A_FILE.test(written))
             this.notices.push(`\`@${written}\` in ${path} was not followed: it ${found.problem}.`);
@@ -75,7 +76,7 @@ export class LinkedFiles {
     const real = [...entries.keys()];
     const paths = [...real];
     for (const [link, { type }] of entries) {
-      if (type !== 'link' || !GUIDANCE_FOLDER.test(link) || /\.md$/i.test(link)) continue;
+      if (type !== 'link' || !GUIDANCE_FOLDER.test(link) || /\.mdc?$/i.test(link)) continue;
       const target = await this.resolve(link);
       if (target.problem === undefined) {
         const inside = real.filter((path) => path.startsWith(`${target.path}/`));
@@ -83,6 +84,13 @@ export class LinkedFiles {
       } else this.notices.push(`${link} was not used: it is a link that ${target.problem}.`);
     }
     return paths;
+  }
+
+  /** An import is relative to its file. Cursor also reads one from the folder that holds `.cursor`. */
+  private async findImport(written: string, importer: string): Promise<Resolved> {
+    const beside = await this.findFile(written, posix.dirname(importer));
+    const [, project] = /^(.*?)(?<![^/])\.cursor\//.exec(importer) ?? [];
+    return beside.problem === undefined || project === undefined ? beside : this.findFile(written, project);
   }
 
   private async findFile(written: string, folder = '.'): Promise<Resolved> {

@@ -12,7 +12,7 @@ export interface LoadedConfig {
 }
 
 const GATE_KEYS = ['fail_on', 'fail_on_risk'];
-const IGNORE_KEYS = ['ignore', 'exclude'];
+const IGNORE_KEYS = ['ignore', 'exclude', 'never_send', 'not_send', 'dont_send'];
 /** How many letters a key may have gained or lost, and still be taken for a misspelling. */
 const SLIP = 2;
 const GATE_SHUT =

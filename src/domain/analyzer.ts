@@ -19,6 +19,8 @@ export interface Analyzer {
   readonly name: string;
   /** It is handed every changed text file at once, the skipped ones too. */
   readonly readsEverything?: boolean;
+  /** It relays another program, whose rules are not known, and which may have read any file. */
+  readonly isOutside?: boolean;
   accepts(file: FileChange): boolean;
   /** One result for each file, in order. */
   analyze(files: readonly FileChange[]): Promise<FileAnalysis[]>;

@@ -8,6 +8,8 @@ export interface ExternalSubject {
   /** The author has no write access. */
   outsider: boolean;
   comparison: Comparison;
+  /** Some paths may reach no model, so none is offered the tools of a server that is given the checkout. */
+  hidesPaths?: boolean;
 }
 
 /** The operator's own tools, as one review may use them. Opening it starts nothing. */

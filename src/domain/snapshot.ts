@@ -23,7 +23,7 @@ export interface SourceText {
 
 export interface Unreadable {
   kind: 'unreadable';
-  cause: 'not a file' | 'absent' | 'too large' | 'UTF-16' | 'binary';
+  cause: 'not a file' | 'absent' | 'too large' | 'UTF-16' | 'binary' | 'hidden';
   reason: string;
 }
 
@@ -105,3 +105,6 @@ export interface Comparison {
   history(path: string, firstLine: number, lastLine: number): Promise<LineHistory>;
   checkOut(): Promise<Checkout>;
 }
+
+/** As much of a comparison as prompts and tools read. */
+export type ReadableComparison = Pick<Comparison, 'base' | 'head' | 'policy' | 'history'>;

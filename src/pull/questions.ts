@@ -13,6 +13,7 @@ import { prose } from '../render/markdown.js';
 import { RecordedJob, type Run } from '../review/job.js';
 import { findingPrompt } from '../review/prompt-parts/finding-prompt.js';
 import { section } from '../review/prompt-parts/shared-context.js';
+import { KEPT_FROM_MODELS } from '../review/screen.js';
 import type { Assignment, Workspace } from '../review/workspace.js';
 import type { PullContext } from './context.js';
 import type { UserComment } from './ports/conversation.js';
@@ -92,7 +93,9 @@ async function askModel(
 ): Promise<string> {
   const { agent } = workspace.engine;
   if (!agent) throw new ReviewFailure('the worker that took this question has no model configured');
-  if (workspace.config.isIgnoreUnknown) throw new ReviewFailure("the repository's `ignore` cannot be read");
+  if (workspace.config.isIgnoreUnknown)
+    throw new ReviewFailure("the repository's `never_send` or `ignore` cannot be read");
+  if (!workspace.screen.shows(finding)) throw new ReviewFailure(KEPT_FROM_MODELS);
   const file = workspace.files.get(finding.file_path);
   if (!file) return 'This code is no longer part of the pull request.';
   const job = new RecordedJob(ROLE, run);

@@ -69,7 +69,7 @@ export async function reviewInProcess(
       );
       const review = await aggregate(workspace, plan, results, run, earlier);
       options.signal?.throwIfAborted();
-      return { review, files: workspace.files };
+      return { review, files: workspace.whole.files };
     });
   } finally {
     await workspace.close();

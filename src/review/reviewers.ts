@@ -1,5 +1,6 @@
 import { findPerformanceHazard, findTestHazard } from '../analysis/hazards.js';
 import { classifyFile } from '../analysis/subject.js';
+import { indexPathSettings } from '../config/path-settings.js';
 import type { RepositoryConfig } from '../config/repository.js';
 import type { FileChange } from '../domain/file-change.js';
 import { globMatcher } from '../domain/globs.js';
@@ -20,9 +21,11 @@ export interface Reviewer {
   findHazard?: (file: FileChange) => string | undefined;
 }
 
-/** The reviewers that a repository has switched on. */
+/** The reviewers that a repository has switched on, for all of its paths or for some. */
 export function reviewersFor(config: RepositoryConfig, { prompts, uses }: Engine): Reviewer[] {
-  const isOn = (name: string): boolean => config.reviewers[name] !== false;
+  const settingsFor = indexPathSettings(config);
+  const isOn = (name: string): boolean =>
+    config.reviewers[name] !== false || config.overrides.some(({ reviewers }) => reviewers?.[name]);
   const builtIn = Object.entries(BUILT_IN_REVIEWERS).filter(([name]) => isOn(name));
   const names = builtIn.map(([name]) => name);
   const isStyleGated = config.style_guides.length > 0 && config.fail_on !== 'never';
@@ -42,7 +45,7 @@ export function reviewersFor(config: RepositoryConfig, { prompts, uses }: Engine
     version: prompts.getVersion(prompt),
     categories,
     usesStyleGuides: name === 'style' || name === 'general',
-    select,
+    select: (files) => select(files.filter(({ path }) => settingsFor(path).isReviewerOn(name))),
   });
 
   const standard = uses.specialists

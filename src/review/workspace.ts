@@ -1,15 +1,19 @@
 import { Toolbox } from '../agent/tools/toolbox.js';
 import { type Guidance, loadGuidance } from '../config/instructions.js';
 import type { LoadedConfig } from '../config/load-config.js';
+import { indexPathSettings, type PathSettings } from '../config/path-settings.js';
 import type { RepositoryConfig } from '../config/repository.js';
 import type { Intent } from '../domain/change.js';
 import type { Change, FileChange } from '../domain/file-change.js';
+import type { Claim } from '../domain/finding.js';
 import type { Lesson } from '../domain/lesson.js';
-import type { Comparison } from '../domain/snapshot.js';
+import type { Comparison, ReadableComparison } from '../domain/snapshot.js';
 import { Analyses } from './analyses.js';
 import { readChange } from './change/read-change.js';
 import type { Engine } from './engine.js';
 import { type Reviewer, reviewersFor } from './reviewers.js';
+import { buildScreen, type Screen, screenChange, screenComparison } from './screen.js';
+import { describeUnknownNames } from './unknown-names.js';
 
 /** Everything about one review but its code. It is plain data, so that any worker can be handed it. */
 export interface Assignment extends LoadedConfig {
@@ -22,56 +26,89 @@ export interface Assignment extends LoadedConfig {
   modelsWithheld?: string;
 }
 
-/** One review's change, and what governs it, read into this process. */
-export interface Workspace {
+/** A change, with every changed file in which a finding may stand, by path. Some of those were only scanned. */
+interface ChangedFiles {
+  change: Change;
+  files: ReadonlyMap<string, FileChange>;
+}
+
+/**
+ * One review's change, and what governs it, read into this process. Its code, guidance and lessons have passed
+ * the screen, so a prompt or a tool may use any of them.
+ */
+export interface Workspace extends ChangedFiles {
   engine: Engine;
   assignment: Assignment;
   config: RepositoryConfig;
-  comparison: Comparison;
-  change: Change;
-  /** Every changed file in which a finding may stand, by path. Some were only scanned. */
-  files: ReadonlyMap<string, FileChange>;
+  settingsFor: (path: string) => PathSettings;
+  comparison: ReadableComparison;
+  screen: Screen;
+  /** With what the screen hides. It is for analysis, the report and tracking, and never for a model. */
+  whole: ChangedFiles & { comparison: Comparison };
   guidance: Guidance;
   reviewers: Reviewer[];
   analyses: Analyses;
+  /** What the analyzers find in these files, as far as a model may be told. */
+  listClaims: (files: readonly FileChange[]) => Promise<Claim[]>;
   toolbox: Toolbox;
   close(): Promise<void>;
 }
 
 export async function openWorkspace(
-  comparison: Comparison,
+  unscreened: Comparison,
   assignment: Assignment,
   engine: Engine,
 ): Promise<Workspace> {
-  const { config, repository, outsider } = assignment;
-  const change = await readChange(comparison, config.ignore);
+  const { config, repository, outsider, lessons, notices } = assignment;
+  const reviewers = reviewersFor(config, engine);
+  const [wholeChange, screen] = await Promise.all([
+    readChange(unscreened, config.ignore),
+    buildScreen(config.never_send, unscreened, { reviewers, analyzers: engine.analyzers }),
+  ]);
+  const change = screenChange(wholeChange, screen);
+  const comparison = screenComparison(unscreened, screen);
   const reviewed = new Map(change.files.map((file) => [file.path, file]));
-  const files = new Map([...reviewed, ...change.skippedTexts.map((file) => [file.path, file] as const)]);
   const guidance = await loadGuidance(comparison.policy, config, [...reviewed.keys()]);
-  const external = engine.external.open({ repository, outsider, comparison });
-  const analyses = new Analyses([...engine.analyzers, ...external.analyzers], change);
+  const hidesPaths = config.never_send.length > 0;
+  const external = engine.external.open({ repository, outsider, comparison: unscreened, hidesPaths });
+  const analyses = new Analyses([...engine.analyzers, ...external.analyzers], wholeChange);
+  const listClaims: Workspace['listClaims'] = async (files) =>
+    (await analyses.claimsOn(files)).filter(screen.shows);
   const toolbox = new Toolbox(
     {
       comparison,
       files: reviewed,
       skills: guidance.skills,
       symbols: engine.symbols,
-      analyze: (file) => analyses.claimsOn([file]),
+      analyze: (file) => listClaims([file]),
     },
     external,
   );
-  const reviewers = reviewersFor(config, engine);
   return {
     engine,
-    assignment,
+    assignment: {
+      ...assignment,
+      lessons: lessons.filter(({ path }) => path === undefined || !screen.hides(path)),
+      notices: [...notices, ...describeUnknownNames(config, engine.prompts, analyses.analyzers)],
+    },
     config,
+    settingsFor: indexPathSettings(config),
     comparison,
-    change,
-    files,
+    ...indexFiles(change),
+    screen,
+    whole: { ...indexFiles(wholeChange), comparison: unscreened },
     guidance,
     reviewers,
     analyses,
+    listClaims,
     toolbox,
     close: () => external.close(),
+  };
+}
+
+function indexFiles(change: Change): ChangedFiles {
+  return {
+    change,
+    files: new Map([...change.files, ...change.skippedTexts].map((file) => [file.path, file])),
   };
 }

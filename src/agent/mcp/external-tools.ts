@@ -52,7 +52,9 @@ export function createExternalTools(
       for (const session of sessions) unreleased.add(session);
       return {
         toolsFor: async (role, notice) =>
-          (await Promise.all(sessions.map((session) => session.toolsFor(role, notice)))).flat(),
+          (
+            await Promise.all(sessions.map((session) => session.toolsFor(role, notice, subject.hidesPaths)))
+          ).flat(),
         analyzers: sessions.flatMap((session) =>
           session.config.analyzers.map((config) => toolAnalyzer(session, config, subject.comparison.head)),
         ),

@@ -1,4 +1,4 @@
-import type { McpServerConfig } from '../../config/mcp-servers.js';
+import { type McpServerConfig, needsCheckout } from '../../config/mcp-servers.js';
 import type { Tool } from '../../domain/agent.js';
 import { unique } from '../../domain/collections.js';
 import { some } from '../../domain/text.js';
@@ -33,11 +33,15 @@ export class ServerSession {
     return { supervisor, tools: await (this.listing ??= supervisor.tools()) };
   }
 
-  async toolsFor(role: string, notice: (text: string) => void): Promise<Tool[]> {
+  async toolsFor(role: string, notice: (text: string) => void, hidesPaths = false): Promise<Tool[]> {
     const { name, config } = this;
     if (config.tools.length === 0 || config.reviewers?.includes(role.toLowerCase()) === false) return [];
-    const leftOut = ({ message }: ServerFailure): void =>
+    const leftOut = ({ message }: Pick<ServerFailure, 'message'>): void =>
       notice(`The review went on without the MCP server ${name}: ${message}.`);
+    if (hidesPaths && needsCheckout(config)) {
+      leftOut({ message: 'its tools could show a model what `never_send` names' });
+      return [];
+    }
     try {
       const { supervisor, tools } = await this.reach();
       const missing = missingFrom(tools, config.tools);

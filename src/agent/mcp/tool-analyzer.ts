@@ -27,6 +27,7 @@ export function toolAnalyzer(server: ServerSession, config: McpAnalyzerConfig, h
   const answers = new Map<string, Promise<Sieve>>();
   return {
     name,
+    isOutside: true,
     accepts: (file) => file.status !== 'deleted' && matches(file.path),
     async analyze(files) {
       const { supervisor, tools } = await server.reach();

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Skill } from '../../config/instructions.js';
+import type { Skill } from '../../config/default-branch-files.js';
 import { type Tool, ToolError } from '../../domain/agent.js';
 import { diffText } from '../../domain/diff-text.js';
 import { type FileChange, buildHunks } from '../../domain/file-change.js';

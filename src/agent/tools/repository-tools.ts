@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Tool, ToolError } from '../../domain/agent.js';
 import { pathText } from '../../domain/diff-text.js';
-import type { Comparison } from '../../domain/snapshot.js';
+import type { ReadableComparison } from '../../domain/snapshot.js';
 import type { SymbolGraph } from '../../domain/symbols.js';
 import { clip, oneLine, plural } from '../../domain/text.js';
 import { defineTool } from './define.js';
@@ -17,7 +17,7 @@ const path = z.string().describe('From the top of the repository.');
 const line = z.coerce.number().int().positive();
 
 /** Tools that read the two snapshots, and nothing else: there is no file system behind them. */
-export function repositoryTools(comparison: Comparison, symbols: SymbolGraph): Tool[] {
+export function repositoryTools(comparison: ReadableComparison, symbols: SymbolGraph): Tool[] {
   return [
     defineTool(
       'read_file',

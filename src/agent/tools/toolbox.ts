@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import type { Skill } from '../../config/instructions.js';
+import type { Skill } from '../../config/default-branch-files.js';
 import { type Job, type Tool, ToolError } from '../../domain/agent.js';
 import { digest } from '../../domain/digest.js';
 import type { ExternalSession } from '../../domain/external-tools.js';
 import type { FileChange } from '../../domain/file-change.js';
 import { type Claim, compareText } from '../../domain/finding.js';
-import type { Comparison } from '../../domain/snapshot.js';
+import type { ReadableComparison } from '../../domain/snapshot.js';
 import type { SymbolGraph } from '../../domain/symbols.js';
 import { changeTools, skillTools } from './change-tools.js';
 import { defineTool } from './define.js';
@@ -13,7 +13,7 @@ import { cutPage, PAGE_SIZES, type ToolResult } from './pages.js';
 import { repositoryTools } from './repository-tools.js';
 
 export interface ToolSubject {
-  comparison: Comparison;
+  comparison: ReadableComparison;
   files: ReadonlyMap<string, FileChange>;
   skills: readonly Skill[];
   symbols: SymbolGraph;

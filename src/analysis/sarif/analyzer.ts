@@ -13,6 +13,7 @@ export function sarifAnalyzer(path: string, text: string, repository?: KnownPath
   return {
     name: basename(path),
     readsEverything: true,
+    isOutside: true,
     accepts: (file) => file.status !== 'deleted',
     analyze: (files) => Promise.resolve(sieve(files)),
   };

@@ -17,6 +17,7 @@ import type { Plan, TaskResult } from '../tasks.js';
 import type { Workspace } from '../workspace.js';
 import { Anchorer } from './anchor.js';
 import { computeCoverage } from './coverage.js';
+import { describeUnread } from './unread.js';
 
 const PASSES: readonly Pass[] = [
   applyThresholds,
@@ -36,8 +37,9 @@ export async function aggregate(
   run: Run,
   earlier: EarlierReviews,
 ): Promise<Review> {
-  const { assignment, change, comparison, files, guidance } = workspace;
-  const coverage = computeCoverage(change, plan, results);
+  const { assignment, guidance, screen } = workspace;
+  const { change, comparison, files } = workspace.whole;
+  const coverage = computeCoverage(change, plan, results, screen);
   const passJobs: RecordedJob[] = [];
   let overview: string | undefined;
   let isPartial = false;
@@ -62,9 +64,12 @@ export async function aggregate(
       if ('reason' in finding) withheld.push(withhold(finding, finding.reason));
       return !('reason' in finding);
     });
-  const anchorer = new Anchorer(files);
+  // An analyzer's claim has a side. A model's can stand only in what a model may read.
+  const [inAll, inShown] = [new Anchorer(files), new Anchorer(workspace.files)];
   let drafts = sift(
-    [...plan.reused, ...results].flatMap(({ claims }) => claims).map((claim) => anchorer.anchor(claim)),
+    [...plan.reused, ...results]
+      .flatMap(({ claims }) => claims)
+      .map((claim) => (claim.side ? inAll : inShown).anchor(claim)),
   );
   const unplaced = withheld.filter(({ severity }) => isAtLeast(severity, 'major'));
   for (const pass of PASSES) drafts = sift(await pass(drafts, context));
@@ -85,6 +90,7 @@ export async function aggregate(
     notices: unique([
       ...(plan.withModels || change.files.length === 0 ? [] : [assignment.modelsWithheld ?? NO_MODEL]),
       ...coverage.notices,
+      ...describeUnread(workspace, plan, results),
       ...(unplaced.length > 0
         ? [`${plural(unplaced.length, 'serious finding')} could not be placed in the code.`]
         : []),

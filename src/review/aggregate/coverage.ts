@@ -4,6 +4,7 @@ import type { Change } from '../../domain/file-change.js';
 import { compareText } from '../../domain/finding.js';
 import type { FileOutcome, ReviewStatus } from '../../domain/report.js';
 import { plural, some } from '../../domain/text.js';
+import { KEPT_FROM_MODELS, type Screen } from '../screen.js';
 import type { Plan, TaskResult } from '../tasks.js';
 
 export interface Coverage {
@@ -25,7 +26,12 @@ interface FileRead {
 const LOST = 'its job was lost';
 
 /** Accounts for every changed file: reviewed, skipped or failed, and why. */
-export function computeCoverage(change: Change, plan: Plan, results: readonly TaskResult[]): Coverage {
+export function computeCoverage(
+  change: Change,
+  plan: Plan,
+  results: readonly TaskResult[],
+  screen: Screen,
+): Coverage {
   const resultsById = new Map(results.map((result) => [result.taskId, result]));
   const findFailure = (id: string): string | undefined =>
     resultsById.has(id) ? resultsById.get(id)?.failure : LOST;
@@ -45,7 +51,7 @@ export function computeCoverage(change: Change, plan: Plan, results: readonly Ta
   ];
   const byPath = groupBy(reads, ({ path }) => path);
   const files = [
-    ...change.files.map(({ path }) => decideOutcome(path, byPath.get(path) ?? [], plan.withModels)),
+    ...change.files.map(({ path }) => decideOutcome(path, byPath.get(path) ?? [], plan.withModels, screen)),
     ...change.skipped.map(({ path, reason }): FileOutcome => ({
       path,
       status: 'skipped',
@@ -98,7 +104,9 @@ function describeSkips(skipped: readonly SkippedFile[], how: string): string[] {
   );
 }
 
-function decideOutcome(path: string, reads: FileRead[], withModels: boolean): FileOutcome {
+function decideOutcome(path: string, reads: FileRead[], withModels: boolean, screen: Screen): FileOutcome {
+  if (withModels && screen.hides(path))
+    return { path, status: 'skipped', reason: KEPT_FROM_MODELS, reviewers: [] };
   if (withModels && reads.length === 0)
     return { path, status: 'skipped', reason: 'its reviewers are switched off', reviewers: [] };
   const missed = reads.filter(({ reason }) => reason);

@@ -8,7 +8,7 @@ export interface EditorLimits {
   isProtected: (finding: Finding) => boolean;
   isPosted: (finding: Finding) => boolean;
   isFromModel: (finding: Finding) => boolean;
-  minSeverity: Severity;
+  findMinSeverity: (finding: Finding) => Severity;
 }
 
 /** Findings that become one. The lead's words are posted. */
@@ -82,8 +82,9 @@ function decidePlacement(problem: Problem, limits: EditorLimits): Pick<Draft, 's
   const { lead, others, isSmall } = problem;
   const wanted = decideSeverity(problem, limits);
   // Lowering a finding past `min_severity` must not be a way to withhold it.
-  const isTooMild = !isAtLeast(wanted, limits.minSeverity);
-  const severity = isTooMild ? limits.minSeverity : wanted;
+  const minSeverity = limits.findMinSeverity(lead);
+  const isTooMild = !isAtLeast(wanted, minSeverity);
+  const severity = isTooMild ? minSeverity : wanted;
   const mustComment =
     limits.isPosted(lead) || [lead, { ...lead, severity }, ...others].some(limits.isProtected);
   return { severity, isNote: (isSmall || isTooMild) && !mustComment };

@@ -67,8 +67,8 @@ export function prepareEditorTask(
   ];
   return {
     task: {
-      findings: findings.filter((finding) => !settled.has(finding)),
-      known,
+      findings: findings.filter((finding) => !settled.has(finding) && workspace.screen.shows(finding)),
+      known: known.filter(({ finding }) => workspace.screen.shows(finding)),
       findState,
       isProtected,
       digestChange,

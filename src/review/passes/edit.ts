@@ -60,7 +60,7 @@ export const editFindings: Pass = async (findings, context) => {
       isProtected: task.isProtected,
       isPosted: (finding) => task.findState(finding) !== undefined,
       isFromModel: ({ sources }) => sources.some((source) => isFromModel(source, workspace)),
-      minSeverity: config.min_severity,
+      findMinSeverity: ({ file_path }) => workspace.settingsFor(file_path).minSeverity,
     },
     ({ id, title, description }, outcome) =>
       job.record(decided(`${id} "${clip(oneLine(title ?? description), 80)}"`, outcome)),

@@ -11,9 +11,9 @@ const MOST_LINES = 20;
 const PLACEHOLDER =
   /^\s*(?:\/\/|#|\/\*)?\s*(?:\.\.\.|…)(?:\s|$)|(?:rest of|existing|remaining) (?:the )?code/im;
 
-export const checkReplacements: Pass = (findings, { workspace: { files, engine } }) =>
+export const checkReplacements: Pass = (findings, { workspace: { whole, engine } }) =>
   Promise.all(
-    findings.map((finding) => checkReplacement(finding, files.get(finding.file_path), engine.parses)),
+    findings.map((finding) => checkReplacement(finding, whole.files.get(finding.file_path), engine.parses)),
   );
 
 /** Fits a replacement to its place, and marks it as one that applies only if the file then still parses. */

@@ -15,10 +15,10 @@ export interface Stakes {
 
 /** What hangs on each of a review's findings. */
 export function weighStakes(findings: readonly EditedFinding[], { workspace, plan }: PassContext): Stakes {
-  const { change, config } = workspace;
+  const { whole, config } = workspace;
   const isTooRisky =
     config.fail_on_risk !== undefined &&
-    scoreRisk(listRiskFactors(change, plan.reach), findings).score >= config.fail_on_risk;
+    scoreRisk(listRiskFactors(whole.change, plan.reach), findings).score >= config.fail_on_risk;
   const isDecisive = (finding: Finding): boolean =>
     finding.severity === 'critical' || blocks(finding, config) || (isTooRisky && finding.severity !== 'info');
   const isProven = (finding: Finding): boolean => {

@@ -1,20 +1,21 @@
 import { CREDENTIAL_RULE } from '../../analysis/secrets/analyzer.js';
-import type { RepositoryConfig } from '../../config/repository.js';
-import { type Finding, isAtLeast } from '../../domain/finding.js';
+import type { PathSettings } from '../../config/path-settings.js';
+import { type Finding, isAtLeast, OTHER_RULE } from '../../domain/finding.js';
 import type { Pass } from './pass.js';
 
 /** Withholds what the repository has asked not to hear of. */
 export const applyThresholds: Pass = (findings, { workspace }) =>
   findings.map((finding) => {
-    const reason = findReason(finding, workspace.config);
+    const reason = findReason(finding, workspace.settingsFor(finding.file_path));
     return reason ? { ...finding, reason } : finding;
   });
 
-function findReason(finding: Finding, config: RepositoryConfig): string | undefined {
-  if (config.reviewers[finding.category] === false && finding.rule !== CREDENTIAL_RULE)
-    return `${finding.category} review is switched off`;
-  if (!isAtLeast(finding.severity, config.min_severity))
-    return `it is less severe than ${config.min_severity}`;
-  const isDoubtful = !isAtLeast(finding.severity, 'major') && finding.confidence < config.min_confidence;
-  return isDoubtful ? `its confidence is under ${config.min_confidence}` : undefined;
+function findReason(finding: Finding, settings: PathSettings): string | undefined {
+  const { category, rule = OTHER_RULE, severity, confidence } = finding;
+  if (!settings.isReviewerOn(category) && rule !== CREDENTIAL_RULE)
+    return `${category} review is switched off`;
+  if (!settings.isRuleOn(finding)) return `the rule ${rule} is switched off`;
+  if (!isAtLeast(severity, settings.minSeverity)) return `it is less severe than ${settings.minSeverity}`;
+  const isDoubtful = !isAtLeast(severity, 'major') && confidence < settings.minConfidence;
+  return isDoubtful ? `its confidence is under ${settings.minConfidence}` : undefined;
 }

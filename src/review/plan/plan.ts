@@ -31,7 +31,7 @@ export async function planReview(
     reused: seats.flatMap(({ reused }) => reused),
     leftOut:
       wanted && !agent
-        ? leaveAllOut(workspace, "the repository's `ignore` cannot be read")
+        ? leaveAllOut(workspace, "the repository's `never_send` or `ignore` cannot be read")
         : reviewers.leftOut,
     withModels: agent !== undefined,
     reach,
@@ -48,8 +48,7 @@ function leaveAllOut({ reviewers, change }: Workspace, reason: string): Plan['le
 
 async function readReach({
   engine,
-  change,
-  comparison,
+  whole: { change, comparison },
 }: Workspace): Promise<Pick<Plan, 'reach' | 'notices'>> {
   try {
     const reach = await engine.symbols.findReach(change, comparison);

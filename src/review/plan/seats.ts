@@ -1,6 +1,6 @@
 import { classifyFile } from '../../analysis/subject.js';
 import type { Agent, Model, Tier } from '../../domain/agent.js';
-import { unique } from '../../domain/collections.js';
+import { groupBy, unique } from '../../domain/collections.js';
 import type { FileChange } from '../../domain/file-change.js';
 import type { ResultStore } from '../../domain/results.js';
 import { plural, some } from '../../domain/text.js';
@@ -58,14 +58,29 @@ export function seatReviewers(
         selected.length === 0 && 'not seated',
         files.length > 0 && `reads ${plural(files.length, 'file')} on ${model.name}${why}`,
         reused.length > 0 && `has already answered for ${plural(reused.length, 'file')}`,
-        selected.length < all.length && describeOthers(all.filter((file) => !hazards.has(file))),
+        ...describeOthers(
+          all.filter((file) => !hazards.has(file)),
+          name,
+          workspace,
+        ),
       ];
       return { reviewer, tier, model, files, reused, reason: reason.filter(Boolean).join('; ') };
     }),
   );
 }
 
-function describeOthers(files: readonly FileChange[]): string {
-  const paths = files.map(({ path }) => path);
-  return `not its concern: ${some(paths)} (${unique(paths.map(classifyFile)).join(', ')})`;
+function describeOthers(
+  files: readonly FileChange[],
+  reviewer: string,
+  { settingsFor }: Workspace,
+): string[] {
+  const groups = groupBy(
+    files.map(({ path }) => path),
+    (path) => settingsFor(path).isReviewerOn(reviewer),
+  );
+  return [...groups].map(([isOn, paths]) =>
+    isOn
+      ? `not its concern: ${some(paths)} (${unique(paths.map(classifyFile)).join(', ')})`
+      : `switched off for ${some(paths)}`,
+  );
 }

@@ -1,8 +1,10 @@
 import type { Prompt } from '../../domain/agent.js';
 import { diffText, pathText, quoted } from '../../domain/diff-text.js';
+import { ReviewFailure } from '../../domain/errors.js';
 import { type FileChange, buildHunks } from '../../domain/file-change.js';
 import type { Finding } from '../../domain/finding.js';
 import { clip } from '../../domain/text.js';
+import { KEPT_FROM_MODELS } from '../screen.js';
 import type { Workspace } from '../workspace.js';
 import { joinSections, roomFor, section, sharedContext } from './shared-context.js';
 
@@ -17,6 +19,7 @@ export function findingPrompt(
   window: number,
   more = '',
 ): Prompt {
+  if (!workspace.screen.shows(finding)) throw new ReviewFailure(KEPT_FROM_MODELS);
   return {
     rules: workspace.engine.prompts.text(role),
     shared: joinSections([

@@ -49,7 +49,7 @@ export function instructionsFor({ instructions }: Guidance, files: readonly File
 
 /** What every role is told about the repository and the pull request, before any code. */
 export function sharedContext(
-  { guidance, assignment, change, config, engine }: Workspace,
+  { guidance, assignment, change, whole, config, engine }: Workspace,
   files: readonly FileChange[],
   window: number,
 ): string {
@@ -57,6 +57,7 @@ export function sharedContext(
   const skills = engine.uses.tools
     ? guidance.skills.map(({ name, description }) => `- ${name}: ${clip(oneLine(description), 300)}`)
     : [];
+  const hidden = whole.change.files.length - change.files.length;
   return joinSections([
     section('Instructions from the maintainers', documents(instructions, roomFor(GUIDANCE_SHARE, window))),
     section('Skills that load_skill can load', clip(skills.join('\n'), roomFor(0.01, window))),
@@ -71,6 +72,9 @@ export function sharedContext(
       clip(intentText(assignment.intent), roomFor(0.03, window)),
     ),
     section('All changed files (data)', clip(fileList(change, new Set(files)), roomFor(0.05, window))),
+    hidden > 0
+      ? `The change also touches ${plural(hidden, 'file')} that you may not see. Assume nothing about that part.`
+      : '',
   ]);
 }
 

@@ -28,9 +28,12 @@ export async function describeSurroundings(
 ): Promise<string> {
   const room = roomFor(SURROUNDINGS_SHARE, window);
   const paths = new Set(files.map(({ path }) => path));
-  const callers = selectCallers(plan.reach?.callers ?? [], files);
+  const callers = selectCallers(
+    plan.reach?.callers.filter(({ path }) => !workspace.screen.hides(path)) ?? [],
+    files,
+  );
   const [claims, entries, libraries, calls] = await Promise.all([
-    workspace.analyses.claimsOn(files),
+    workspace.listClaims(files),
     workspace.comparison.head.entries(),
     findLibraries(files, workspace.comparison.head),
     Promise.all(callers.map((caller) => describeCall(caller, workspace))),

@@ -19,7 +19,8 @@ export async function runAggregateJob(context: JobContext, { key }: Jobs['aggreg
     tracer.record(origin.traceparent, ownCalls);
     metrics.countCalls(ownCalls);
 
-    const { files, reviewers } = workspace;
+    const { reviewers } = workspace;
+    const { files } = workspace.whole;
     const finished = { review, files, reviewers, awaitsMaintainer: assignment.modelsWithheld !== undefined };
     const memory = await store.learning(key.scope).memory();
     await endRun(context, key, origin, (record) =>
