@@ -1,4 +1,4 @@
-import { type Finding, isAtLeast, type Severity } from '../domain/finding.js';
+import { isAtLeast, type Severity } from '../domain/finding.js';
 import { BUILT_IN_REVIEWERS } from '../domain/reviewers.js';
 import type { Policy } from './policy.js';
 import { DEFAULT_CONFIG, type RepositoryConfig } from './repository.js';
@@ -33,6 +33,7 @@ export function applyPolicy(asked: RepositoryConfig, policy: Policy): Repository
     ...ALWAYS_REVIEWED,
     floor,
     belowFloor: { reviewers, rules, overrides: [...overrides, ...quiet], min_severity, min_confidence },
+    mayGoUnsent: policy.never_send,
     fail_on: asked.fail_on === 'never' ? floor : pickMilder(asked.fail_on, floor),
     authors_can_dismiss: asked.authors_can_dismiss && policy.authors_can_dismiss,
     ignore: policy.ignore,
@@ -48,14 +49,6 @@ export function applyPolicy(asked: RepositoryConfig, policy: Policy): Repository
       ? min_confidence
       : Math.min(min_confidence, DEFAULT_CONFIG.min_confidence),
   };
-}
-
-/** The settings that decide whether a finding is shown. Below the policy's gate, the repository still does. */
-export function selectFilters(
-  config: RepositoryConfig,
-  { severity }: Pick<Finding, 'severity'>,
-): RepositoryConfig {
-  return config.floor && !isAtLeast(severity, config.floor) ? { ...config, ...config.belowFloor } : config;
 }
 
 /** Tells a repository which of the keys that it set do not hold, or not in full. */

@@ -7,6 +7,15 @@ export interface TextFile {
   text: string;
 }
 
+export interface Instruction extends TextFile {
+  appliesTo(path: string): boolean;
+}
+
+export interface Skill extends TextFile {
+  name: string;
+  description: string;
+}
+
 /** The first of these paths that exists. */
 export async function readFirstFile(
   paths: readonly string[],

@@ -14,7 +14,7 @@ export interface ParsedConfig {
 }
 
 const GATE_KEYS = ['fail_on', 'fail_on_risk', 'extends'];
-const IGNORE_KEYS = ['ignore', 'exclude', 'never_send', 'extends'];
+const IGNORE_KEYS = ['ignore', 'exclude', 'never_send', 'not_send', 'dont_send', 'extends'];
 /** How many letters a key may have gained or lost, and still be taken for a misspelling. */
 const SLIP = 2;
 const GATE_SHUT =

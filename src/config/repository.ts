@@ -92,13 +92,8 @@ export function buildConfigSchema(inherited: readonly string[]): z.ZodType<FileS
       if (own.indexOf(name) < index) complain(['custom_reviewers', index, 'name'], 'is used twice');
 
     const names = unique([...BUILT_IN, ...own, ...inherited]);
-    const checkNames = (path: PropertyKey[], reviewers: object = {}): void => {
-      for (const name of Object.keys(reviewers).filter((reviewer) => !names.includes(reviewer)))
-        complain([...path, 'reviewers', name], `is not one of ${names.join(', ')}`);
-    };
-    checkNames([], config.reviewers);
-    for (const [index, { reviewers }] of config.overrides.entries())
-      checkNames(['overrides', index], reviewers);
+    for (const name of Object.keys(config.reviewers).filter((reviewer) => !names.includes(reviewer)))
+      complain(['reviewers', name], `is not one of ${names.join(', ')}`);
   });
 }
 
@@ -117,6 +112,8 @@ export interface RepositoryConfig extends FileSettings {
   floor?: Severity;
   /** The repository's own filters, which still hold for findings that are less severe than `floor`. */
   belowFloor?: Filters;
+  /** Under `floor`, only these of the paths in `never_send` can pass with no model having read them. */
+  mayGoUnsent?: string[];
   who_may_clear_critical?: Reservation;
 }
 
