@@ -69,6 +69,7 @@ async function tour(page: Page, screen: string): Promise<void> {
     ['review', '#1 Count', `Drop ${MARKUP}`],
     ['feedback', 'Feedback', 'correctness/wrong-value'],
     ['learning', 'Learning', `never write ${MARKUP}`],
+    ['audit', 'Audit', 'overrode a check'],
     ['queues', 'Queues', 'Rename a step'],
   ];
   for (const [name, link, shows] of stops) {

@@ -107,7 +107,12 @@ async function checkAccess(stage: Stage, bot: GiteaUser): Promise<void> {
   assert.deepEqual(await listWriters(['reader', 'outsider']), []);
   await assert.rejects(listWriters(['team-reader']), /administrator of the repository.*developers/);
 
+  const getRole = async (login: string): Promise<string> =>
+    (await openAdapter(stage, bot, 'shop/site')).getRole(login);
+  await assert.rejects(getRole('maintainer'), /Make the bot an administrator/);
+
   await grant(bot.login, 'admin');
+  assert.deepEqual(await Promise.all(writers.map(getRole)), ['admin', 'write', 'write']);
   await maintainer.api('PUT', `/teams/${developers}/members/${bot.login}`);
   assert.deepEqual(await listWriters(everyone), writers);
 }

@@ -36,8 +36,10 @@ export type Pass = (
   context: PassContext,
 ) => (Draft | Withheld)[] | Promise<(Draft | Withheld)[]>;
 
-export function isFromModel(source: string, { reviewers }: Workspace): boolean {
-  return reviewers.some(({ name }) => name === source);
+/** A custom reviewer that bears an analyzer's name must not turn what the analyzer proved into a guess. */
+export function isFromModel(source: string, { reviewers, analyses }: Workspace): boolean {
+  const isNamed = ({ name }: { name: string }): boolean => name === source;
+  return reviewers.some(isNamed) && !analyses.analyzers.some(isNamed);
 }
 
 /** A draft without what only the passes need. */

@@ -7,7 +7,7 @@ import { StandInPull, type PullOptions } from './pull.js';
 import type { CheckRun, WebhookEvent } from './records.js';
 import type { Site } from './site.js';
 
-export type Role = 'admin' | 'write' | 'read' | 'none';
+export type Role = 'admin' | 'maintain' | 'write' | 'read' | 'none';
 
 export interface RepositoryOptions {
   owner?: string;

@@ -16,8 +16,9 @@ export const codeRoutes: Routes = {
   'repos/get-collaborator-permission-level': reads(
     'metadata',
     ({ site, repository, params: { username = '' } }) => {
-      const permission = repository.permissionOf(username);
-      return Response.json({ permission, role_name: permission, user: site.user(username) });
+      const role = repository.permissionOf(username);
+      const permission = role === 'maintain' ? 'write' : role;
+      return Response.json({ permission, role_name: role, user: site.user(username) });
     },
   ),
 
