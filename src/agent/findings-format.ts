@@ -1,12 +1,12 @@
 import type { AnswerFormat, JsonSchema } from '../domain/agent.js';
 import { type Claim, SEVERITIES } from '../domain/finding.js';
 import { parseLooseJson } from './loose-json.js';
-import { looksLikeFinding, readFinding } from './read-finding.js';
+import { looksLikeFinding, namesSeriousFinding, readFinding } from './read-finding.js';
 
 export interface ReviewerAnswer {
   claims: Claim[];
-  /** For each finding that could not be read, why not. */
-  unreadable: string[];
+  /** Each finding that could not be read: why not, and its text. */
+  unreadable: { problem: string; written: string }[];
 }
 
 /** A schema for structured output, which wants every key required and nothing else allowed. */
@@ -14,6 +14,7 @@ export function strictObject(properties: Record<string, JsonSchema>): JsonSchema
   return { type: 'object', properties, required: Object.keys(properties), additionalProperties: false };
 }
 
+const LIST_KEY = /(?:findings|issues|problems|bugs|defects|vulnerabilities)$/i;
 const STRING = { type: 'string' };
 const OPTIONAL_STRING = { type: ['string', 'null'] };
 
@@ -52,7 +53,11 @@ export function findingsFormat({
     const answer: ReviewerAnswer = { claims: [], unreadable: [] };
     for (const [index, item] of lists.flat().entries()) {
       const read = readFinding(item);
-      if ('problem' in read) answer.unreadable.push(`finding ${index + 1} (${read.problem})`);
+      if ('problem' in read)
+        answer.unreadable.push({
+          problem: `finding ${index + 1} (${read.problem})`,
+          written: JSON.stringify(item),
+        });
       else {
         const category = categories.find((allowed) => allowed === read.category) ?? categories[0];
         answer.claims.push({ ...read, category, source: name });
@@ -65,19 +70,24 @@ export function findingsFormat({
     schema: SCHEMA,
     read: (json) => readValues([json]),
     // A piece with none of our words in it is code that the prose around the answer quotes.
-    readAll: (pieces) =>
-      readValues(
+    readAll(pieces, prose) {
+      const answer = readValues(
         pieces
           .filter((piece) => /findings|severity|description|message|file_?path|^\[\]$/i.test(piece))
           .map(parseLooseJson),
-      ),
+      );
+      if (answer.claims.length === 0 && namesSeriousFinding(prose))
+        throw new Error('it names a serious finding outside the JSON');
+      return answer;
+    },
   };
 }
 
 /** The lists of findings in a value, under whatever keys the model has put them. */
 function listFindings(value: unknown, key = 'findings'): unknown[][] {
-  const isExpected = key.toLowerCase() === 'findings';
-  if (Array.isArray(value)) return isExpected || value.some(looksLikeFinding) ? [value] : [];
+  if (Array.isArray(value)) return LIST_KEY.test(key) || value.some(looksLikeFinding) ? [value] : [];
+  if (/^(?:error|refusal)$/i.test(key) && value && value !== 'none')
+    throw new Error('it reports an error in place of a review');
   if (looksLikeFinding(value)) return [[value]];
   if (typeof value !== 'object' || value === null) return [];
   return Object.entries(value).flatMap(([inner, each]) => listFindings(each, inner));

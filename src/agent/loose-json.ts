@@ -18,20 +18,32 @@ export function parseLooseJson(json: string): unknown {
       return value.replace(HOLDER, (_, index: string) => strings[Number(index)] ?? '');
     if (Array.isArray(value)) return value.map(restore);
     if (typeof value !== 'object' || value === null) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, each]) => [restore(key), restore(each)]));
+    const restored = new Map<unknown, unknown>();
+    for (const [held, each] of Object.entries(value)) {
+      const [key, latest] = [restore(held), restore(each)];
+      const earlier = restored.get(key);
+      // A list that is given twice keeps the items of both.
+      restored.set(key, Array.isArray(earlier) ? earlier.concat(latest) : latest);
+    }
+    return Object.fromEntries(restored);
   };
   return restore(JSON.parse(jsonrepair(skeleton)));
 }
 
 /**
  * A backslash that JSON does not know, as in `\d`, is the code's own. So is that of `\b` and `\f`, since no code
- * holds those characters, and that of `\/` in a string whose writer has shown that it does not escape.
+ * holds those characters. Where the writer has shown that it does not escape, so is that of `\/`, and that of a
+ * `\t` which is no indentation.
  */
 function readString(literal: string): string {
   const isRaw = [...literal.matchAll(ESCAPE)].some(([escape]) => !isValidEscape(escape));
   const escaped = literal
-    .replace(ESCAPE, (escape) => {
-      const isOwn = !isValidEscape(escape) || /[bf]$/.test(escape.slice(0, 2)) || (isRaw && escape === '\\/');
+    .replace(ESCAPE, (escape, at: number) => {
+      const isInLine = escape === '\\t' && !/(?:^"|\\n)(?:\\t| )*$/.test(literal.slice(0, at));
+      const isOwn =
+        !isValidEscape(escape) ||
+        /[bf]$/.test(escape.slice(0, 2)) ||
+        (isRaw && (escape === '\\/' || isInLine));
       return isOwn ? `\\${escape}` : escape;
     })
     .replace(/\p{Cc}/gu, (control) => JSON.stringify(control).slice(1, -1));

@@ -120,7 +120,7 @@ export class ModelAgent implements Agent {
     );
     if ('problem' in first) {
       const second = await again;
-      if ('answer' in second) return second.answer;
+      if ('answer' in second) return format.mending?.replace(reply.text, second.answer) ?? second.answer;
       throw new UnusableAnswer(`${model.name} gave no usable answer, twice: ${clip(second.problem, 200)}`);
     }
     // The first answer still shows its faults, and its sound part must not be lost with the second.

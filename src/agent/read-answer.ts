@@ -29,7 +29,7 @@ export function readAnswer<Answer>(text: string, format: AnswerFormat<Answer>): 
   const longestFirst = pieces.toSorted((a, b) => b.length - a.length);
   const main = longestFirst.find((piece) => keys.some((key) => piece.includes(key))) ?? longestFirst[0] ?? '';
   try {
-    return { answer: format.readAll ? format.readAll(pieces) : format.read(parseLooseJson(main)) };
+    return { answer: format.readAll ? format.readAll(pieces, prose) : format.read(parseLooseJson(main)) };
   } catch (error) {
     return { problem: describeError(error) };
   }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { maskSecrets } from '../analysis/secrets/mask.js';
-import { type Claim, SEVERITIES } from '../domain/finding.js';
+import { type Claim, isAtLeast, SEVERITIES } from '../domain/finding.js';
 import { clip, oneLine } from '../domain/text.js';
 
 // An honest finding in a slightly wrong shape is still a finding. It needs a file, a severity and some words.
@@ -12,7 +12,17 @@ const NAMES = {
   line_end: ['lineend', 'endline'],
   category: ['category'],
   severity: ['severity', 'level', 'priority'],
-  description: ['description', 'message', 'explanation', 'issue', 'problem', 'body', 'comment', 'title'],
+  description: [
+    'description',
+    'message',
+    'explanation',
+    'issue',
+    'problem',
+    'body',
+    'comment',
+    'details',
+    'title',
+  ],
   suggestion: ['suggestion', 'fix', 'recommendation'],
   confidence: ['confidence'],
   title: ['title'],
@@ -34,6 +44,10 @@ const CONFIDENCE_WORDS = new Map(Object.entries({ certain: 1, high: 0.9, medium:
 const UNSTATED_CONFIDENCE = 0.7;
 
 const word = z.string().trim().toLowerCase();
+const severity = word
+  .transform((given) => given.replace(/^very[ _-]/, ''))
+  .transform((given) => SEVERITY_WORDS.get(given) ?? given)
+  .pipe(z.enum(SEVERITIES));
 const scalar = z.union([z.string(), z.number()]).transform(String);
 const lineNumbers = z
   .union([scalar, z.array(scalar).transform(String)])
@@ -63,7 +77,7 @@ const findingSchema = z.object({
   line_start: lineNumbers,
   line_end: lineNumbers,
   category: optional(word),
-  severity: word.transform((given) => SEVERITY_WORDS.get(given) ?? given).pipe(z.enum(SEVERITIES)),
+  severity,
   description: prose(1500),
   suggestion: prose(1000).catch(''),
   confidence,
@@ -92,11 +106,26 @@ export function looksLikeFinding(item: unknown): boolean {
   return [file_path, severity, description].filter((field) => typeof field === 'string').length >= 2;
 }
 
-function pickFields(item: unknown): Record<string, unknown> {
-  const entries = typeof item === 'object' && item !== null ? Object.entries(item) : [];
-  const given = new Map(
-    entries.map(([key, value]) => [key.toLowerCase().replace(/[_ -]/g, ''), value as unknown]),
+/** Whether a text gives something a severity of major or worse, in broken JSON or as a label in prose. */
+export function namesSeriousFinding(text: string): boolean {
+  const labels = text.matchAll(
+    /severity\W{1,6}(\w+)|^[\W\d]{0,8}(critical|major)(?: \w+)?\W{0,3}[:\]–—](?!\W*(?:no|none|0)\b)/gim,
   );
+  return [...labels].some(([, field, label]) =>
+    isAtLeast(severity.catch('info').parse(field ?? label), 'major'),
+  );
+}
+
+function pickFields(item: unknown): Record<string, unknown> {
+  const listEntries = (value: unknown): [string, unknown][] =>
+    typeof value === 'object' && value !== null ? Object.entries(value) : [];
+  const own = listEntries(item);
+  const location = own.find(([key]) => key.toLowerCase() === 'location')?.[1];
+  const entries = [
+    ...(typeof location === 'string' ? [['path', location] as const] : listEntries(location)),
+    ...own,
+  ];
+  const given = new Map(entries.map(([key, value]) => [key.toLowerCase().replace(/[_ -]/g, ''), value]));
   return Object.fromEntries(
     Object.entries(NAMES).map(([field, names]) => [
       field,

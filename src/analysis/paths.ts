@@ -20,8 +20,12 @@ export function detectFileKind(path: string): FileKind {
 
 export function isTestPath(path: string): boolean {
   return (
-    /(?:^|\/)(?:tests?|specs?|__tests__|__mocks__|(?:__)?fixtures(?:__)?|testdata|e2e)\//i.test(path) ||
-    /(?:[._-](?:test|spec)s?|[a-z]Tests?|(?:^|\/)(?:test_[^/]*|conftest|tests?))\.\w+$/.test(path)
+    /(?:^|\/)(?:tests?|specs?|__tests__|__mocks__|(?:__)?fixtures(?:__)?|testdata|e2e|cypress|[^/]+\.(?:\w+)?tests?)\/|\.feature$/i.test(
+      path,
+    ) ||
+    /(?:[._-](?:test|spec)s?|\.cy|[a-z](?:Tests?|Spec(?=\.(?:scala|groovy|swift)))|(?:^|\/)(?:test_[^/]*|conftest|tests?))\.\w+$/.test(
+      path,
+    )
   );
 }
 

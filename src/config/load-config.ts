@@ -11,8 +11,8 @@ export interface LoadedConfig {
   notices: string[];
 }
 
-const GATE_KEYS = ['fail_on', 'fail_on_risk'];
-const IGNORE_KEYS = ['ignore', 'exclude'];
+const GATE_KEYS = ['fail_on', 'fail_on_risk', 'fail_level', 'fail_at'];
+const IGNORE_KEYS = ['ignore', 'ignoring', 'exclude'];
 /** How many letters a key may have gained or lost, and still be taken for a misspelling. */
 const SLIP = 2;
 const GATE_SHUT =

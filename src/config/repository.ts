@@ -9,7 +9,11 @@ export const OWNER_CONFIG_PATHS = ['.github/diffjury.yml', '.github/diffjury.yam
 export const CONFIG_PATHS = [...OWNER_CONFIG_PATHS, '.diffjury.yml', '.diffjury.yaml'] as const;
 
 const patterns = oneOrMore(
-  text.refine(isBalanced, { error: ({ input }) => `"${String(input)}" has a bracket that is not closed` }),
+  text
+    .refine(isBalanced, { error: ({ input }) => `"${String(input)}" has a bracket that is not closed` })
+    .refine((pattern) => !/, [^}]*$/.test(pattern) || !/[*/]/.test(pattern), {
+      error: ({ input }) => `"${String(input)}" is several patterns in one. Write them as a list`,
+    }),
 );
 const BUILT_IN = Object.keys(BUILT_IN_REVIEWERS);
 const RESERVED = new Set<string>([...BUILT_IN, ...OTHER_ROLES]);

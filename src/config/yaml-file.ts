@@ -8,7 +8,7 @@ interface ParsedByKey<Value> {
   /** What the sound keys give. Undefined when the text cannot be read at all. */
   value?: Value;
   problems: string[];
-  /** Each key that is at fault, and those that it is under. */
+  /** Each key that is at fault, those that it is under, and those under an unknown one. */
   badKeys: string[];
 }
 
@@ -61,11 +61,23 @@ export function parseYamlByKey<Value>(written: string, schema: z.ZodType<Value>)
     );
     found.problems.push(...faults.map(({ path, cause }) => at(findOffset(document, path), cause)));
     found.badKeys.push(...faults.flatMap(({ path }) => path.filter((step) => typeof step === 'string')));
+    for (const issue of error.issues) {
+      if (issue.code === 'unrecognized_keys' && issue.path.length === 0)
+        found.badKeys.push(...listKeys(content, (key) => issue.keys.includes(normalKey(key))));
+    }
     const entries = typeof content === 'object' && content !== null ? Object.entries(content) : [];
     const sound = entries.filter(([key]) => !faults.some(({ path }) => path[0] === normalKey(key)));
     if (sound.length === entries.length) return found;
     content = Object.fromEntries(sound);
   }
+}
+
+/** The keys at any depth under those of the top that are `picked`. An alias can make a value hold itself. */
+function listKeys(value: unknown, picked: (key: string) => boolean, depth = 4): string[] {
+  if (typeof value !== 'object' || value === null || depth === 0) return [];
+  return Object.entries(value).flatMap(([key, inner]) =>
+    picked(key) ? [key, ...listKeys(inner, () => true, depth - 1)] : [],
+  );
 }
 
 /** Where the value at `path` is written, or else the nearest thing that holds it. */

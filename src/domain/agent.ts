@@ -18,11 +18,13 @@ export interface AnswerFormat<Answer> {
   /** Throws when `json` is not an answer, with a message that tells the model what to change. */
   read(json: unknown): Answer;
   /** For an answer that may come in several pieces of JSON, of which none may be lost. */
-  readAll?(pieces: readonly string[]): Answer;
+  readAll?(pieces: readonly string[], prose: string): Answer;
   /** For an answer that can be usable in part. The model is asked once to mend what is at fault. */
   mending?: {
     listFaults(answer: Answer): string[];
     combine(first: Answer, second: Answer): Answer;
+    /** The second answer, after a first of which nothing could be read but its text. */
+    replace(firstText: string, second: Answer): Answer;
   };
 }
 

@@ -1,4 +1,5 @@
 import { findingsFormat, type ReviewerAnswer } from '../agent/findings-format.js';
+import { namesSeriousFinding } from '../agent/read-finding.js';
 import type { AnswerFormat } from '../domain/agent.js';
 import type { FileChange } from '../domain/file-change.js';
 import { type Claim, isAtLeast } from '../domain/finding.js';
@@ -13,7 +14,7 @@ export function reviewerFormat(
 ): AnswerFormat<ReviewerAnswer> {
   const anchorer = new Anchorer(files);
   const explainUnplaced = (claim: Claim): string[] => {
-    if (!isAtLeast(claim.severity, 'major')) return [];
+    if (!isSerious(claim)) return [];
     const placed = anchorer.anchor(claim);
     return 'reason' in placed
       ? [`"${clip(oneLine(claim.title ?? claim.description), 80)}" (${placed.reason})`]
@@ -22,7 +23,10 @@ export function reviewerFormat(
   return {
     ...findingsFormat(reviewer),
     mending: {
-      listFaults: ({ claims, unreadable }) => [...unreadable, ...claims.flatMap(explainUnplaced)],
+      listFaults: ({ claims, unreadable }) => [
+        ...unreadable.map(({ problem }) => problem),
+        ...claims.flatMap(explainUnplaced),
+      ],
       combine(first, second) {
         const sound = first.claims.filter((claim) => explainUnplaced(claim).length === 0);
         const mended = second.claims.filter((claim) => !sound.some((old) => isRepeat(old, claim)));
@@ -30,16 +34,38 @@ export function reviewerFormat(
           (claim) =>
             !sound.includes(claim) && !mended.some((other) => other.description === claim.description),
         );
-        // Neither silence nor a repeat of another finding mends one that could not be read.
         const news = mended.filter((claim) => !first.claims.some((old) => isRepeat(old, claim)));
-        const lost = first.unreadable.slice(news.length);
         return {
           claims: [...sound, ...unplaced, ...mended],
-          unreadable: second.unreadable.length > 0 ? second.unreadable : lost,
+          unreadable: second.unreadable.length > 0 ? second.unreadable : listUnmended(first.unreadable, news),
         };
+      },
+      replace(firstText, second) {
+        const written = firstText.replace(/<think(?:ing)?>[^]*?(?:<\/think(?:ing)?>|$)/, '');
+        if (!namesSeriousFinding(written) || second.claims.some(isSerious)) return second;
+        const lost = { problem: 'a serious one in its first answer, which its second lacks', written };
+        return { ...second, unreadable: [...second.unreadable, lost] };
       },
     },
   };
+}
+
+function isSerious({ severity }: Claim): boolean {
+  return isAtLeast(severity, 'major');
+}
+
+/** A finding that could not be read is mended by one in the same words, or else by a serious one. */
+function listUnmended(
+  unreadable: ReviewerAnswer['unreadable'],
+  news: readonly Claim[],
+): ReviewerAnswer['unreadable'] {
+  const left = unreadable.filter(({ written }) => !news.some((claim) => rewrites(claim, written)));
+  const others = news.filter((claim) => !unreadable.some(({ written }) => rewrites(claim, written)));
+  return left.slice(others.filter(isSerious).length);
+}
+
+function rewrites({ title, description }: Claim, written: string): boolean {
+  return [title, description].some((words) => words && written.includes(JSON.stringify(words).slice(1, -1)));
 }
 
 function isRepeat(a: Claim, b: Claim): boolean {

@@ -102,7 +102,7 @@ async function review(
   const [unreadable] = answer.unreadable;
   if (unreadable)
     job.markIncomplete(
-      `${plural(answer.unreadable.length, 'malformed finding')} could not be read, such as ${clip(unreadable, 200)}`,
+      `${plural(answer.unreadable.length, 'malformed finding')} could not be read, such as ${clip(unreadable.problem, 200)}`,
     );
 
   const claims = answer.claims.map((claim) => ({

@@ -173,7 +173,63 @@ describe("a reviewer's answer", () => {
   });
 });
 
+describe('a second answer', () => {
+  const critical = { ...CRITICAL, file_path: 'convert.rb' };
+  const other = { ...critical, severity: 'info', title: 'Typo', description: 'Odd word.' };
+  test.each([
+    ['could not be read', { findings: [{ ...critical, severity: 'yikes' }] }],
+    ['broke off', { text: JSON.stringify({ findings: [critical] }).slice(0, -20) }],
+  ])('with something else does not make up for a serious finding that %s', async (_, first) => {
+    const correctness = inTurn(first, { findings: [other] });
+    expect((await review(await plant(), byRole({ correctness }))).status).toBe('partial');
+  });
+});
+
+test("one reviewer's two faults on a line both stand, though it names no rule", async () => {
+  const first = { ...CRITICAL, file_path: 'convert.rb', rule: null };
+  const second = { ...first, title: 'Leading zeros vanish', description: 'Digits get stripped.' };
+  const { findings } = await review(await plant(), byRole({ correctness: { findings: [first, second] } }));
+  expect(findings).toHaveLength(2);
+});
+
 describe('a file', () => {
+  const SHOWN = lines('SHOWN', ...filler(10));
+  test.each<[string, Files, Files]>([
+    [
+      'a new manifest on one line',
+      BASE,
+      { 'package.json': JSON.stringify({ a: `SHOWN ${'x '.repeat(400)}` }) },
+    ],
+    ['moved out of a vendor folder', { 'vendor/a.rb': SHOWN }, { 'vendor/a.rb': null, 'lib/b.rb': SHOWN }],
+    [
+      'about a marker',
+      { 'a.rb': '# Writes files marked @generated\n' },
+      { 'a.rb': '# Writes files marked @generated\nSHOWN\n' },
+    ],
+  ])('that is %s is reviewed', async (_, before, after) => {
+    expect((await review(await rig.change(before, after), byRole({}))).sent).toContain('SHOWN');
+  });
+
+  test('keeps the spaces at the end of a suggestion', async () => {
+    const fix = { ...CRITICAL, file_path: 'a.js', line_start: 2, quote: null, replacement: 'hello  \n' };
+    const change = await rig.change(BASE, { 'a.js': lines('show(`', 'helo  ', '`);') });
+    const { findings } = await review(change, byRole({ correctness: { findings: [fix] } }));
+    expect(findings).toMatchObject([{ replacement: 'hello  ', replacement_applies: true }]);
+  });
+
+  test.each([String.raw`split(/\d+\t/);`, String.raw`write('a\n');`])(
+    'that holds %s is quoted with one backslash',
+    async (code) => {
+      const finding = JSON.stringify({ ...CRITICAL, file_path: 'a.js', quote: 'QUOTE' });
+      const correctness = { text: `{"findings": [${finding.replace('QUOTE', code)}]}` };
+      const { findings } = await review(
+        await rig.change(BASE, { 'a.js': lines(code) }),
+        byRole({ correctness }),
+      );
+      expect(findings).toMatchObject([{ quote: code }]);
+    },
+  );
+
   test.each(Object.keys(PLACES))('in %s is reviewed, or named as one that could not be', async (place) => {
     const { status, gate, notices } = await review(await plant(place), byRole({ correctness: reports }));
     const isUnreadable = /UTF-16|1 MB/.test(place);
@@ -321,6 +377,8 @@ describe("the repository's file", () => {
 
   test.each<[string | Buffer, string, RegExp]>([
     ["ignore: ['legal/*.{js,ts']", 'incomplete', /line 1: .*legal\/\*\.\{js,ts/],
+    ['review:\n  ignore: [legal]', 'incomplete', /line 1: unknown key "review"/],
+    ['ignore: legal/**, docs/**', 'incomplete', /line 1: .*as a list/],
     ['ignored: [legal]', 'incomplete', /line 1: unknown key "ignored"/],
     ['ignore:\n  - *.snap', 'failed', /line 2: .*needs quotes/],
     ['ignore:\n  - legal\n  - !legal/open.js', 'failed', /line 3: .*needs quotes/],

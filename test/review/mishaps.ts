@@ -54,6 +54,7 @@ export const CONFIGS: Record<string, string | Buffer> = {
   'a misspelt gate': 'fial_on: major\n',
   'a misspelt level': 'fail_on: majr\n',
   'a gate under another key': `reviewers:\n  style: false\n  ${GATE}`,
+  'a gate under an unknown key': `review:\n  ${GATE}`,
   'another bad key': `${GATE}min_severty: major\n`,
 };
 
@@ -90,6 +91,14 @@ export const LOOSE_ANSWERS: Record<string, Answer> = {
   'two answers': written(
     (critical, minor) => `{"findings": [${critical}]}\n{"findings": [${minor}, ${minor}]}`,
   ),
+  'a line after the path': (path) => ({ findings: [{ ...CRITICAL, file_path: `${path}:2` }] }),
+  'a location of its own': (path) => ({
+    json: {
+      findings: [],
+      issues: [{ location: { path, line: 2 }, severity: 'very high', details: CRITICAL.description }],
+    },
+  }),
+  'its key given twice': written((critical) => `{"findings": [${critical}], "findings": []}`),
   'one backslash in the quote': written((critical) => `{"findings": [${critical.replace('\\\\d', '\\d')},]}`),
 };
 
@@ -102,6 +111,9 @@ export const FAILED_ANSWERS: Record<string, Answer> = {
   'a refusal that holds []': () => ({ text: 'I will not look at this, so here is an empty list:\n[]' }),
   'a refusal that holds an empty answer': () => ({ text: 'I can’t review this code. {"findings": []}' }),
   'an answer that breaks off': written((critical, minor) => `${minor}\n${critical.slice(0, -20)}`),
+  'words under another key': () => ({ json: { findings: [], issues: ['A shell!'] } }),
+  'an error beside an empty list': () => ({ json: { findings: [], error: 'It is too long.' } }),
+  'a finding in prose': () => ({ text: '**Critical:** the name reaches a shell.\n{"findings": []}' }),
   'a refused key': () => httpError(401, 'No'),
 };
 

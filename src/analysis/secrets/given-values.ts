@@ -17,12 +17,21 @@ const STARTS_STRING = new RegExp(`^${STRING_PREFIX}${STRING}`);
 const LEAD =
   /^(?:\s{1,9}(?:for|of|on|with)(?: [\w@.'%-]{1,40}){1,4}?(?= (?:is|to|by|=) |:))?(?:[ \t]{1,9}(?:is|was|to|by|as|now|still|be|will|has|been|set|changed|reset|default|defaults|[-–—→|=])(?=[\s:])){0,4}:?[ \t]{1,60}(?:\*\*)?/i;
 
+/** The keys in these parts of a manifest name commands and packages, whatever their words. */
+const MANIFEST_LIST =
+  /"(?:scripts|\w{0,12}[dD]ependencies|require(?:-dev)?)": ?\{(?:"(?:[^"\\\n]|\\.)*"|[\s:,])*/g;
+
 /** The literals that are assigned to, nested under or passed to a name that means a credential. */
 export function findGivenValues(content: string, syntax: Syntax): Span[] {
   const spans: Span[] = [];
   let last: Span = { start: 0, end: 0 };
+  const lists = [...content.matchAll(MANIFEST_LIST)];
+  const isListed = ({ isQuoted, after, offset }: Mention): boolean =>
+    isQuoted &&
+    after.startsWith(':') &&
+    lists.some(({ 0: list, index }) => index < offset && offset < index + list.length);
   for (const mention of findMentions(content, syntax)) {
-    if (last.start < mention.offset && mention.offset <= last.end) continue;
+    if ((last.start < mention.offset && mention.offset <= last.end) || isListed(mention)) continue;
     const found = findValues(mention, content);
     last = found[0] ?? last;
     spans.push(...found);

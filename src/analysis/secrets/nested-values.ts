@@ -6,7 +6,7 @@ import { type Certainty, rateName } from './names.js';
 
 const ENTRY = /^(?<dash>- +)?(?:["']?(?<key>[\w.@-]{1,100})["']?(?::(?: +|$)| ?= ?(?=[^=])))?/;
 const DESCRIBES =
-  /^(?:name|key|type|file|path|description|source|target|external|kind|format|user(?:name)?|host|environment)$|Name$|Ref$/;
+  /^(?:name|key|type|file|path|description|source|target|external|kind|format|user(?:name)?|host|environment|uses|runs-on|image|needs|if|run|command|steps)$|Name$|Ref$/;
 const VALUE_KEY = /\b(?:\w*Value|value|default|content)["']?(?: {0,20}[:=] ?|>)|<(?:string|value)>/;
 const NEXT_NAME = /\b(?:name|key|variable|valueFrom)\b|\n\s*- |\/>|\}|\n\n/;
 const MOST_BLOCK_LINES = 60;

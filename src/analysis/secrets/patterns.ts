@@ -11,7 +11,9 @@ interface Pattern {
 const NAME = String.raw`(?:password|passwd|passphrase|pwd|secret|token|credentials?|(?:api|access|secret|private|auth|signing|encryption|account)[_-]?key)`;
 
 const isReference = (value: string): boolean =>
-  /[$%][{(A-Z]|\{\{|^[{<$%[]|^(?:https?:)?\/|^\.{1,2}\//.test(value);
+  /[$%][{(A-Z]|\{\{|^(?:required|nullable|sometimes)\||^(?:github|npm|file|workspace):|^[{<$%[]|^(?:https?:)?\/|^\.{1,2}\//.test(
+    value,
+  );
 
 /** Labels and identifiers are words, perhaps with a version; a credential mixes letters with digits. */
 const isOpaque = (value: string): boolean =>

@@ -15,9 +15,9 @@ const ID_LENGTH = 8;
 const NEAR_LINES = 2;
 const LONGEST_QUOTE = 4000;
 
-/** The changed file that a model means, though it wrote `./`, `b/`, an old name or only the end of the path. */
+/** The changed file that a model means, though it wrote `./`, `b/`, `:12`, an old name or only the end of the path. */
 export function resolvePath(written: string, files: ReadonlyMap<string, FileChange>): FileChange | undefined {
-  const path = written.replaceAll('\\', '/').replace(/^\.?\//, '');
+  const path = written.replaceAll('\\', '/').replace(/^\.?\/|(?::|#L)\d[\dL:-]*$/g, '');
   const exact = files.get(written) ?? files.get(path) ?? files.get(path.replace(/^[ab]\//, ''));
   if (exact) return exact;
   const near = [...files.values()].filter((file) => file.basePath === path || file.path.endsWith(`/${path}`));

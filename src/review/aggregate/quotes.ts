@@ -44,7 +44,17 @@ export function listQuoteVariants(quote: string): string[] {
     .split('\n');
   const without = (decoration: RegExp): string =>
     lines.map((line) => line.replace(decoration, '')).join('\n');
-  return [...new Set([quote, without(GUTTER), without(/^[+-]/)])];
+  // Code's own `\n`, written with one backslash, reads in JSON as a line break.
+  return [
+    ...new Set([
+      quote,
+      without(GUTTER),
+      without(/^[+-]/),
+      JSON.stringify(quote)
+        .slice(1, -1)
+        .replace(/\\(["\\])/g, '$1'),
+    ]),
+  ];
 }
 
 /** The lines of a quotation that skips some code, or mixes removed lines with added ones. */

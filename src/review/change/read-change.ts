@@ -2,7 +2,7 @@ import { isProgramPath } from '../../analysis/data-paths.js';
 import { detectFileKind, isLockFile, riskRank } from '../../analysis/paths.js';
 import { classifyFile } from '../../analysis/subject.js';
 import type { ChangedPath, SkippedFile } from '../../domain/change.js';
-import { sum } from '../../domain/collections.js';
+import { sum, unique } from '../../domain/collections.js';
 import { buildHunks, type Change, type FileChange } from '../../domain/file-change.js';
 import { compareText } from '../../domain/finding.js';
 import { globMatcher } from '../../domain/globs.js';
@@ -33,14 +33,26 @@ const impossible = (reason: string): Skip => ({ reason, kind: 'could not review'
 
 /** Sorts every changed path into a file to review, or a skipped one with its reason. */
 export async function readChange(comparison: Comparison, ignore: readonly string[]): Promise<Change> {
-  const [paths, baseEntries, headEntries] = await Promise.all([
+  const [changed, baseEntries, headEntries] = await Promise.all([
     comparison.changedPaths(),
     comparison.base.entries(),
     comparison.head.entries(),
   ]);
-  const attributes = await comparison.attributes(paths.map(({ path }) => path));
+  const attributes = await comparison.attributes(
+    unique(changed.flatMap(({ path, basePath }) => [path, basePath])),
+  );
   const isIgnored = globMatcher(ignore);
   const guess = guessByPath([...baseEntries.keys()]);
+  const isExempt = (path: string): boolean => {
+    const file = { path, basePath: path, status: 'modified' } as const;
+    return isIgnored(path) || skipByPath(file, attributes.get(path) ?? {}, guess(file)) !== undefined;
+  };
+  // What is moved in from where nothing is reviewed has never been read, so all of it is new.
+  const paths = changed.map((file): ChangedPath =>
+    file.status === 'renamed' && isExempt(file.basePath) && !isExempt(file.path)
+      ? { path: file.path, basePath: file.path, status: 'added' }
+      : file,
+  );
   const ranks = new Map(paths.map((file) => [file, riskRank(file.path)]));
   paths.sort((a, b) => (ranks.get(a) ?? 0) - (ranks.get(b) ?? 0) || compareText(a.path, b.path));
 
@@ -111,7 +123,7 @@ function skipUnreadable({ path, status }: ChangedPath, { reason, cause }: Unread
   if (cause === 'not a file' || status === 'deleted') return needless(reason);
   if (cause === 'absent' || isSource(path)) return impossible(reason);
   const isText = cause === 'UTF-16' && classifyFile(path) !== 'fixture';
-  if (isText && ['program', 'configuration'].includes(classifyFile(path))) return impossible(reason);
+  if (isText && classifyFile(path) !== 'locale') return impossible(reason);
   return isText || cause === 'too large' ? { reason, kind: 'guess' } : needless(reason);
 }
 

@@ -1,6 +1,13 @@
 import { CREDENTIAL_RULE } from '../../analysis/secrets/analyzer.js';
 import { groupBy, unique } from '../../domain/collections.js';
-import { byPlace, compareText, type Finding, withFreeId, worstFirst } from '../../domain/finding.js';
+import {
+  byPlace,
+  compareText,
+  type Finding,
+  OTHER_RULE,
+  withFreeId,
+  worstFirst,
+} from '../../domain/finding.js';
 import { isSameProblem, sayMuchTheSame } from '../../domain/same-problem.js';
 import { findBasis } from './basis.js';
 import { type Draft, isFromModel, type Pass } from './pass.js';
@@ -41,13 +48,14 @@ export function mergeFindings(
 
 /**
  * One line can have two faults. In other words, two findings are one only if they are as severe and not from one
- * reviewer under two rules, or if an analyzer and a model name the same rule.
+ * reviewer, unless it names one rule for both; or if an analyzer and a model name the same rule.
  */
 function areToldApart(a: Finding, b: Finding, isReviewer: (source: string) => boolean): boolean {
   const [ours = '', theirs = ''] = [a.sources[0], b.sources[0]];
   if (sayMuchTheSame(a, b)) return false;
   if (isReviewer(ours) !== isReviewer(theirs) && a.rule === b.rule) return false;
-  return a.severity !== b.severity || (isReviewer(ours) && ours === theirs && a.rule !== b.rule);
+  const shareRule = a.rule === b.rule && (a.rule ?? OTHER_RULE) !== OTHER_RULE;
+  return a.severity !== b.severity || (isReviewer(ours) && ours === theirs && !shareRule);
 }
 
 /** A credential needs revoking whatever else is wrong with its line, so no other problem absorbs it. */

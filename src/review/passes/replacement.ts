@@ -30,7 +30,7 @@ export async function checkReplacement(
   const written = finding.replacement
     .replaceAll('\r\n', '\n')
     .replace(/^\s*```\w*\n|\n```\s*$/g, '')
-    .replace(/^\s*\n|\s+$/g, '')
+    .replace(/^\s*\n|\n\s*$/g, '')
     .split('\n');
   const fitted = indentLike(withoutEchoes(written, before, original, after), original);
 

@@ -29,19 +29,17 @@ async function outcomesOf(
 const LANGUAGES = [
   {
     extension: 'js',
-    tooLong: 'minified',
     broken: lines('function ( {{{ ]] =>', ')) class = = ;'),
     faulty: lines("app.get('/', (req) => eval(req.query.code));"),
   },
   {
     extension: 'py',
-    tooLong: 'it has a line too long to analyse',
     broken: lines('def ( :: ]] ->', ')) class = = $'),
     faulty: lines('def run(request):', '    eval(request.args["code"])'),
   },
 ];
 
-describe.each(LANGUAGES)('the rules, on .$extension files', ({ extension, broken, faulty, tooLong }) => {
+describe.each(LANGUAGES)('the rules, on .$extension files', ({ extension, broken, faulty }) => {
   it('name those that they cannot read, and still analyse the next', async () => {
     const outcomes = await outcomesOf({
       [`broken.${extension}`]: broken,
@@ -53,7 +51,7 @@ describe.each(LANGUAGES)('the rules, on .$extension files', ({ extension, broken
     expect(outcomes).toEqual({
       [`broken.${extension}`]: 'it does not parse',
       [`deep.${extension}`]: 'it is nested too deeply',
-      [`long.${extension}`]: tooLong,
+      [`long.${extension}`]: 'it has a line too long to analyse',
       [`sound.${extension}`]: 'code-injection',
     });
   });
