@@ -13,8 +13,8 @@ export interface ParsedConfig {
   notices: string[];
 }
 
-const GATE_KEYS = ['fail_on', 'fail_on_risk', 'extends'];
-const IGNORE_KEYS = ['ignore', 'exclude', 'never_send', 'not_send', 'dont_send', 'extends'];
+const GATE_KEYS = ['fail_on', 'fail_on_risk', 'fail_level', 'fail_at', 'extends'];
+const IGNORE_KEYS = ['ignore', 'ignoring', 'exclude', 'never_send', 'not_send', 'dont_send', 'extends'];
 /** How many letters a key may have gained or lost, and still be taken for a misspelling. */
 const SLIP = 2;
 const GATE_SHUT =
