@@ -7,6 +7,7 @@ import { checkAdapter } from './adapter.js';
 import { checkCommandLine } from './command-line.js';
 import { checkRecovery } from './recovery.js';
 import { checkDraft, checkFork, checkReview } from './review.js';
+import { checkShadow } from './shadow.js';
 import { setStage } from './stage.js';
 import { checkRemoval, checkWrongSignature } from './webhooks.js';
 
@@ -24,6 +25,7 @@ async function check(): Promise<void> {
     await checkFork(stage);
     await checkWrongSignature(stage);
     await checkRecovery(stage, pull);
+    await checkShadow(stage);
 
     await app.processes.at(-1)?.stop();
     await checkCommandLine(stage);

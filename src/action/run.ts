@@ -27,6 +27,7 @@ export async function runAction(context: Context): Promise<number> {
     else await reportReview(outcome, job, runner, context);
     const { result, objections } = outcome.gate;
     runner.setOutputs({ gate: result });
+    if (outcome.isShadowed) return GATE_EXIT.passed;
     if (result === 'failed') runner.annotate('error', `The gate failed: ${objections.join('; ')}.`);
     if (result === 'incomplete')
       runner.annotate('error', 'The review is incomplete. The job summary says what was left out, and why.');
@@ -46,8 +47,9 @@ async function review(job: Job, { stderr, signal }: Context): Promise<PullOutcom
     logTo({ write: (line) => stderr.write(forLog(line)) }),
   );
   const outsiders = isRerun ? 'review' : settings.operator.outsiders;
+  const { shadow } = settings.operator;
   return reviewPull(
-    { ...job, remembers: true, isRequested: isRerun, outsiders, outsiderNotice: OUTSIDER, signal },
+    { ...job, shadow, remembers: true, isRequested: isRerun, outsiders, outsiderNotice: OUTSIDER, signal },
     engine,
   ).finally(() => engine.close());
 }
@@ -69,6 +71,10 @@ async function reportReview(
   stdout.write(`diffjury: ${describeVerdict(report, report.findings)}\n`);
   runner.setOutputs(saveReport(reviewed, job.env));
   await runner.addSummary(reviewed.writeSummary(JOB_SUMMARY_ROOM));
+  if (reviewed.isShadowed) {
+    stdout.write('Not posted: shadow mode is on. The review is in the job summary.\n');
+    return runner.setOutputs({ posted: false });
+  }
 
   const posting = await reviewed
     .post((refusal) => runner.annotate('warning', refusal))

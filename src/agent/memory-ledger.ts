@@ -10,7 +10,7 @@ export class MemoryLedger implements Ledger {
   constructor(private readonly budget: Budget) {}
 
   reserve(most: Spend): Promise<Reservation> {
-    const exceeded = (others: Spend[]): keyof Budget | undefined =>
+    const exceeded = (others: Spend[]): (typeof CAPS)[number] | undefined =>
       CAPS.find(
         (cap) =>
           others.reduce((total, spend) => total + spend[getUnit(cap)], most[getUnit(cap)]) > this.budget[cap],

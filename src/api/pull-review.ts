@@ -14,6 +14,7 @@ import { publish } from '../pull/publish/publish.js';
 import { describeRefusal, isRefusal, listRefusals } from '../pull/publish/refusals.js';
 import { writeSummary } from '../pull/publish/summary.js';
 import { reviewOnce, type ReviewOnceOptions } from '../pull/review-once.js';
+import { withShadow } from '../pull/shadow.js';
 import { capitalised } from '../render/phrases.js';
 import type { Engine } from '../review/engine.js';
 import type { Reviewed } from '../review/in-process.js';
@@ -28,11 +29,17 @@ export interface PullRequestReview extends Omit<ReviewOnceOptions, 'engine' | 'f
   before?: string;
   /** Whether it goes on from what earlier runs posted. It needs a token. */
   remembers: boolean;
+  /** The operator has switched shadow mode on, whatever the repository says. */
+  shadow: boolean;
   env: Environment;
   signal: AbortSignal;
 }
 
-export type PullOutcome = { gate: Gate } & (
+export type PullOutcome = {
+  gate: Gate;
+  /** Shadow mode is on, so `post` writes nothing, and a CI job must not fail for the gate. */
+  isShadowed: boolean;
+} & (
   | { skipped: string }
   | (Reviewed & {
       /** The summary comment, in at most `room` characters. */
@@ -50,7 +57,10 @@ export async function reviewPull(request: PullRequestReview, engine: Engine): Pr
   const { target, env, signal } = request;
   const { server, number } = target;
   const retry: ReviewOnceOptions['retry'] = (step) => withRetries(target, signal, step);
-  const repository = await retry(() => server.findRepository(server, target.repository));
+  // Until the settings have been read, it is not known that anything may be written.
+  let isShadowed = true;
+  const found = await retry(() => server.findRepository(server, target.repository));
+  const repository = withShadow(found, () => Promise.resolve(isShadowed));
   const present = await retry(() => repository.getPull(number));
   if (!present.isOpen) {
     throw new UsageError(
@@ -77,10 +87,12 @@ export async function reviewPull(request: PullRequestReview, engine: Engine): Pr
   const record = await store.load();
   if (!record) throw new Error('The review left no record.');
   const { outcome } = record;
+  isShadowed = request.shadow || record.run?.isShadowed === true;
   const gate = decidePullGate(record, pull.head);
-  if (!reviewed || !outcome) return { gate, skipped: record.run?.reason ?? '' };
+  if (!reviewed || !outcome) return { gate, isShadowed, skipped: record.run?.reason ?? '' };
   return {
     gate,
+    isShadowed,
     review: toCurrentReview(reviewed.review, record, outcome),
     files: reviewed.files,
     writeSummary: (room) => writeSummary(record, outcome, conversation.dialect, room),

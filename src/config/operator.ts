@@ -22,6 +22,7 @@ export const operatorConfigSchema = section({
     usd_per_review: amount.default(2),
     usd_per_day: amount.default(20).describe('For each installation, by the UTC day.'),
     usd_per_month: amount.default(300).describe('For each installation, by the UTC month.'),
+    usd_per_repository_month: amount.optional().describe('For each repository, by the UTC month.'),
   }).prefault({}),
   accounts: oneOrMore(
     text.toLowerCase().regex(/^[\w-]+$/, 'expected a name such as acme, with no @ or address'),
@@ -31,6 +32,7 @@ export const operatorConfigSchema = section({
   outsiders: choice(['analyzers', 'review'])
     .default('analyzers')
     .describe('What a fork by someone with no write access gets.'),
+  shadow: flag.default(false).describe('Reviews are made and stored, and nothing is written to any host.'),
   editor: flag.default(true).describe('Whether one call joins the findings, and sorts out the small ones.'),
   verifier: flag
     .default(true)

@@ -8,6 +8,13 @@ export interface Budget {
   usd_per_review: number;
   usd_per_day: number;
   usd_per_month: number;
+  usd_per_repository_month?: number;
+}
+
+/** What one review can still spend. `cap` is the one that leaves the fewest dollars, and `limit` its setting. */
+export interface Allowance extends Spend {
+  cap: keyof Budget;
+  limit: number;
 }
 
 export type Reservation =
@@ -23,6 +30,11 @@ export interface Ledger {
 
 export function getUnit(cap: keyof Budget): keyof Spend {
   return cap === 'tokens_per_review' ? 'tokens' : 'usd';
+}
+
+/** The allowance of a review that no other has taken anything from. */
+export function getFullAllowance({ tokens_per_review: tokens, usd_per_review: usd }: Budget): Allowance {
+  return { tokens, usd, cap: 'usd_per_review', limit: usd };
 }
 
 export function describeCap(cap: keyof Budget, limit: number): string {

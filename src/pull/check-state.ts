@@ -5,13 +5,14 @@ import {
   cancelledCheck,
   type CheckState,
   IN_PROGRESS,
+  pausedCheck,
   sharedCommitCheck,
   skippedCheck,
 } from '../render/check.js';
 import { capitalised, describeVerdict } from '../render/phrases.js';
 import { findGateObjections } from './gate.js';
 import { writeSummary } from './publish/summary.js';
-import type { PullRecord } from './record.js';
+import { type PullRecord, type ReviewRun, wasSkippedForPause } from './record.js';
 
 /** GitHub counts a check's 65,535 in bytes, of which a character takes up to three. */
 const ROOM = 21_000;
@@ -43,13 +44,17 @@ function decideOwnCheck(record: PullRecord, dialect: Dialect): CheckState {
   if (run.state === 'cancelled') return cancelledCheck(run.reason ?? '');
   const check =
     run.state === 'skipped'
-      ? skippedCheck(run.reason ?? '')
+      ? describeSkip(run)
       : run.state === 'done' && outcome && describeOutcome(record, outcome, dialect);
   if (!check) return IN_PROGRESS;
   // Findings of earlier commits hold a gate shut even when this one was skipped.
   const objections = findGateObjections(record, run.head);
   if (objections.length === 0) return check;
   return { conclusion: 'failure', title: capitalised(objections.join('; ')), summary: check.summary };
+}
+
+function describeSkip(run: ReviewRun): CheckState {
+  return wasSkippedForPause(run) ? pausedCheck(run.pausedAfter) : skippedCheck(run.reason ?? '');
 }
 
 /** It repeats the summary, which cannot be posted in a locked conversation. */

@@ -14,6 +14,7 @@ import {
   type TrackedFinding,
   type Tracking,
 } from '../domain/tracking.js';
+import { type PullRecord, wasSkippedForPause } from './record.js';
 
 export const GATE_RESULTS = ['passed', 'failed', 'incomplete'] as const;
 
@@ -69,11 +70,13 @@ export function scoreOpenRisk(tracking: Tracking, { riskFactors, notes = [] }: O
 }
 
 /** Why a pull request may not be merged yet. What was not reviewed cannot pass a gate. */
-export function findGateObjections(tracking: Tracking, head: string): string[] {
+export function findGateObjections(tracking: Tracking & Pick<PullRecord, 'run'>, head: string): string[] {
   const { rules, override } = tracking;
   if (!isGated(rules) || (override?.head === head && !isBoundByGate(override.by, tracking))) return [];
   const outcome = tracking.outcome?.head === head ? tracking.outcome : undefined;
+  const isPaused = tracking.run?.head === head && wasSkippedForPause(tracking.run);
   return [
+    ...(isPaused ? ['reviews are paused until someone comments /diffjury resume'] : []),
     ...findObjections(listOpenFindings(tracking), outcome && scoreOpenRisk(tracking, outcome), rules),
     ...(outcome?.status === 'partial' ? ['the review is partial'] : []),
     ...(outcome?.status === 'failed' ? ['the review failed'] : []),

@@ -19,6 +19,7 @@ export function recordReview(
 ): Review {
   const { review, awaitsMaintainer } = finished;
   const { known, added } = trackFindings(record.findings, finished);
+  if (review.status !== 'failed') record.reviewCount = (record.reviewCount ?? 0) + 1;
   const isMuted = matchMutedRules(record, memory);
   record.findings = [...known, ...added.filter((finding) => !isMuted(finding))]
     .map((finding) => inheritDismissal(finding, pull, memory))

@@ -1,5 +1,9 @@
 import type { Tracking } from '../domain/tracking.js';
+import type { CheckState } from '../render/check.js';
 import type { CheckId } from './ports/host.js';
+
+/** The `reason` of a run that a pause skipped. Stored records hold it. */
+export const PAUSED = 'reviews are paused';
 
 /** The latest review of a pull request, or the decision not to make one. */
 export interface ReviewRun {
@@ -10,6 +14,10 @@ export interface ReviewRun {
   state: 'running' | 'done' | 'skipped' | 'cancelled';
   /** Why it was skipped or cancelled. */
   reason?: string;
+  /** It was skipped because the pull request has had this many reviews. */
+  pausedAfter?: number;
+  /** The settings that were read for it ask for shadow mode. */
+  isShadowed?: boolean;
   /** Someone asked for it, so nothing makes it skip. */
   request?: ReviewRequest;
   /** When the webhook behind it arrived, in milliseconds. */
@@ -52,6 +60,8 @@ export interface PullRecord extends Tracking {
   requestIds: string[];
   /** The commit of an outsider's change that a maintainer has let the models read. */
   approvedHead?: string;
+  /** How many reviews were made since it was opened, or last resumed. */
+  reviewCount?: number;
   /** The id of the newest comment that paused or resumed reviews. */
   lastSwitch?: number;
   /** The ids of the questions taken up in each thread. */
@@ -65,6 +75,8 @@ export interface PullRecord extends Tracking {
   changes: number;
   /** What `changes` was when the record was last published. */
   published: number;
+  /** What its check would say, while shadow mode keeps it from being published. */
+  unposted?: CheckState;
   /** The host turned a write down. It is tried again at the next webhook. */
   refused?: boolean;
   /** Why the host left out comments of the latest `inlineAttempt`. */
@@ -79,6 +91,10 @@ export interface PullRecord extends Tracking {
 
 export function isRunning({ run }: PullRecord, generation = run?.generation): boolean {
   return run?.state === 'running' && run.generation === generation;
+}
+
+export function wasSkippedForPause({ state, reason }: ReviewRun): boolean {
+  return state === 'skipped' && reason === PAUSED;
 }
 
 export function isSettled(record: PullRecord): boolean {

@@ -2,7 +2,7 @@ import { maskSecrets } from '../analysis/secrets/mask.js';
 import { DEFAULT_CONFIG, type RepositoryConfig } from '../config/repository.js';
 import { isPaused, pickRules } from '../domain/tracking.js';
 import type { PullRequest } from './ports/host.js';
-import { isRunning, type PullRecord, type ReviewRequest, type ReviewRun } from './record.js';
+import { isRunning, PAUSED, type PullRecord, type ReviewRequest, type ReviewRun } from './record.js';
 import { findReasonToSkip } from './skip.js';
 
 // The steps in the life of a pull request's record. Each edits it in place, and can be repeated.
@@ -51,9 +51,23 @@ export function applySettings(
   const { run } = record;
   if (run?.head !== pull.head || !isUndecided(run)) return;
   record.rules = pickRules(config);
-  const reason = isPaused(record) ? 'reviews are paused' : findReasonToSkip(pull, config);
-  if (reason && !run.request) Object.assign(run, { state: 'skipped', reason });
+  run.isShadowed = config.shadow || undefined;
+  const skip = run.request ? undefined : decideSkip(record, pull, config);
+  if (skip) Object.assign(run, { state: 'skipped', pausedAfter: undefined, ...skip });
   else if (run.state === 'skipped') beginRun(record, pull, askedAt);
+}
+
+/** A pull request pauses itself only in place of a review, and so never while it is skipped anyway. */
+function decideSkip(
+  record: PullRecord,
+  pull: PullRequest,
+  config: RepositoryConfig,
+): Pick<ReviewRun, 'reason' | 'pausedAfter'> | undefined {
+  const reason = isPaused(record) ? PAUSED : findReasonToSkip(pull, config);
+  if (reason) return { reason };
+  const { reviewCount = 0 } = record;
+  const hasHadEnough = reviewCount >= (config.pause_after_reviews ?? Infinity);
+  return hasHadEnough ? { reason: PAUSED, pausedAfter: reviewCount } : undefined;
 }
 
 /** Whether the repository's settings still have a say in it. */

@@ -1,7 +1,7 @@
 import { maskSecrets } from '../analysis/secrets/mask.js';
 import { type LoadedConfig, loadConfig, parseConfig } from '../config/load-config.js';
 import type { TextFile } from '../config/default-branch-files.js';
-import { CONFIG_PATHS, OWNER_CONFIG_PATHS } from '../config/repository.js';
+import { CONFIG_PATHS, OWNER_CONFIG_PATHS, type RepositoryConfig } from '../config/repository.js';
 import type { Snapshot } from '../domain/snapshot.js';
 import { pickRules } from '../domain/tracking.js';
 import type { PullContext } from './context.js';
@@ -15,10 +15,16 @@ export function loadSettings(repository: HostRepository, defaultBranch: Snapshot
 /** A run that failed before it had the code does not know of a gate, which it must not leave open. */
 export async function ensureRules({ repository, store }: PullContext): Promise<void> {
   if ((await store.load())?.run?.deadline !== undefined) return;
+  const config = await fetchSettings(repository);
+  if (config) await store.change((record) => void (record.rules = pickRules(config)));
+}
+
+/** The settings as the host gives them without git. Undefined when there is no file. */
+export async function fetchSettings(repository: HostRepository): Promise<RepositoryConfig | undefined> {
   const file =
     (await readFirst(CONFIG_PATHS, (path) => repository.readFile(path))) ??
     (await readOwnersConfig(repository));
-  if (file) await store.change((record) => void (record.rules = pickRules(parseConfig(file).config)));
+  return file && parseConfig(file).config;
 }
 
 function readOwnersConfig(repository: HostRepository): Promise<TextFile | undefined> {

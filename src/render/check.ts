@@ -1,3 +1,4 @@
+import { plural } from '../domain/text.js';
 import { prose } from './markdown.js';
 
 export interface CheckState {
@@ -24,6 +25,19 @@ export function sharedCommitCheck(pull: number): CheckState {
 
 export function cancelledCheck(reason: string): CheckState {
   return { conclusion: 'cancelled', title: 'Cancelled', summary: `The review was cancelled: ${reason}.` };
+}
+
+/** `after` is the number of reviews after which the pull request paused itself, if it did. */
+export function pausedCheck(after: number | undefined): CheckState {
+  const title = `Not reviewed: reviews are paused${after ? ` after ${plural(after, 'review')}` : ''}`;
+  return { conclusion: 'skipped', title, summary: describePause(after) };
+}
+
+export function describePause(after: number | undefined): string {
+  const cause = after
+    ? `This pull request paused itself after ${plural(after, 'review')}`
+    : 'Reviews are paused';
+  return `${cause}, so its latest commit was not reviewed. Comment \`/diffjury resume\` to go on, or \`/diffjury review\` for this commit alone.`;
 }
 
 export function skippedCheck(reason: string): CheckState {

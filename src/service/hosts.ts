@@ -5,21 +5,26 @@ import type { Host, HostRepository, RequestOptions } from '../pull/ports/host.js
 import type { LearningStore } from '../pull/ports/store.js';
 import { toScope } from '../store/keys.js';
 import type { Service } from './context.js';
+import { heedShadow, type ShadowContext } from './shadow.js';
 
 export type ServedPull = PullContext<LearningStore>;
+type HostContext = Pick<Service, 'hosts'> & ShadowContext;
 
 export function findHost(hosts: readonly Host[], installation: Installation): Host | undefined {
   return hosts.find((host) => host.serves(installation));
 }
 
-/** It throws when the repository's host is not configured, so that the job waits for a worker that has it. */
+/**
+ * The service's only way to a repository, so that shadow mode holds for all of it. It throws when the
+ * repository's host is not configured, so that the job waits for a worker that has it.
+ */
 export function openRepository(
-  { hosts }: Pick<Service, 'hosts'>,
+  service: HostContext,
   repository: InstalledRepository,
   options?: RequestOptions,
 ): HostRepository {
-  const host = findHost(hosts, repository.installation);
-  if (host) return host.openRepository(repository, options);
+  const host = findHost(service.hosts, repository.installation);
+  if (host) return heedShadow(service, toScope(repository), host.openRepository(repository, options));
   throw new Error(
     `${repository.webUrl} is on a host that this process does not serve. Give it that host's variables.`,
   );
@@ -27,7 +32,7 @@ export function openRepository(
 
 /** Joins a pull request's host and its part of Redis, for the functions of `pull/`. */
 export function openPull(
-  service: Pick<Service, 'hosts' | 'store'>,
+  service: HostContext,
   known: InstalledRepository,
   number: number,
   options?: RequestOptions,
@@ -37,6 +42,6 @@ export function openPull(
   return { number, repository, conversation: repository.openConversation(number), store };
 }
 
-export function findRemote(service: Pick<Service, 'hosts'>, known: InstalledRepository): Remote {
+export function findRemote(service: HostContext, known: InstalledRepository): Remote {
   return { ...openRepository(service, known).remote, key: toScope(known) };
 }

@@ -6,7 +6,7 @@ import { loadSettings } from '../pull/settings.js';
 import { untilDeadline } from '../review/deadline.js';
 import type { Run } from '../review/job.js';
 import { type Assignment, openWorkspace, type Workspace } from '../review/workspace.js';
-import { readInstallation, reviewId, type ReviewKey, type Scope } from '../store/keys.js';
+import { reviewId, type ReviewKey, type Scope } from '../store/keys.js';
 import { RedisLedger } from '../store/ledger.js';
 import type { WorkerContext } from './context.js';
 import { findRemote, openRepository } from './hosts.js';
@@ -71,7 +71,7 @@ export async function withReview(
 export function openLedger({ store, settings }: WorkerContext, scope: Scope, account: string): RedisLedger {
   const { budget, calls } = settings.operator;
   return new RedisLedger(store.redis, {
-    installation: readInstallation(scope),
+    scope,
     review: account,
     budget,
     holdMs: (calls.timeout_seconds + 30) * 1000,

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { DelayedError, type Job, Worker } from 'bullmq';
 import { describeCause } from '../analysis/secrets/masked-errors.js';
 import { RetryLater } from '../domain/errors.js';
+import { Shadowed } from '../pull/shadow.js';
 import { KEYS } from '../store/keys.js';
 import type { JobContext, WorkerContext } from './context.js';
 import { runAggregateJob } from './jobs/aggregate.js';
@@ -108,6 +109,8 @@ async function run<Name extends QueueName>(
     finish('done');
     log.debug({}, 'job done');
   } catch (error) {
+    // Tried again, it would make its write as soon as shadow mode is switched off.
+    if (error instanceof Shadowed) return finish('done');
     if (error instanceof RetryLater) {
       finish('delayed');
       log.info({ cause: error.message, ms: error.delayMs }, 'job delayed');

@@ -1,8 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import type { Redis } from 'ioredis';
-import { type Budget, type Ledger, type Reservation, type Spend, getUnit } from '../domain/budget.js';
+import {
+  type Allowance,
+  type Budget,
+  type Ledger,
+  type Reservation,
+  type Spend,
+  getFullAllowance,
+  getUnit,
+} from '../domain/budget.js';
 import type { Installation } from '../domain/repository.js';
-import { KEYS } from './keys.js';
+import { KEYS, readInstallation, type Scope } from './keys.js';
 import { secondsFor } from './retention.js';
 
 // An account is a hash of tokens and usd. A hold names the accounts that it will be charged to, with
@@ -51,7 +59,7 @@ if hold then
 end`;
 
 export interface LedgerOptions {
-  installation: Installation;
+  scope: Scope;
   /** Names the review, or whatever else is held to a review's caps. */
   review: string;
   budget: Budget;
@@ -59,7 +67,14 @@ export interface LedgerOptions {
   holdMs: number;
 }
 
-/** A review's account and its installation's, shared by every worker. */
+interface Cap {
+  name: keyof Budget;
+  account: string;
+  unit: keyof Spend;
+  limit: number;
+}
+
+/** A review's account, its repository's and its installation's, shared by every worker. */
 export class RedisLedger implements Ledger {
   constructor(
     private readonly redis: Redis,
@@ -67,32 +82,24 @@ export class RedisLedger implements Ledger {
   ) {}
 
   async reserve(most: Spend): Promise<Reservation> {
-    const { installation, review, budget, holdMs } = this.options;
-    const today = new Date().toISOString();
-    const own = accountKey(installation, `review-${review}`);
-    const [day, month] = [
-      accountKey(installation, today.slice(0, 10)),
-      accountKey(installation, today.slice(0, 7)),
-    ];
-    const toAccount = { tokens_per_review: own, usd_per_review: own, usd_per_day: day, usd_per_month: month };
-    const caps = (Object.keys(toAccount) as (keyof Budget)[]).map((name) => ({
-      name,
-      account: toAccount[name],
-      unit: getUnit(name),
-      limit: budget[name],
-    }));
-    const accounts = {
-      [own]: secondsFor('blackboard'),
-      [day]: secondsFor('spending'),
-      [month]: secondsFor('spending'),
-    };
+    const { scope, holdMs } = this.options;
+    const byCap = this.nameAccounts();
+    const caps = this.listCaps(byCap);
+    // An account with no cap is kept too, so that a cap which is set later counts the whole month.
+    const accounts = Object.fromEntries(
+      Object.values(byCap).map((account) => [
+        account,
+        secondsFor(account === byCap.usd_per_review ? 'blackboard' : 'spending'),
+      ]),
+    );
     const hold = { ...most, accounts, expires: Date.now() + holdMs };
 
-    const [holds, id] = [KEYS.inInstallation(installation, 'holds'), randomUUID()];
+    const [holds, id] = [KEYS.inInstallation(readInstallation(scope), 'holds'), randomUUID()];
     const args = [id, Date.now(), JSON.stringify(hold), JSON.stringify(caps), secondsFor('blackboard')];
-    const answer = (await this.redis.eval(RESERVE, 1, holds, ...args)) as 'granted' | 'wait' | keyof Budget;
-    if (answer === 'wait') return { kind: answer };
-    if (answer !== 'granted') return { kind: 'refused', cap: answer, limit: budget[answer] };
+    const answer = await this.redis.eval(RESERVE, 1, holds, ...args);
+    const reached = caps.find(({ name }) => name === answer);
+    if (reached) return { kind: 'refused', cap: reached.name, limit: reached.limit };
+    if (answer !== 'granted') return { kind: 'wait' };
     return {
       kind: answer,
       settle: async (actual) => {
@@ -100,12 +107,58 @@ export class RedisLedger implements Ledger {
       },
     };
   }
+
+  /** Calls in flight are not counted, since they usually cost less than they reserved. */
+  async readAllowance(): Promise<Allowance> {
+    let least = getFullAllowance(this.options.budget);
+    for (const { name, account, unit, limit } of this.listCaps(this.nameAccounts())) {
+      if (unit !== 'usd') continue;
+      const usd = Math.max(0, limit - (await readAccount(this.redis, account)).usd);
+      if (usd < least.usd) least = { ...least, usd, cap: name, limit };
+    }
+    return least;
+  }
+
+  private nameAccounts(): Record<keyof Budget, string> {
+    const { scope, review } = this.options;
+    const installation = readInstallation(scope);
+    const today = new Date().toISOString();
+    const own = accountKey(installation, `review-${review}`);
+    return {
+      tokens_per_review: own,
+      usd_per_review: own,
+      usd_per_day: accountKey(installation, today.slice(0, 10)),
+      usd_per_month: accountKey(installation, today.slice(0, 7)),
+      usd_per_repository_month: repositoryKey(scope),
+    };
+  }
+
+  private listCaps(accounts: Record<keyof Budget, string>): Cap[] {
+    return (Object.keys(accounts) as (keyof Budget)[]).flatMap((name) => {
+      const limit = this.options.budget[name];
+      return limit === undefined ? [] : { name, account: accounts[name], unit: getUnit(name), limit };
+    });
+  }
 }
 
 /** What an installation spent in a UTC day (`2026-12-31`) or month (`2026-12`). */
-export async function spentIn(redis: Redis, installation: Installation, period: string): Promise<Spend> {
-  const [tokens, usd] = await redis.hmget(accountKey(installation, period), 'tokens', 'usd');
+export function spentIn(redis: Redis, installation: Installation, period: string): Promise<Spend> {
+  return readAccount(redis, accountKey(installation, period));
+}
+
+/** What a repository has spent in this UTC month. */
+export function readSpentByRepository(redis: Redis, scope: Scope): Promise<Spend> {
+  return readAccount(redis, repositoryKey(scope));
+}
+
+async function readAccount(redis: Redis, account: string): Promise<Spend> {
+  const [tokens, usd] = await redis.hmget(account, 'tokens', 'usd');
   return { tokens: Number(tokens), usd: Number(usd) };
+}
+
+/** It is among its installation's keys, so that removing a repository and adding it again gains nothing. */
+function repositoryKey(scope: Scope): string {
+  return accountKey(readInstallation(scope), `repository-${scope}-${new Date().toISOString().slice(0, 7)}`);
 }
 
 function accountKey(installation: Installation, name: string): string {

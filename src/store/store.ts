@@ -15,6 +15,7 @@ import { Repositories } from './repositories.js';
 import { RepositorySpace } from './repository-space.js';
 import { RedisResults } from './results.js';
 import { horizonFor, secondsFor } from './retention.js';
+import { ShadowState } from './shadow-state.js';
 
 /** Everything that the service keeps in Redis besides its queues. */
 export class Store {
@@ -59,6 +60,10 @@ export class Store {
 
   results(scope: Scope): RedisResults {
     return new RedisResults(this.space(scope));
+  }
+
+  shadow(scope: Scope): ShadowState {
+    return new ShadowState(this.space(scope));
   }
 
   blackboard({ scope, pull, generation }: ReviewKey): Blackboard {

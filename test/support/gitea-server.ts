@@ -72,6 +72,8 @@ export interface GiteaServer {
   admin: GiteaUser;
   /** An ordinary account, whose token has every scope. */
   createUser(login: string): Promise<GiteaUser>;
+  /** An account's requests as Gitea logged them, each as a method and a path. */
+  listRequests(login: string): Promise<string[]>;
   /** Ends the server and deletes its files. */
   stop(): Promise<void>;
 }
@@ -133,7 +135,11 @@ export async function startGitea({ subPath = '', pageSize = 50 }: GiteaOptions =
       await admin.api('POST', '/admin/users', { ...fields, must_change_password: false });
       return signIn(username, fields.password);
     };
-    return { url, admin, createUser, stop };
+    const listRequests = async (login: string): Promise<string[]> =>
+      (await readFile(join(folder, 'log', 'access.log'), 'utf8'))
+        .split('\n')
+        .flatMap((line) => (line.startsWith(`${login} `) ? line.slice(login.length + 1) : []));
+    return { url, admin, createUser, listRequests, stop };
   } catch (error) {
     await stop();
     throw error;
@@ -190,5 +196,13 @@ ENABLED = false
 ENABLED = false
 [log]
 LEVEL = Warn
+ROOT_PATH = ${join(folder, 'log')}
+logger.access.MODE = access
+ACCESS_LOG_TEMPLATE = {{.Identity}} {{.Ctx.Req.Method}} {{.Ctx.Req.URL.Path}}
+[log.access]
+MODE = file
+LEVEL = Info
+FILE_NAME = access.log
+FLAGS = none
 `;
 }

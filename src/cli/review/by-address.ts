@@ -35,7 +35,8 @@ export async function reviewByAddress(
   const thresholds = { fail_on: options.failOn, fail_on_risk: options.failOnRisk };
 
   const { env } = variables;
-  const request = { target, head, thresholds, sarif, env, signal, outsiderNotice: OUTSIDER_NOTICE };
+  const { shadow } = settings.operator;
+  const request = { target, head, thresholds, sarif, shadow, env, signal, outsiderNotice: OUTSIDER_NOTICE };
   const outsiders = options.allowOutsider ? 'review' : settings.operator.outsiders;
   const engine = await createEngine(settings, env, logTo(stderr));
   const outcome = await withProgress(stderr, (onProgress) =>
@@ -48,8 +49,17 @@ export async function reviewByAddress(
 
   // What has been paid for is handed over before anything can go wrong with posting it.
   printReview(outcome, options, context);
+  const isWithheld = options.post && outcome.isShadowed;
+  // GitLab shows this report on the merge request.
   if (options.codeQuality)
-    save(options.codeQuality, renderCodeQuality(listWithNotes(outcome.review), outcome.files));
+    save(
+      options.codeQuality,
+      renderCodeQuality(isWithheld ? [] : listWithNotes(outcome.review), outcome.files),
+    );
+  if (isWithheld) {
+    stderr.write(`Not posted: shadow mode is on. The gate's result would be "${outcome.gate.result}".\n`);
+    return GATE_EXIT.passed;
+  }
   if (options.post) {
     const isPosted = await outcome
       .post((refusal) => void stderr.write(`${forLog(refusal)}\n`))

@@ -25,6 +25,7 @@ import { pullLink, retryButton, statusBadge, table, timeText } from '../parts.js
 import { repositoryPath } from '../paths.js';
 import { requireRepository } from '../request.js';
 import { timeline } from '../timeline.js';
+import { unpostedCard } from '../unposted.js';
 
 export function reviewRoutes({ store }: Service): Hono {
   return new Hono().get(`${repositoryPath(':scope')}/pulls/:pull/reviews/:generation`, async (c) => {
@@ -72,6 +73,7 @@ function reviewBody(
       ${pullLink(repository, row.pull)} at <code>${shortSha(review.head)}</code>
     </p>
     <p class="soft">${facts.join(' · ')}</p>
+    ${unpostedCard(record, row.generation)}
     ${notices.map((notice) => html`<p class="card notice">${notice}</p>`)}
     ${review.status === 'complete' ? '' : retryButton(repository, row.pull)}
     ${overview ? html`<p>${withCode(overview)}</p>` : ''}

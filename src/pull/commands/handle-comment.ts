@@ -106,6 +106,7 @@ async function acknowledge(
   comment: UserComment,
   results: readonly CommandResult[],
 ): Promise<void> {
+  if (await context.repository.isShadowed?.(Date.parse(comment.at))) return;
   const understood = results.some(({ reviews }) => reviews) ? 'eyes' : '+1';
   await context.conversation.react(comment, results.some(({ failed }) => failed) ? 'confused' : understood);
   const text = paragraphs(unique(results.map(({ reply }) => reply)));

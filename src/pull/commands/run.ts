@@ -84,6 +84,7 @@ function apply(command: Command, record: PullRecord, context: CommandContext): R
       // Webhooks can arrive out of order.
       if (comment.id < (record.lastSwitch ?? 0)) return undefined;
       record.lastSwitch = comment.id;
+      if (command.name === 'resume') record.reviewCount = 0;
       record.paused = command.name === 'pause' ? act : undefined;
       return undefined;
     default:

@@ -12,6 +12,7 @@ import type { Webhook } from './events.js';
 // An optional member is a capability. A host that lacks it leaves it out, and its comment says what happens then.
 // A request that fails rejects with an error that has the HTTP `status`, a rate limit with `RetryLater`, and a
 // write that is forbidden with `Refused`. No write is ever repeated by an adapter.
+// A method that only reads starts with get, list, find, read or has. Shadow mode holds back every other.
 
 /** A host as the service reaches it. A run with no service starts from a `HostRepository`. */
 export interface Host {
@@ -74,6 +75,8 @@ export interface HostRepository {
   readonly checks?: Checks;
   /** The pull requests, open or closed, that have changed since a time in milliseconds. */
   listUpdatedPulls?(since: number): Promise<Pick<PullRequest, 'number' | 'isOpen' | 'revision'>[]>;
+  /** Whether shadow mode is on, or still was at a time in milliseconds. `withShadow` adds it, and no adapter. */
+  isShadowed?(at?: number): Promise<boolean>;
 }
 
 /** A pull request as its host has it now. */

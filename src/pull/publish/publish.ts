@@ -4,6 +4,7 @@ import { ensureChecks } from './checks.js';
 import { ensureInlineComments, ensureThreadStates } from './inline-comments.js';
 import { describeRefusal } from './refusals.js';
 import { ensureSummary } from './summary.js';
+import { withholdInShadow } from './withhold.js';
 
 export interface PublishOptions {
   /** Whether asking again will not help. Default: only for a refusal. */
@@ -23,7 +24,8 @@ export async function publish(
 ): Promise<{ part: string; error: unknown }[]> {
   const { store } = context;
   const record = await store.load();
-  if (!record || record.published === record.changes) return [];
+  if (!record || (record.published === record.changes && !record.unposted)) return [];
+  if (await withholdInShadow(context, record)) return [];
 
   const parts: Record<string, () => Promise<void>> = {
     summary: () => ensureSummary(context),
@@ -47,6 +49,7 @@ export async function publish(
 
   await store.note((latest) => {
     latest.published = Math.max(latest.published, record.changes);
+    latest.unposted = undefined;
     latest.refused = failures.length > 0 || undefined;
   });
   return failures;

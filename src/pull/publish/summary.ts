@@ -1,11 +1,13 @@
 import type { Dialect } from '../../domain/dialect.js';
 import { digest } from '../../domain/digest.js';
 import type { Outcome, Tracking } from '../../domain/tracking.js';
+import { describePause } from '../../render/check.js';
 import { markerIn, markerText } from '../../render/markers.js';
 import { renderSummary, SUMMARY_ROOM } from '../../render/summary.js';
 import type { PullContext } from '../context.js';
 import { findGateObjections, scoreOpenRisk } from '../gate.js';
 import type { Conversation } from '../ports/conversation.js';
+import { type PullRecord, wasSkippedForPause } from '../record.js';
 import { createOnce } from './doubtful-writes.js';
 import { listRefusals } from './refusals.js';
 
@@ -45,15 +47,17 @@ export async function findSummary(
 
 /** The summary's Markdown, in at most `room` characters, with the gate as it stands. */
 export function writeSummary(
-  tracking: Tracking,
+  tracking: Tracking & Pick<PullRecord, 'run'>,
   outcome: Outcome,
   dialect: Dialect,
   room = SUMMARY_ROOM,
 ): string {
+  const paused = tracking.run && wasSkippedForPause(tracking.run) ? tracking.run : undefined;
   const gate = {
     risk: scoreOpenRisk(tracking, outcome),
-    objections: findGateObjections(tracking, outcome.head),
+    objections: findGateObjections(tracking, paused?.head ?? outcome.head),
   };
-  const notices = [...outcome.notices, ...listRefusals(tracking)];
+  const pause = paused?.pausedAfter ? [describePause(paused.pausedAfter)] : [];
+  const notices = [...pause, ...outcome.notices, ...listRefusals(tracking)];
   return renderSummary(tracking, { ...outcome, ...gate, notices }, dialect, room);
 }

@@ -2,6 +2,7 @@ import { NO_EARLIER_REVIEWS } from '../../domain/editing.js';
 import { recallEarlierReviews } from '../../domain/tracking.js';
 import { recordReview } from '../../pull/record-review.js';
 import { aggregate } from '../../review/aggregate/aggregate.js';
+import { warnOfBudget } from '../budget-warning.js';
 import type { JobContext } from '../context.js';
 import { clearBlackboard, endRun } from '../end-run.js';
 import type { Jobs } from '../queues.js';
@@ -14,6 +15,7 @@ export async function runAggregateJob(context: JobContext, { key }: Jobs['aggreg
     const [results, before] = await Promise.all([store.blackboard(key).results(plan), store.pulls.load(key)]);
     const earlier = before ? recallEarlierReviews(before) : NO_EARLIER_REVIEWS;
     const review = await aggregate(workspace, plan, results, run, earlier);
+    review.notices.push(...(await warnOfBudget(context, key.scope)));
     const taskIds = new Set(plan.tasks.map(({ id }) => id));
     const ownCalls = review.trace.filter(({ job }) => !taskIds.has(job));
     tracer.record(origin.traceparent, ownCalls);

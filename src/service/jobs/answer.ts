@@ -13,6 +13,7 @@ export async function runAnswerJob(context: JobContext, { key, comment }: Jobs['
   const known = await store.repositories.get(key.scope);
   if (!known) return;
   const pull = openPull(context, known, key.pull, { beforeCreating: context.confirmLock });
+  if (await pull.repository.isShadowed?.(Date.parse(comment.at))) return;
   const ledger = openLedger(context, key.scope, `${pullId(key)}_answer_${comment.id}`);
   const journal = store.commentBoard(key.scope, comment.id);
   await untilDeadline(Date.now() + engine.deadlineMs, undefined, (signal) =>

@@ -13,6 +13,10 @@ export class Metrics {
   private readonly calls = this.counter('calls_total', 'Model calls and tool calls.', 'kind', 'outcome');
   private readonly tokens = this.counter('tokens_total', 'Tokens, where input includes cached.', 'kind');
   private readonly cost = this.counter('cost_usd_total', 'The cost of calls to models with a known price.');
+  private readonly budgetWarnings = this.counter(
+    'budget_warnings_total',
+    "Reviews that ended with 80% or more of their repository's monthly budget spent.",
+  );
   private readonly jobSeconds = this.histogram('job_seconds', 'Attempts at jobs.', 'queue', 'outcome');
   private readonly reviewSeconds = this.histogram('review_seconds', 'From the webhook to the result.');
 
@@ -49,6 +53,10 @@ export class Metrics {
       for (const [name, count] of Object.entries({ ...tokens })) this.tokens.inc({ kind: name }, count);
       if (usd) this.cost.inc(usd);
     }
+  }
+
+  countBudgetWarning(): void {
+    this.budgetWarnings.inc();
   }
 
   timeJob(queue: QueueName): (outcome: 'done' | 'delayed' | 'failed') => void {

@@ -3,7 +3,7 @@ import type { Redelivery } from '../../pull/ports/host.js';
 import { toScope } from '../../store/keys.js';
 import { findCatchUpStart } from '../../store/repositories.js';
 import type { Service } from '../context.js';
-import { findHost } from '../hosts.js';
+import { findHost, openRepository } from '../hosts.js';
 
 const MOST_ATTEMPTS = 5;
 
@@ -33,13 +33,14 @@ async function redeliverFailed({ store, log }: Service, redelivery: Redelivery):
 }
 
 /** On a host with no redelivery, looks for pull requests that have changed since they were last prepared. */
-export async function pollUpdatedPulls({ store, queues, hosts, log }: Service): Promise<void> {
+export async function pollUpdatedPulls(service: Service): Promise<void> {
+  const { store, queues, hosts, log } = service;
   if (hosts.every(({ redelivery }) => redelivery)) return;
   for (const known of await store.repositories.all()) {
     const host = findHost(hosts, known.installation);
     if (!host || host.redelivery) continue;
     try {
-      const repository = host.openRepository(known, { isPolling: true });
+      const repository = openRepository(service, known, { isPolling: true });
       for (const { number, isOpen, revision } of (await repository.listUpdatedPulls?.(
         findCatchUpStart(known),
       )) ?? []) {

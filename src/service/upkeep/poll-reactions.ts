@@ -11,7 +11,7 @@ import { findHost, openPull } from '../hosts.js';
 const MOST_IN_A_ROUND = 2000;
 const LONGEST_GAP_MS = 30 * 60_000;
 
-type Poller = Pick<Service, 'store' | 'queues' | 'hosts' | 'log'>;
+type Poller = Pick<Service, 'settings' | 'store' | 'queues' | 'hosts' | 'log'>;
 
 interface Due {
   key: PullKey;
