@@ -25,6 +25,7 @@ export function recordReview(
 ): Review {
   const { review, awaitsMaintainer } = finished;
   const { known, added } = trackFindings(record.findings, finished);
+  if (review.status !== 'failed') record.reviewCount = (record.reviewCount ?? 0) + 1;
   const isMuted = matchMutedRules(record, memory);
   const lessons = selectAllowedLessons(memory.lessons, record.rules);
   record.findings = [...known, ...added.filter((finding) => !isMuted(finding))]

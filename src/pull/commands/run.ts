@@ -104,6 +104,7 @@ function apply(
       // Webhooks can arrive out of order.
       if (comment.id < (record.lastSwitch ?? 0)) return undefined;
       record.lastSwitch = comment.id;
+      if (command.name === 'resume') record.reviewCount = 0;
       record.paused = command.name === 'pause' ? act : undefined;
       return undefined;
     }

@@ -51,9 +51,10 @@ export async function readChange(
   );
   const isIgnored = globMatcher(ignore);
   const guess = guessByPath([...baseEntries.keys()]);
+  const readStated = (path: string): PathAttributes => (mayExempt ? (attributes.get(path) ?? {}) : OWN_WORK);
   const isExempt = (path: string): boolean => {
     const file = { path, basePath: path, status: 'modified' } as const;
-    return isIgnored(path) || skipByPath(file, attributes.get(path) ?? {}, guess(file)) !== undefined;
+    return isIgnored(path) || skipByPath(file, readStated(path), guess(file)) !== undefined;
   };
   // What is moved in from where nothing is reviewed has never been read, so all of it is new.
   const paths = changed.map((file): ChangedPath =>
@@ -71,7 +72,7 @@ export async function readChange(
         return { file, skip: needless(`ignored by ${mayExempt ? 'diffjury.yml' : "the operator's policy"}`) };
       const unedited = explainSameContent(file, baseEntries.get(file.basePath), headEntries.get(file.path));
       if (unedited) return { file, skip: needless(unedited), text: toReadFile(file, NOTHING, NOTHING) };
-      const stated = mayExempt ? (attributes.get(file.path) ?? {}) : OWN_WORK;
+      const stated = readStated(file.path);
       const skip = skipByPath(file, stated, guess(file));
       if (++counts[skip ? 'toScan' : 'toReview'] > LIMITS.changedFiles) {
         const limit = `over the limit of ${LIMITS.changedFiles} files`;
