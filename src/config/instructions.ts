@@ -12,7 +12,7 @@ import { oneOrMore, text } from './yaml-file.js';
 
 /** What a repository has written down for those who review it. */
 export interface Guidance {
-  /** The most specific first, since a small window cuts from the end. */
+  /** The most specific first, since the last lose most where room is short. */
   instructions: Instruction[];
   styleGuides: TextFile[];
   skills: Skill[];

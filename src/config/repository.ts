@@ -8,8 +8,17 @@ export const OWNER_CONFIG_PATHS = ['.github/diffjury.yml', '.github/diffjury.yam
 /** The first that exists is used. */
 export const CONFIG_PATHS = [...OWNER_CONFIG_PATHS, '.diffjury.yml', '.diffjury.yaml'] as const;
 
+<<<<<<< HEAD
 export const patterns = oneOrMore(
   text.refine(isBalanced, { error: ({ input }) => `"${String(input)}" has a bracket that is not closed` }),
+=======
+const patterns = oneOrMore(
+  text
+    .refine(isBalanced, { error: ({ input }) => `"${String(input)}" has a bracket that is not closed` })
+    .refine((pattern) => !/, [^}]*$/.test(pattern) || !/[*/]/.test(pattern), {
+      error: ({ input }) => `"${String(input)}" is several patterns in one. Write them as a list`,
+    }),
+>>>>>>> main
 );
 const BUILT_IN = Object.keys(BUILT_IN_REVIEWERS);
 const RESERVED = new Set<string>([...BUILT_IN, ...OTHER_ROLES]);

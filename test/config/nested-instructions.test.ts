@@ -4,6 +4,7 @@ import { loadGuidance } from '../../src/config/instructions.js';
 import { DEFAULT_CONFIG } from '../../src/config/repository.js';
 import { Git } from '../../src/git/git.js';
 import { GitPolicySnapshot } from '../../src/git/policy-snapshot.js';
+import { fitDocuments } from '../../src/review/prompt-parts/documents.js';
 import { type Files, isolatedGitEnv, TestRepository } from '../stand-ins/repository.js';
 
 const CHANGED = ['api/src/a.ts', 'api-docs/b.ts', 'web/c.css'];
@@ -82,3 +83,23 @@ test('a rule that has only a description is a skill', () => {
     skills: [{ path: file.path, name: 'forms', description: 'Forms', text: 'Be brief.' }],
   });
 });
+
+test.each([
+  [100_000, ['long', 'short', 'last'], []],
+  [6000, ['long', 'short', 'last'], ['long', 'last']],
+  [500, ['long'], ['long', 'short', 'last']],
+])(
+  'in %d characters, a long file crowds no other out while there is room for an opening',
+  (room, given, cut) => {
+    const files = Object.entries({ long: 20_000, short: 200, last: 5000 }).map(([path, length]) => ({
+      path,
+      text: 'x'.repeat(length),
+    }));
+    const fitted = fitDocuments(files, room);
+    expect([fitted.text.match(/(?<=path=")\w+(?=">\nx+…?\n<\/document>)/g), fitted.cut]).toEqual([
+      given,
+      cut,
+    ]);
+    expect(fitted.text.length).toBeLessThanOrEqual(room);
+  },
+);
