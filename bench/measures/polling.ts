@@ -1,5 +1,6 @@
 import { mock } from 'node:test';
 import { logTo } from '../../src/cli/context.js';
+import { DEFAULT_OPERATOR_CONFIG } from '../../src/config/operator.js';
 import { groupBy, sum } from '../../src/domain/collections.js';
 import { GitHubHost } from '../../src/hosts/github/host.js';
 import { blankRecord } from '../../src/pull/runs.js';
@@ -39,6 +40,7 @@ function hourWith(comments: number): Promise<Row[]> {
       webhookSecret: github.webhookSecret,
     };
     const service = {
+      settings: { operator: DEFAULT_OPERATOR_CONFIG },
       store,
       queues,
       hosts: [new GitHubHost(credentials, (installation) => new RateLimits(store.redis, installation))],

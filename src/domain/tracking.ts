@@ -139,10 +139,10 @@ function mayDismiss(actor: Actor, finding: Pick<Finding, 'severity'>, pull: Auth
   return !blocks(finding, pull.rules) || !isBoundByGate(actor.by, pull);
 }
 
-/** A pause would leave new commits ungated, so where there is a gate it holds only as an override would. */
+/** An author's own pause does not hold where there is a gate, and nobody's does under the policy's. */
 export function isPaused(tracking: Tracking): boolean {
   const { paused, rules } = tracking;
-  return paused !== undefined && !rules.floor && (!isGated(rules) || mayOverride(paused, tracking));
+  return paused !== undefined && !rules.floor && !(isGated(rules) && isBoundByGate(paused.by, tracking));
 }
 
 /** The vote that counts: of reactions the most dismissive, unless a command came after it. */

@@ -9,6 +9,7 @@ import {
   type Outcome,
   listOpenFindings,
   getFindingState,
+  isPaused,
   type TrackedFinding,
   type Tracking,
 } from '../domain/tracking.js';
@@ -189,6 +190,7 @@ function remarksOn(tracking: Tracking, { objections, heldBack }: GatedOutcome): 
     override &&
       `${code(override.by)} overrode the check for ${code(shortSha(override.head))}: ${prose(override.reason)}`,
     paused &&
+      isPaused(tracking) &&
       `${code(paused.by)} paused reviews of this pull request. \`/diffjury resume\` starts them again.`,
     heldBack > 0 &&
       `${plural(heldBack, 'finding was', 'findings were')} held back, under rules that this team keeps rejecting.`,

@@ -6,7 +6,9 @@ import type { Scope } from '../store/keys.js';
 import type { Sightings } from '../store/shadow-state.js';
 import type { JobContext, Service } from './context.js';
 
-export type ShadowContext = Pick<Service, 'settings' | 'store'> & Partial<Pick<JobContext, 'origin'>>;
+export type ShadowContext = Pick<Service, 'store'> & {
+  settings: Pick<Service['settings'], 'operator'>;
+} & Partial<Pick<JobContext, 'origin'>>;
 
 /** A job gets one answer, which is found when it first wants to write. */
 export function heedShadow(context: ShadowContext, scope: Scope, repository: HostRepository): HostRepository {

@@ -68,16 +68,6 @@ describe.each<[Reservation, string[]]>([
     expect(await listWhoCan(may)).toEqual(allowed);
   });
 
-  test('decides who pauses a gated pull request', async () => {
-    const pauses = async (pull: TestPull, by: string): Promise<boolean> => {
-      await pull.say(by, '/diffjury pause');
-      await pull.push();
-      return pull.reviews.length === 1;
-    };
-
-    expect(await listWhoCan(pauses)).toEqual(allowed);
-  });
-
   test.each(PEOPLE)('decides whether the %s forgets all, even where nothing was reviewed', async (by) => {
     const pull = createRepo(reservation).open();
     await pull.say('writer', '/diffjury remember Money is in cents');

@@ -173,7 +173,7 @@ describe('on the pull request', () => {
     expect([free.conclusion, held.conclusion, held.hosted.threads.length]).toEqual(['skipped', 'failure', 1]);
   });
 
-  test.each(['shadow: true', 'pause_after_reviews: 1', 'max_inline_comments: 0'])('%s', async (config) => {
+  test.each(['pause_after_reviews: 1', 'max_inline_comments: 0'])('%s', async (config) => {
     const pull = await openPull({ config, policy: POLICY }, { files: { 'a.js': source(filler(1)) } });
     await pull.push({ 'b.js': source(TOTAL) });
 
@@ -199,16 +199,16 @@ describe('on the pull request', () => {
   });
 
   test.each([
-    ['is refused', POLICY, 'failure'],
-    ['from before the policy does not hold', {}, 'failure'],
-    ['works with no policy', undefined, 'skipped'],
-  ])('/diffjury pause %s', async (_, first, conclusion) => {
+    ['is refused', POLICY, 2],
+    ['from before the policy does not hold', {}, 2],
+    ['works with no policy', undefined, 1],
+  ])('/diffjury pause %s', async (_, first, reviews) => {
     const pull = await openPull({ config: GATED, policy: first }, { files: { 'a.js': source(filler(1)) } });
     await pull.say('maintainer', '/diffjury pause');
     if (first) Object.assign(pull.context.policy, POLICY);
     await pull.push({ 'b.js': source(TOTAL) });
 
-    expect(pull.conclusion).toBe(conclusion);
+    expect([pull.conclusion, pull.reviews.length]).toEqual(['failure', reviews]);
     expect(pull.replies).toEqual(first === POLICY ? [expect.stringContaining('cannot be paused')] : []);
     expect(pull.summary?.includes('paused reviews')).toBe(first === undefined);
   });

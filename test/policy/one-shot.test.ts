@@ -34,7 +34,10 @@ beforeAll(async () => {
     mkdtemp(join(tmpdir(), 'diffjury-policy-')),
   ]);
   hosted = await github.createRepository({ name: 'shop', files: { '.diffjury.yml': OWN } });
-  await github.createRepository({ name: '.github', files: { '.github/diffjury.yml': OWNERS } });
+  const owners = await github.createRepository({
+    name: '.github',
+    files: { '.github/diffjury.yml': OWNERS },
+  });
   await writeFile(
     join(folder, 'operator.yml'),
     'policy: { fail_on: major, who_may_clear_critical: maintain }',
@@ -43,7 +46,7 @@ beforeAll(async () => {
   env = {
     DIFFJURY_CONFIG: join(folder, 'operator.yml'),
     GITHUB_API_URL: github.apiUrl,
-    GITHUB_TOKEN: github.createToken(hosted),
+    GITHUB_TOKEN: github.createToken(hosted, { alsoSees: [owners] }),
   };
 });
 afterAll(() =>
@@ -56,7 +59,11 @@ const withOwnersCopy = (): Variables => ({ DIFFJURY_OWNER_CONFIG: join(folder, '
 
 test("the Action's inputs cannot open the gate, and a 👎 does only by role", async () => {
   const pull = await hosted.openPull({ files: FAULTY });
-  const step = { inProcess: true, env, inputs: { ...modelInputs(model.url), 'fail-on': 'never' } };
+  const step = {
+    inProcess: true,
+    env,
+    inputs: { ...modelInputs(model.url), 'github-token': env.GITHUB_TOKEN ?? '', 'fail-on': 'never' },
+  };
   const gates = [];
   for (const role of [undefined, 'write', 'maintain'] as const) {
     if (role) {

@@ -2,7 +2,8 @@ import { beforeAll, describe, expect, test } from '@jest/globals';
 import { MemoryLedger } from '../../src/agent/memory-ledger.js';
 import { sarifAnalyzer } from '../../src/analysis/sarif/analyzer.js';
 import { createToolkit } from '../../src/analysis/toolkit.js';
-import { parseConfig } from '../../src/config/load-config.js';
+import { parseConfig } from '../../src/config/parse-config.js';
+import { NO_POLICY } from '../../src/config/policy.js';
 import type { Finding } from '../../src/domain/finding.js';
 import type { Lesson } from '../../src/domain/lesson.js';
 import type { Review } from '../../src/domain/report.js';
@@ -127,7 +128,7 @@ async function assign(text: string): Promise<Assignment> {
     path: 'vault/a.py',
   };
   return {
-    ...(await localAssignment(change)),
+    ...(await localAssignment(change, { policy: NO_POLICY })),
     ...parseConfig({ path: '.diffjury.yml', text }),
     lessons: [lesson],
   };

@@ -69,7 +69,7 @@ export async function runCommand(command: Command, context: CommandContext): Pro
 }
 
 async function mayBeReserved(command: Command, store: LearningStore): Promise<boolean> {
-  if (command.name !== 'judge') return command.name === 'override' || command.name === 'pause';
+  if (command.name !== 'judge') return command.name === 'override';
   return command.state !== 'accepted' && ((await store.load())?.findings.some(isCritical) ?? false);
 }
 
@@ -91,7 +91,7 @@ function apply(
       return undefined;
     case 'override': {
       if (!isGated(record.rules)) return REFUSALS['no gate'];
-      const refusal = refuseOpeningGate(act, 'override the check', record);
+      const refusal = refuseReserved(act, 'override the check', record.rules) ?? refuseOwnGate(act, record);
       if (refusal) return refusal;
       if (!hasSeenHead(record, context)) return REFUSALS['newer commit'];
       record.override = { ...act, reason: command.text, head: pull.head };
@@ -115,13 +115,7 @@ function apply(
 
 function refusePause(act: Authored, record: PullRecord, { policy }: CommandContext): string | undefined {
   if (policy.fail_on !== 'never') return REFUSALS['no pause'];
-  return isGated(record.rules)
-    ? refuseOpeningGate(act, 'pause reviews where there is a gate', record)
-    : undefined;
-}
-
-function refuseOpeningGate(act: Authored, deed: string, record: PullRecord): string | undefined {
-  return refuseReserved(act, deed, record.rules) ?? refuseOwnGate(act, record);
+  return isGated(record.rules) ? refuseOwnGate(act, record) : undefined;
 }
 
 /** A commit that was pushed after a maintainer spoke is not the one that they meant. */

@@ -7,11 +7,12 @@ import type { PullRecord } from '../../pull/record.js';
 import { readInstallation, type PullKey } from '../../store/keys.js';
 import type { Service } from '../context.js';
 import { findHost, openPull } from '../hosts.js';
+import type { ShadowContext } from '../shadow.js';
 
 const MOST_IN_A_ROUND = 2000;
 const LONGEST_GAP_MS = 30 * 60_000;
 
-type Poller = Pick<Service, 'settings' | 'store' | 'queues' | 'hosts' | 'log'>;
+type Poller = ShadowContext & Pick<Service, 'queues' | 'hosts' | 'log'>;
 
 interface Due {
   key: PullKey;

@@ -102,11 +102,11 @@ export class Credentials {
     return { token, expires_at: timestamp(expires) };
   }
 
-  issueForWorkflow(repository: StandInRepository, readOnly: boolean): string {
+  issueForWorkflow(repositories: StandInRepository[], readOnly: boolean): string {
     const token = `ghs_${randomBytes(18).toString('hex')}`;
     const actor: Actor = {
       user: this.site.user('github-actions[bot]'),
-      sees: (other) => other === repository,
+      sees: (other) => repositories.includes(other),
       may: (_permission, access) => access === 'read' || !readOnly,
     };
     this.tokens.set(token, { actor, expires: Infinity });

@@ -113,8 +113,11 @@ export class GitHubStandIn extends Site {
   }
 
   /** A workflow's GITHUB_TOKEN, which acts as `github-actions[bot]`. */
-  createToken(repository: StandInRepository, { readOnly = false } = {}): string {
-    return this.backend.credentials.issueForWorkflow(repository, readOnly);
+  createToken(
+    repository: StandInRepository,
+    { readOnly = false, alsoSees = [] as StandInRepository[] } = {},
+  ): string {
+    return this.backend.credentials.issueForWorkflow([repository, ...alsoSees], readOnly);
   }
 
   /** An `installation` event, such as 'deleted'. It leaves the repositories' `installed` as it is. */
