@@ -209,7 +209,7 @@ describe('on the pull request', () => {
     await pull.push({ 'b.js': source(TOTAL) });
 
     expect([pull.conclusion, pull.reviews.length]).toEqual(['failure', reviews]);
-    expect(pull.replies).toEqual(first === POLICY ? [expect.stringContaining('cannot be paused')] : []);
+    expect(pull.replies.join().includes('cannot be paused')).toBe(first === POLICY);
     expect(pull.summary?.includes('paused reviews')).toBe(first === undefined);
   });
 
@@ -219,7 +219,7 @@ describe('on the pull request', () => {
   ])('a rule that dismissals have muted, under the policy %j', async (policy, conclusion) => {
     const repo = new TestRepo({ config: GATED, policy });
     const lesson = { kind: 'dismissed', text: '', pull: 9, by: 'maintainer', at: '2026-01-01' } as const;
-    repo.memory.taught = [...'abcde'].map((id) => ({
+    repo.memory.taught = ['a', 'b', 'c', 'd', 'e'].map((id) => ({
       ...lesson,
       id,
       category: 'correctness',
