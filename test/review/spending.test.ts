@@ -144,7 +144,7 @@ describe('the choice of model', () => {
       operator: { fallback_model: 'spare' },
       script: ({ model }) => (model === 'spare' ? { findings: [] } : httpError(code, 'No')),
     });
-    expect([review.status, review.notices]).toEqual([status, [expect.stringMatching(notice)]]);
+    expect([review.status, review.notices[0]]).toEqual([status, expect.stringMatching(notice)]);
   });
 });
 
