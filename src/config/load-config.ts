@@ -4,6 +4,7 @@ import type { Snapshot } from '../domain/snapshot.js';
 import { some } from '../domain/text.js';
 import { type TextFile, DefaultBranchFiles } from './default-branch-files.js';
 import { CONFIG_PATHS, DEFAULT_CONFIG, type RepositoryConfig, repositoryConfigSchema } from './repository.js';
+import { seemsToAskForShadow } from './shadow-key.js';
 import { parseYamlByKey } from './yaml-file.js';
 
 export interface LoadedConfig {
@@ -36,7 +37,9 @@ export async function loadConfig(
 /** A bad key costs that key alone. */
 export function parseConfig({ path, text }: TextFile): LoadedConfig {
   const { value, problems, badKeys } = parseYamlByKey(text, repositoryConfigSchema);
-  if (!value) return failClosed(`${path} is invalid, so the defaults were used: ${problems.join('; ')}.`);
+  const shadow = value?.shadow === true || seemsToAskForShadow(text);
+  if (!value)
+    return failClosed(`${path} is invalid, so the defaults were used: ${problems.join('; ')}.`, shadow);
   if (problems.length === 0) return { config: value, notices: [] };
 
   const isGateUnknown = badKeys.some((key) => resembles(key, GATE_KEYS)) || undefined;
@@ -47,14 +50,14 @@ export function parseConfig({ path, text }: TextFile): LoadedConfig {
     isIgnoreUnknown && NOTHING_SENT,
   ];
   return {
-    config: { ...value, isGateUnknown, isIgnoreUnknown },
+    config: { ...value, shadow, isGateUnknown, isIgnoreUnknown },
     notices: [notice.filter(Boolean).join(' ')],
   };
 }
 
-function failClosed(cause: string): LoadedConfig {
+function failClosed(cause: string, shadow = false): LoadedConfig {
   return {
-    config: { ...DEFAULT_CONFIG, isGateUnknown: true, isIgnoreUnknown: true },
+    config: { ...DEFAULT_CONFIG, shadow, isGateUnknown: true, isIgnoreUnknown: true },
     notices: [`${cause} ${GATE_SHUT} ${NOTHING_SENT}`],
   };
 }
