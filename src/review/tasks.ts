@@ -16,6 +16,8 @@ export interface ReviewerTask {
   slices: (Slice & { resultKey: string })[];
   /** Other reviewers are sent the same diff. */
   shared: boolean;
+  /** The budget may not last, so the other reviewers' jobs spend nothing until this one has ended. */
+  goesFirst?: boolean;
 }
 
 export interface AnalyzerTask {

@@ -1,3 +1,4 @@
+import { type Allowance, getFullAllowance } from '../../domain/budget.js';
 import { describeError } from '../../domain/errors.js';
 import type { ResultStore } from '../../domain/results.js';
 import { decision } from '../../domain/trace.js';
@@ -10,6 +11,7 @@ import { seatReviewers } from './seats.js';
 export async function planReview(
   workspace: Workspace,
   store: Pick<ResultStore, 'load'> | undefined,
+  allowance: Allowance = getFullAllowance(workspace.engine.budget),
 ): Promise<Plan> {
   const { change, engine, assignment, analyses, config } = workspace;
   const wanted = assignment.modelsWithheld ? undefined : engine.agent;
@@ -24,7 +26,7 @@ export async function planReview(
       : [],
   );
   const seats = agent && change.files.length > 0 ? await seatReviewers(workspace, agent, store) : [];
-  const reviewers = planReviewerTasks(seats, workspace);
+  const reviewers = planReviewerTasks(seats, workspace, allowance);
   return {
     // Analyzers go first, since reviewers are told what they found.
     tasks: [...analyzerTasks, ...reviewers.tasks],

@@ -1,5 +1,6 @@
+import { findSensitiveArea } from '../../analysis/paths.js';
 import { estimateTokens } from '../../domain/agent.js';
-import type { Budget } from '../../domain/budget.js';
+import type { Allowance } from '../../domain/budget.js';
 import { groupBy, sum } from '../../domain/collections.js';
 import type { FileChange } from '../../domain/file-change.js';
 import { LIMITS } from '../../domain/limits.js';
@@ -22,6 +23,8 @@ interface PlannedJob {
   /** The size of its prompt. */
   tokens: number;
   rounds: number;
+  /** It is the security review of a sensitive file, which is the last thing that a short budget gives up. */
+  isEssential: boolean;
 }
 
 /** A change that has to be split anyway leaves each part this much of the window for its tools. */
@@ -32,7 +35,11 @@ const TYPICAL_RESULT_TOKENS = 4000;
 const SMALLEST_PART = 2000;
 
 /** Makes the seats' jobs: one each where the change fits, and no more than the budget can pay for. */
-export function planReviewerTasks(seats: readonly Seat[], workspace: Workspace): ReviewerPlan {
+export function planReviewerTasks(
+  seats: readonly Seat[],
+  workspace: Workspace,
+  allowance: Allowance,
+): ReviewerPlan {
   const { change, engine } = workspace;
   const leftOut: Plan['leftOut'] = [];
   const leaveOut = ({ reviewer }: Seat, files: readonly { path: string }[], reason: string): void =>
@@ -42,7 +49,7 @@ export function planReviewerTasks(seats: readonly Seat[], workspace: Workspace):
   // No part is so large that the budget cannot have the riskiest read by every seat.
   const affordable = affordPrompt(
     busy.map(({ model }) => model),
-    engine.budget,
+    allowance,
   );
   // Seats with one model and the same files get the same parts, and so share a prompt prefix.
   const seatGroups = groupBy(busy, ({ model, files }) =>
@@ -56,7 +63,11 @@ export function planReviewerTasks(seats: readonly Seat[], workspace: Workspace):
       leaveOut(seat, unfit, `it does not fit the model's window of ${model.contextWindow} tokens`);
     return parts.flatMap((slices) => {
       const tokens = overhead + sum(slices.map((slice) => slice.tokens));
-      return group.map((seat): PlannedJob => ({ seat, slices, tokens, rounds: 1 }));
+      const isSensitive = slices.some(({ path }) => findSensitiveArea(path));
+      return group.map((seat): PlannedJob => {
+        const isEssential = isSensitive && seat.reviewer.name === 'security';
+        return { seat, slices, tokens, rounds: 1, isEssential };
+      });
     });
   });
   const position = new Map(change.files.map((file, index) => [file, index]));
@@ -64,14 +75,17 @@ export function planReviewerTasks(seats: readonly Seat[], workspace: Workspace):
     wanted.map((job) => [job, Math.min(...job.slices.map(({ file }) => position.get(file) ?? 0))]),
   );
   wanted.sort(
-    (a, b) => (ranks.get(a) ?? 0) - (ranks.get(b) ?? 0) || seats.indexOf(a.seat) - seats.indexOf(b.seat),
+    (a, b) =>
+      Number(b.isEssential) - Number(a.isEssential) ||
+      (ranks.get(a) ?? 0) - (ranks.get(b) ?? 0) ||
+      seats.indexOf(a.seat) - seats.indexOf(b.seat),
   );
 
-  const jobs = fitToBudget(wanted, engine.budget, leaveOut);
+  const { jobs, mayRunOut } = fitToBudget(wanted, allowance, leaveOut);
   const toolless = jobs.filter(({ rounds }) => rounds === 1).length;
   const keyFor = resultKeys(workspace);
   return {
-    tasks: jobs.map(({ seat: { reviewer, model, tier }, slices, rounds }, index) => ({
+    tasks: jobs.map(({ seat: { reviewer, model, tier }, slices, rounds, isEssential }, index) => ({
       kind: 'reviewer',
       id: `${reviewer.name}-${index + 1}`,
       name: reviewer.name,
@@ -83,6 +97,7 @@ export function planReviewerTasks(seats: readonly Seat[], workspace: Workspace):
         resultKey: keyFor(reviewer, file, model.name),
       })),
       shared: jobs.filter((other) => other.slices === slices).length > 1,
+      goesFirst: (isEssential && mayRunOut) || undefined,
     })),
     leftOut,
     notices:
@@ -117,16 +132,19 @@ function splitToFit(
 /** Reading every part once comes before any tool call. What is left buys rounds, the riskiest part first. */
 function fitToBudget(
   wanted: readonly PlannedJob[],
-  budget: Budget,
+  allowance: Allowance,
   leaveOut: (seat: Seat, slices: FileSlice[], reason: string) => void,
-): PlannedJob[] {
-  const trial = new PlanBudget(budget);
+): { jobs: PlannedJob[]; mayRunOut: boolean } {
+  const trial = new PlanBudget(allowance);
   const share = wanted.some(({ seat, tokens }) => trial.take(seat.model, tokens)) ? REVIEWERS_SHARE : 1;
-  const planBudget = new PlanBudget(budget);
+  const planBudget = new PlanBudget(allowance);
   const stopped = new Map<Seat, string | undefined>();
-  const jobs = wanted.filter(({ seat, slices, tokens }) => {
-    const reason = stopped.get(seat) ?? planBudget.take(seat.model, tokens, share);
+  let allStopped: string | undefined;
+  const jobs = wanted.filter(({ seat, slices, tokens, isEssential }) => {
+    const reason =
+      allStopped ?? stopped.get(seat) ?? planBudget.take(seat.model, tokens, isEssential ? 1 : share);
     stopped.set(seat, reason);
+    if (isEssential) allStopped = reason;
     if (reason) leaveOut(seat, slices, reason);
     return !reason;
   });
@@ -137,5 +155,5 @@ function fitToBudget(
       if (!planBudget.take(seat.model, tokens + round * TYPICAL_RESULT_TOKENS, REVIEWERS_SHARE)) job.rounds++;
     }
   }
-  return jobs;
+  return { jobs, mayRunOut: planBudget.mayRunOut(jobs.map(({ seat }) => seat.model)) };
 }

@@ -4,11 +4,11 @@ import type { PullRequest } from '../../pull/ports/host.js';
 import { prepareReview } from '../../pull/prepare-review.js';
 import { planReview } from '../../review/plan/plan.js';
 import type { Assignment } from '../../review/workspace.js';
-import { type ReviewKey, toScope } from '../../store/keys.js';
+import { reviewId, type ReviewKey, toScope } from '../../store/keys.js';
 import type { JobContext } from '../context.js';
 import { openPull } from '../hosts.js';
 import type { OpenReview } from '../open-reviews.js';
-import { fetchConfig, fetchWorkspace } from '../review-setup.js';
+import { fetchConfig, fetchWorkspace, openLedger } from '../review-setup.js';
 
 const OUTSIDER_NOTICE =
   'This change comes from a fork whose author has no write access, so only the analyzers ran. A maintainer can comment `/diffjury review` to have the models read it.';
@@ -58,7 +58,8 @@ async function plan(
   const workspace = await fetchWorkspace(context, known, commits, assignment);
   if (pinned) return { brief: pinned, workspace };
   try {
-    const planned = await planReview(workspace, full ? undefined : store.results(review.scope));
+    const allowance = await openLedger(context, review.scope, reviewId(review)).readAllowance();
+    const planned = await planReview(workspace, full ? undefined : store.results(review.scope), allowance);
     return { brief: { ...fresh, plan: planned, deadline: Date.now() + engine.deadlineMs }, workspace };
   } catch (error) {
     await workspace.close();
