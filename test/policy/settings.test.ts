@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { operatorConfigSchema } from '../../src/config/operator.js';
-import { NO_POLICY } from '../../src/config/policy.js';
+import { NO_POLICY, type Policy } from '../../src/config/policy.js';
 import type { ResolvedConfig } from '../../src/config/resolve-config.js';
 import { parseYaml } from '../../src/config/yaml-file.js';
 import { recordFailure } from '../../src/pull/record-review.js';
@@ -80,6 +80,20 @@ test.each([
   await pull.say('maintainer', '/diffjury review');
   expect(pull.reviews).toHaveLength(Number(isReviewed) + 1);
 });
+
+test.each(['shadow: true', 'shadow: true\n{{{', 'shadow: ture'])(
+  '%j is silent, except under the policy',
+  async (text) => {
+    const repository = new MemoryHost({ files: { [OWN]: text } }).openRepository();
+    const isSilent = async (policy: Policy): Promise<boolean> =>
+      (await fetchSettings({ repository, policy })).config.shadow;
+
+    expect([await isSilent(NO_POLICY), await isSilent({ ...NO_POLICY, fail_on: 'critical' })]).toEqual([
+      true,
+      false,
+    ]);
+  },
+);
 
 test('a run that failed before it had the code is held to the policy', async () => {
   const pull = new TestRepo({ policy: { fail_on: 'major' } }).open();

@@ -1,3 +1,4 @@
+import { type Allowance, getFullAllowance } from '../../domain/budget.js';
 import { describeError } from '../../domain/errors.js';
 import type { FileChange } from '../../domain/file-change.js';
 import { globMatcher } from '../../domain/globs.js';
@@ -12,6 +13,7 @@ import { seatReviewers } from './seats.js';
 export async function planReview(
   workspace: Workspace,
   store: Pick<ResultStore, 'load'> | undefined,
+  allowance: Allowance = getFullAllowance(workspace.engine.budget),
 ): Promise<Plan> {
   const { change, engine, assignment, analyses, config } = workspace;
   const wanted = assignment.modelsWithheld ? undefined : engine.agent;
@@ -26,7 +28,7 @@ export async function planReview(
       : [],
   );
   const seats = agent && change.files.length > 0 ? await seatReviewers(workspace, agent, store) : [];
-  const reviewers = planReviewerTasks(seats, workspace);
+  const reviewers = planReviewerTasks(seats, workspace, allowance);
   return {
     // Analyzers go first, since reviewers are told what they found.
     tasks: [...analyzerTasks, ...reviewers.tasks],
