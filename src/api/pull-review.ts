@@ -51,12 +51,14 @@ export async function reviewPull(request: PullRequestReview, engine: Engine): Pr
   const retry: ReviewOnceOptions['retry'] = (step) => withRetries(target, signal, step);
   const repository = await retry(() => server.findRepository(server, target.repository));
   const present = await retry(() => repository.getPull(number));
-  if (!present.isOpen) {
+  const named = `The ${server.noun} ${nameTarget(target)}`;
+  if (!present.isOpen && request.remembers) {
     throw new UsageError(
-      `The ${server.noun} ${nameTarget(target)} is closed. Reopen it, or review its commits in a clone with --base and --head.`,
+      `${named} is closed. Reopen it to have a review posted, or read one with \`diffjury review ADDRESS\` and no --post.`,
     );
   }
-  const pull = { ...present, head: request.head ?? present.head };
+  // Nothing is posted on a closed one, so it can be taken through the steps as it was while it was open.
+  const pull = { ...present, isOpen: true, head: request.head ?? present.head };
   const pushes = expectPush({ before: request.before, after: pull.head }, Date.now());
   const conversation = repository.openConversation(number);
   const store = request.remembers ? new SummaryPullStore(conversation) : new MemoryPullStore();
@@ -65,7 +67,16 @@ export async function reviewPull(request: PullRequestReview, engine: Engine): Pr
   const folder = await mkdtemp(join(tmpdir(), 'diffjury-hosted-'));
   const cache = new RepositoryCache(folder, env);
   const remote = { ...repository.remote, key: 'repository' };
-  const fetchCode: ReviewOnceOptions['fetchCode'] = (commits) => cache.open(remote, commits);
+  const fetchCode: ReviewOnceOptions['fetchCode'] = (commits) => {
+    if (present.isOpen) return cache.open(remote, commits);
+    if (commits.base === commits.head) {
+      throw new UsageError(
+        `${named} is closed, and its host no longer shows what it changed. Review its commits in a clone with --base and --head.`,
+      );
+    }
+    // Today's instructions may tell of the very faults that it had.
+    return cache.open(remote, { ...commits, policy: commits.base });
+  };
   const reviewed = await reviewOnce(context, pull, { ...request, engine, retry, fetchCode })
     .catch((error: unknown) => {
       if (!(error instanceof ReviewFailure)) throw error;

@@ -8,12 +8,14 @@ import { evalCommand } from './commands/eval.js';
 import { feedbackCommand } from './commands/feedback.js';
 import { initCommand } from './commands/init.js';
 import { mcpCommand } from './commands/mcp.js';
+import { replayCommand } from './commands/replay.js';
 import { reviewCommand } from './commands/review.js';
 import { serveCommand } from './commands/serve.js';
 import { type Context, EXIT, type Run } from './context.js';
 
 const COMMANDS: ((run: Run) => Command)[] = [
   reviewCommand,
+  replayCommand,
   serveCommand,
   evalCommand,
   feedbackCommand,

@@ -16,6 +16,10 @@ export function readStorageSettings(variables: Variables): StorageSettings {
       z.url({ protocol: /^rediss?$/ }),
       'an address such as redis://localhost:6379',
     ),
-    dataDir: resolve(variables.path('DIFFJURY_DATA_DIR') ?? envPaths('diffjury', { suffix: '' }).data),
+    dataDir: readDataDir(variables),
   };
+}
+
+export function readDataDir(variables: Variables): string {
+  return resolve(variables.path('DIFFJURY_DATA_DIR') ?? envPaths('diffjury', { suffix: '' }).data);
 }

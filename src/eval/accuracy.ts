@@ -74,12 +74,14 @@ export function computeAccuracy(cases: Runs, count: Counter): Accuracy {
         total: each.matched + sum(others.map((key) => each[key])),
       })),
     );
+  // With no label in any case, no finding could have matched, whatever it is worth.
+  const hasLabels = cases.flat().some(({ matched, missed }) => matched.length + missed.length > 0);
   return {
     matched: total('matched'),
     missed: total('missed'),
     unlabelled: total('unlabelled'),
-    precision: against('unlabelled'),
+    precision: hasLabels ? against('unlabelled') : null,
     recall: against('missed'),
-    f1: f1Of(against('missed', 'unlabelled')),
+    f1: hasLabels ? f1Of(against('missed', 'unlabelled')) : null,
   };
 }

@@ -57,7 +57,7 @@ export async function scoreFindings(
   // A finding that rightly names a label is not held against a silent place beside that label.
   const strays = (finding: ScoredFinding): Place[] => {
     const label = labelsByFinding.get(finding);
-    return listPlaces(finding).filter((place) => !label || gap(label, place) > NEAR_LINES);
+    return listPlaces(finding).filter((place) => !label || !isNear(label, place));
   };
   return {
     matched,
@@ -70,7 +70,7 @@ export async function scoreFindings(
         (finding) =>
           isComment(finding) &&
           (place.category ?? finding.category) === finding.category &&
-          strays(finding).some((stray) => gap(place, stray) <= NEAR_LINES),
+          strays(finding).some((stray) => isNear(place, stray)),
       ),
     })),
   };
@@ -89,7 +89,11 @@ function findingsNear(label: Label, findings: readonly ScoredFinding[]): ScoredF
     .map(({ finding }) => finding);
 }
 
-function listPlaces(finding: ScoredFinding): Place[] {
+export function isNear(label: Label, place: Place): boolean {
+  return gap(label, place) <= NEAR_LINES;
+}
+
+export function listPlaces(finding: ScoredFinding): Place[] {
   return [finding, ...finding.also_at];
 }
 

@@ -89,7 +89,7 @@ async function resolveHead(range: LocalRange, tip: string, scratch: ScratchRepos
 }
 
 /** The commit messages stand in for a pull request's title and description. */
-function readIntent(messages: string[]): Intent {
+export function readIntent(messages: string[]): Intent {
   const [title = '', ...rest] = maskSecrets(messages.join('\n\n')).split('\n');
   return { title, description: rest.join('\n').trim(), issues: [] };
 }

@@ -1,5 +1,6 @@
 import { MemoryLedger } from '../agent/memory-ledger.js';
 import { sarifAnalyzer } from '../analysis/sarif/analyzer.js';
+import type { Ledger } from '../domain/budget.js';
 import { type EarlierReviews, NO_EARLIER_REVIEWS } from '../domain/editing.js';
 import type { FileChange } from '../domain/file-change.js';
 import type { Review } from '../domain/report.js';
@@ -22,6 +23,8 @@ export interface InProcessOptions {
   /** Other tools' results for the head. A malformed one is a `UsageError`. */
   sarif?: readonly { path: string; text: string }[];
   earlier?: EarlierReviews;
+  /** Default: an account of its own, with the engine's budget. */
+  ledger?: Ledger;
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
 }
@@ -48,7 +51,7 @@ export async function reviewInProcess(
   const workspace = await openWorkspace(comparison, assignment, { ...engine, analyzers });
   try {
     return await untilDeadline(Date.now() + engine.deadlineMs, options.signal, async (signal) => {
-      const run = { signal, ledger: new MemoryLedger(engine.budget) };
+      const run = { signal, ledger: options.ledger ?? new MemoryLedger(engine.budget) };
       const plan = await planReview(workspace, undefined);
       const waiting = new Set(plan.tasks);
       const report = (): void =>

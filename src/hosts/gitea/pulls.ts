@@ -19,6 +19,7 @@ const pullSchema = z.object({
   comments: z.number(),
   is_locked: z.boolean().optional(),
   updated_at: z.string(),
+  merge_base: z.string().nullish(),
   head: z.object({ sha: z.string(), ref: z.string(), repo_id: z.number() }),
   base: z.object({ ref: z.string(), repo: repositorySchema }),
 });
@@ -60,6 +61,7 @@ async function completePull(client: GiteaClient, at: string, pull: Pull): Promis
     labels: (labels ?? []).map(({ name }) => name).sort(),
     head: head.sha,
     baseBranch: base.ref,
+    closedAgainst: (state !== 'open' && pull.merge_base) || undefined,
   };
   // Two changes in one second have the same time, and a reply on a line is counted by its review alone.
   const reviews = (await listReviews(client, `${at}/pulls/${number}`))

@@ -66,8 +66,8 @@ export class GiteaRepository implements HostRepository {
     return listUpdatedPulls(this.client, this.at, since);
   }
 
-  async findMergeBase({ baseBranch, head }: PullRequest): Promise<string | undefined> {
-    return findMergeBase(this.client, this.at, await this.getBranchHead(baseBranch), head);
+  async findMergeBase({ baseBranch, closedAgainst, head }: PullRequest): Promise<string | undefined> {
+    return findMergeBase(this.client, this.at, closedAgainst ?? (await this.getBranchHead(baseBranch)), head);
   }
 
   async getBranchHead(branch: string): Promise<string> {

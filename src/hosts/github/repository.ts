@@ -20,7 +20,7 @@ const pullSchema = z.object({
   labels: z.array(z.object({ name: z.string() })).default([]),
   // The head has no repository once its fork is deleted.
   head: z.object({ sha: z.string(), repo: z.object({ id: z.number() }).nullable() }),
-  base: z.object({ ref: z.string(), repo: repositorySchema }),
+  base: z.object({ ref: z.string(), sha: z.string(), repo: repositorySchema }),
 });
 
 export class GitHubRepository implements HostRepository {
@@ -68,14 +68,15 @@ export class GitHubRepository implements HostRepository {
       labels: labels.map(({ name }) => name),
       head: head.sha,
       baseBranch: base.ref,
+      closedAgainst: state === 'open' ? undefined : base.sha,
       repository: base.repo,
     };
   }
 
-  async findMergeBase({ baseBranch, head }: PullRequest): Promise<string | undefined> {
+  async findMergeBase({ baseBranch, closedAgainst, head }: PullRequest): Promise<string | undefined> {
     try {
       // Only the first page holds the files and their patches, which are not wanted.
-      const page = { basehead: `${baseBranch}...${head}`, per_page: 1, page: 2 };
+      const page = { basehead: `${closedAgainst ?? baseBranch}...${head}`, per_page: 1, page: 2 };
       return (await this.octokit.repos.compareCommitsWithBasehead({ ...this.at, ...page })).data
         .merge_base_commit.sha;
     } catch (error) {

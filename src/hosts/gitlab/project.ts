@@ -81,6 +81,7 @@ export class GitLabProject implements HostRepository {
       labels: found.labels,
       head: found.sha,
       baseBranch: found.target_branch,
+      closedAgainst: isOpen(found) ? undefined : found.diff_refs?.start_sha,
       repository,
       revision: computeRevision(found),
     };
@@ -95,9 +96,9 @@ export class GitLabProject implements HostRepository {
       .map((each) => ({ number: each.iid, isOpen: isOpen(each), revision: computeRevision(each) }));
   }
 
-  async findMergeBase({ baseBranch, head }: PullRequest): Promise<string | undefined> {
+  async findMergeBase({ baseBranch, closedAgainst, head }: PullRequest): Promise<string | undefined> {
     // A tag of the same name would win over a bare branch name.
-    const refs = [`refs/heads/${baseBranch}`, head];
+    const refs = [closedAgainst ?? `refs/heads/${baseBranch}`, head];
     const commit = await this.gitlab.Repositories.mergeBase(this.id, refs).catch(noneIfMissing);
     return commit && commitSchema.parse(commit).id;
   }

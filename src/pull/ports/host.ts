@@ -88,6 +88,8 @@ export interface PullRequest {
   labels: string[];
   head: string;
   baseBranch: string;
+  /** Of a closed one: the last commit of the base branch that it was compared with. The branch may hold it by now. */
+  closedAgainst?: string;
   /** As it is now, which may be under another name. */
   repository: RepositoryFacts;
   /** Differs after any push, comment or other change. Only a host with `listUpdatedPulls` needs it. */
