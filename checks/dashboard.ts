@@ -2,30 +2,14 @@
 import '../test/stand-ins/loopback-only.js';
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { execa } from 'execa';
-import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
+import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { PATHS } from '../src/dashboard/paths.js';
 import { liveIn, MARKUP } from '../test/e2e/lived-in.js';
 import { Deployment } from '../test/support/deployment.js';
+import { launch, SCREENS } from './chromium.js';
 
 const TOKEN = 'a token for this check';
 const PICTURES = process.argv[2];
-const SCREENS: Record<string, BrowserContextOptions> = {
-  light: { viewport: { width: 1280, height: 800 }, colorScheme: 'light' },
-  'dark-phone': { viewport: { width: 360, height: 740 }, colorScheme: 'dark' },
-};
-
-async function launch(): Promise<Browser> {
-  const { stdout } = await execa('bash', ['-c', 'type -P chromium chromium-browser google-chrome'], {
-    reject: false,
-  });
-  const executablePath = process.env.CHROMIUM ?? stdout.split('\n')[0];
-  if (!executablePath) throw new Error('Install Chromium, or set CHROMIUM to its path.');
-  return chromium.launch({
-    executablePath,
-    args: ['--no-proxy-server', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
-  });
-}
 
 /** Signs in with the keyboard alone. Whatever the browser later objects to lands in `complaints`. */
 async function signIn(

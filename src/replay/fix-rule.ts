@@ -23,8 +23,8 @@ const FIX = /^\W*(?:[\w./()-]+[:\]]\s*|[a-z]+-\d+\W+)?(?:(?:bug|hot)[ -]?)?fix(?
 const CHORE = /^\W*(?:chore|build|ci|docs?|style|tests?|refactor)(?:\(.*?\))?!?:/i;
 const RESTYLING = /^\W*style\b|\b(?:reformat\w*|prettier)\b/i;
 const NO_BUG =
-  /\b(?:typos?|spelling|docs?|docstrings?|documentation|readme|(?:es)?lint\w*|formatting|mypy|pyright|typing|annotations?|type[ -]?check\w*)\b/i;
-const NOT_SHIPPED = /(?:^|\/)(?:docs?|docs_src|examples?|samples?|bench(?:marks?)?|playground)\//i;
+  /\b(?:typos?|spelling|docs?|docstrings?|documentation|readme|(?:es)?lint\w*|formatting|ruff|flake8|clippy|rubocop|mypy|pyright|deps|dependencies|typing|annotations?|type[ -]?check\w*)\b/i;
+const NOT_SHIPPED = /(?:^|\/)(?:docs?|docs_src|examples?|samples?|bench(?:marks?)?|playground)\/|(?:^|\/)(?:play|playground|scratch)\.\w+$/i;
 const NOT_CODE = /^\s*(?:\/\/|\/\*|\*(?:\s|\/|$)|#(?:\s|$)|import\s|from\s+\S+\s+import\s|[\s()[\]{};,]*$)/;
 const TOKEN = /[\p{L}\p{N}_$]+|[-+*/%<>=!&|?^~]+/gu;
 /** The share of their tokens that two versions of one line have in common. */
@@ -48,13 +48,18 @@ export function isShippedCode(path: string): boolean {
   return classifyFile(path) === 'program' && !isTestPath(path) && !NOT_SHIPPED.test(path);
 }
 
-export function listEditedLines(file: FileChange, side: Side): string[] {
-  return file.edits.flatMap(({ [side]: { offset, count } }) => file[side].lines.slice(offset, offset + count));
+function listEdits(file: FileChange, side: Side): string[][] {
+  return file.edits.map(({ [side]: { offset, count } }) => file[side].lines.slice(offset, offset + count));
+}
+
+/** Each removed line, and each run of them too, since a change can join several lines into one. */
+export function listRemovedCode(file: FileChange): string[] {
+  return listEdits(file, 'base').flatMap((lines) => [...lines, lines.join('\n')]);
 }
 
 /** Comments, imports, brackets and lines that were only moved or indented are left out. */
 export function listRepairedLines(file: FileChange): RepairedLine[] {
-  const kept = new Set(listEditedLines(file, 'head').map(squeeze));
+  const kept = new Set(listEdits(file, 'head').flat().map(squeeze));
   return file.edits.flatMap(({ base, head }) => {
     const replacement = file.head.lines.slice(head.offset, head.offset + head.count).join('\n');
     return file.base.lines
@@ -65,7 +70,7 @@ export function listRepairedLines(file: FileChange): RepairedLine[] {
 }
 
 /**
- * Whether the fault is the doing of the change that last touched a line, given the lines which that change
+ * Whether the fault is the doing of the change that last touched a line, given the code which that change
  * removed. If it only edited an older line, the fix must undo some of that edit: else the fault was there before.
  */
 export function isChangeAtFault({ text, replacement }: RepairedLine, removed: readonly string[]): boolean {
@@ -78,9 +83,9 @@ export function isChangeAtFault({ text, replacement }: RepairedLine, removed: re
     if (likeness >= best) [older, best] = [tokens, likeness];
   }
   if (!older) return true;
-  return [...older, ...written].some(
-    (token) => older.has(token) !== written.has(token) && older.has(token) === fixed.has(token),
-  );
+  const added = [...written].filter((token) => !older.has(token));
+  const dropped = [...older].filter((token) => !written.has(token));
+  return added.length > 0 ? added.some((token) => !fixed.has(token)) : dropped.some((token) => fixed.has(token));
 }
 
 function readTokens(code: string): Set<string> {

@@ -11,7 +11,7 @@ import {
   isChangeAtFault,
   isRevert,
   isShippedCode,
-  listEditedLines,
+  listRemovedCode,
   listRepairedLines,
   type RepairedLine,
 } from './fix-rule.js';
@@ -106,7 +106,7 @@ async function traceFix(
     const change = changes.find((each) => each.sha === sha);
     // Lines that a fix changes in passing belong to many changes.
     if (!change || !canBeAtFault(change) || own.length * 2 < repaired.length) continue;
-    const removed = isRevert(fix) ? [] : await listRemovedLines(git, change);
+    const removed = isRevert(fix) ? [] : await readRemovedCode(git, change);
     const places = own
       .filter(({ line }) => isChangeAtFault(line, removed))
       .map(({ origin: { path, line } }) => ({ file_path: path, line_start: line, line_end: line }));
@@ -115,9 +115,9 @@ async function traceFix(
   return traced;
 }
 
-async function listRemovedLines(git: Git, change: Commit): Promise<string[]> {
+async function readRemovedCode(git: Git, change: Commit): Promise<string[]> {
   const { files } = await readChange(compareWithParent(git, change), []);
   return files
     .filter(({ basePath }) => isShippedCode(basePath))
-    .flatMap((file) => listEditedLines(file, 'base'));
+    .flatMap(listRemovedCode);
 }

@@ -30,7 +30,7 @@ export async function reviewChange(
     const comparison = compareWithParent(git, change);
     const intent = readIntent([change.title, change.body]);
     const assignment = await localAssignment({ comparison, intent });
-    const { review, files } = await reviewInProcess(comparison, assignment, engine, options);
+    const { review, files } = await reviewInProcess(comparison, assignment, trimEngine(engine), options);
     const { status, findings, notes, notices, usage } = toReport(review);
     const flagged = findings.map((finding) => listPlaces(moveToHead(finding, files)).map(toPlace));
     const written = listWrittenPlaces(files.values());
@@ -42,6 +42,12 @@ export async function reviewChange(
     options.signal?.throwIfAborted();
     return { review: toEmptyReview('failed', describeError(error)), isFinal: false };
   }
+}
+
+/** With no model, callers outside the diff bear only on the risk score, which a replay does not report. */
+function trimEngine(engine: Engine): Engine {
+  if (engine.agent) return engine;
+  return { ...engine, symbols: { ...engine.symbols, findReach: () => Promise.resolve(undefined) } };
 }
 
 /** As opposed to an outage or a deadline, which may pass. With no model, another try is free. */

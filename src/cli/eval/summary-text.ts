@@ -14,7 +14,8 @@ export function summaryText({ settings, results }: Evaluation): string {
   const summary = summarise(results);
   return [
     linesText([headline(summary, settings), ...results.flatMap(troubleIn)]),
-    ...(settings.reverse ? [findingsTable(summary)] : [accuracyTable(summary), ratesTable(summary)]),
+    summary.overall.recall ? accuracyTable(summary) : findingsTable(summary),
+    ...(settings.reverse ? [] : [ratesTable(summary)]),
     linesText(footnotes(summary)),
   ].join('\n');
 }

@@ -10,6 +10,6 @@ export interface ReplayOptions {
   maxUsd?: number;
   maxTokens: number;
   estimate?: boolean;
-  jobs: number;
+  jobs?: number;
   fresh?: boolean;
 }

@@ -88,10 +88,12 @@ async function review(
   );
   if (options.estimate) return undefined;
 
+  // A model has rate limits, and a linter takes the files of many reviews in one process.
+  const jobs = options.jobs ?? (engine.agent ? 3 : 12);
   let done = 0;
   const onReview = (change: Commit, latest: ChangeReview): void =>
     void stderr.write(`[${++done}/${waiting.length}] ${describeReview(change, latest)}\n`);
-  const made = await reviewChanges(git, waiting, { engine, cap, jobs: options.jobs, saved, signal, onReview }).catch(
+  const made = await reviewChanges(git, waiting, { engine, cap, jobs, saved, signal, onReview }).catch(
     (error: unknown) => {
       if (signal.aborted) stderr.write('Interrupted. Run it again to go on from here.\n');
       throw error;
