@@ -23,7 +23,9 @@ const FINDING = {
 const browser = await launch();
 const { repository } = await createShopHistory();
 const model = await ModelStandIn.start((call) =>
-  call.role === 'correctness' && call.text.includes(FAULTY_LINE) ? { findings: [FINDING] } : spotsTheFault(call),
+  call.role === 'correctness' && call.text.includes(FAULTY_LINE)
+    ? { findings: [FINDING] }
+    : spotsTheFault(call),
 );
 try {
   await repository.commit({ '<img src=x>.js': 'export const tag = "</pre><hr>";\n' }, 'Add \u202ea tag');
@@ -31,7 +33,8 @@ try {
   await repository.git('branch', BRANCH);
   const folder = join(repository.dir, '.git');
   const { stdout, stderr, exitCode } = await runHere(
-    (context) => runCli(['replay', '--repo', repository.dir, '--branch', BRANCH, '--format', 'html'], context),
+    (context) =>
+      runCli(['replay', '--repo', repository.dir, '--branch', BRANCH, '--format', 'html'], context),
     { ...modelSettings(model.url), DIFFJURY_DATA_DIR: folder },
   );
   assert.equal(exitCode, 0, stderr);
@@ -49,13 +52,20 @@ try {
     const text = await page.locator('main').innerText();
     const { title, description, suggestion } = FINDING;
     const typed = [`Count by index ${MARKUP}`, BRANCH, '<img src=x>.js', 'envío "gratis".js', 'i < prices'];
-    for (const each of ['Of 3 changes that later needed a fix, 1 had', title, description, suggestion, ...typed])
+    for (const each of [
+      'Of 3 changes that later needed a fix, 1 had',
+      title,
+      description,
+      suggestion,
+      ...typed,
+    ])
       assert.ok(text.includes(each), `The page does not show ${each}`);
     assert.ok(!text.includes('\u202e'), 'A title can turn the text around');
     assert.equal(await page.locator('img, script, b, hr').count(), 0, 'It has markup that it should not');
     assert.ok(await page.evaluate('document.documentElement.scrollWidth <= innerWidth'), 'It is too wide');
 
-    for (const key of ['Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
+    for (let left = await page.locator('summary').count(); left > 0; left--) await page.keyboard.press('Tab');
+    await page.keyboard.press('Enter');
     assert.ok(await page.locator('li').first().isVisible(), 'The keyboard does not open the list');
     assert.deepEqual(complaints, []);
     if (PICTURES) await page.screenshot({ path: join(PICTURES, `replay-${name}.png`), fullPage: true });

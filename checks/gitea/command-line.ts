@@ -37,7 +37,12 @@ export async function checkCommandLine(stage: Stage): Promise<void> {
           ? maintainer.api('PATCH', pull.path, { state: 'closed' })
           : maintainer.api('POST', `${pull.path}/merge`, merge);
       // Gitea refuses a merge until it has looked for conflicts.
-      await eventually(`it is ${ending}`, () => end().then(() => true, () => false));
+      await eventually(`it is ${ending}`, () =>
+        end().then(
+          () => true,
+          () => false,
+        ),
+      );
       const { stdout, stderr } = await app.run(['review', pull.url, '--format', 'json']);
       assert.match(stdout, new RegExp(`Planted ${ending}`), stderr);
       const reviewed = (JSON.parse(stdout) as Report).files.map(({ path }) => path);

@@ -24,7 +24,8 @@ const CHORE = /^\W*(?:chore|build|ci|docs?|style|tests?|refactor)(?:\(.*?\))?!?:
 const RESTYLING = /^\W*style\b|\b(?:reformat\w*|prettier)\b/i;
 const NO_BUG =
   /\b(?:typos?|spelling|docs?|docstrings?|documentation|readme|(?:es)?lint\w*|formatting|ruff|flake8|clippy|rubocop|mypy|pyright|deps|dependencies|typing|annotations?|type[ -]?check\w*)\b/i;
-const NOT_SHIPPED = /(?:^|\/)(?:docs?|docs_src|examples?|samples?|bench(?:marks?)?|playground)\/|(?:^|\/)(?:play|playground|scratch)\.\w+$/i;
+const NOT_SHIPPED =
+  /(?:^|\/)(?:docs?|docs_src|examples?|samples?|bench(?:marks?)?|playground)\/|(?:^|\/)(?:play|playground|scratch)\.\w+$/i;
 const NOT_CODE = /^\s*(?:\/\/|\/\*|\*(?:\s|\/|$)|#(?:\s|$)|import\s|from\s+\S+\s+import\s|[\s()[\]{};,]*$)/;
 const TOKEN = /[\p{L}\p{N}_$]+|[-+*/%<>=!&|?^~]+/gu;
 /** The share of their tokens that two versions of one line have in common. */
@@ -85,7 +86,9 @@ export function isChangeAtFault({ text, replacement }: RepairedLine, removed: re
   if (!older) return true;
   const added = [...written].filter((token) => !older.has(token));
   const dropped = [...older].filter((token) => !written.has(token));
-  return added.length > 0 ? added.some((token) => !fixed.has(token)) : dropped.some((token) => fixed.has(token));
+  return added.length > 0
+    ? added.some((token) => !fixed.has(token))
+    : dropped.some((token) => fixed.has(token));
 }
 
 function readTokens(code: string): Set<string> {

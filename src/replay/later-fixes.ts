@@ -89,7 +89,9 @@ async function traceFix(
   const code = files.filter(({ basePath }) => isShippedCode(basePath));
   if (sum(code.map(changedLineCount)) > MOST_LINES && !isRevert(fix))
     return `more than ${MOST_LINES} lines of code changed`;
-  const repaired = code.flatMap((file) => listRepairedLines(file).map((line) => ({ ...line, path: file.basePath })));
+  const repaired = code.flatMap((file) =>
+    listRepairedLines(file).map((line) => ({ ...line, path: file.basePath })),
+  );
 
   const blamed: { line: RepairedLine; origin: Origin }[] = [];
   for (const [path, lines] of groupBy(repaired, (line) => line.path)) {
@@ -117,7 +119,5 @@ async function traceFix(
 
 async function readRemovedCode(git: Git, change: Commit): Promise<string[]> {
   const { files } = await readChange(compareWithParent(git, change), []);
-  return files
-    .filter(({ basePath }) => isShippedCode(basePath))
-    .flatMap(listRemovedCode);
+  return files.filter(({ basePath }) => isShippedCode(basePath)).flatMap(listRemovedCode);
 }

@@ -41,7 +41,10 @@ export function computeChance(
   targets: readonly Place[],
 ): number {
   const starts = written.flatMap(({ file_path, line_start, line_end }) =>
-    Array.from({ length: line_end - line_start + 1 }, (_, index) => ({ file_path, line: line_start + index })),
+    Array.from({ length: line_end - line_start + 1 }, (_, index) => ({
+      file_path,
+      line: line_start + index,
+    })),
   );
   const missChances = flagged.map(({ line_start, line_end }) => {
     const hits = starts.filter(({ file_path, line }) =>

@@ -56,5 +56,13 @@ function isLimitedByBudget({ trace, usage }: Review): boolean {
 }
 
 export function toEmptyReview(status: 'failed' | 'skipped', reason: string): ChangeReview {
-  return { status, findings: [], notes: [], notices: [reason], usage: sumUsage([]), flagged: [], written: [] };
+  return {
+    status,
+    findings: [],
+    notes: [],
+    notices: [reason],
+    usage: sumUsage([]),
+    flagged: [],
+    written: [],
+  };
 }

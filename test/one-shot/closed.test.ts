@@ -12,7 +12,11 @@ let github: GitHubStandIn;
 let gitlab: GitLabStandIn;
 let model: ModelStandIn;
 beforeAll(async () => {
-  [github, gitlab, model] = await Promise.all([GitHubStandIn.start(), GitLabStandIn.start(), ModelStandIn.start()]);
+  [github, gitlab, model] = await Promise.all([
+    GitHubStandIn.start(),
+    GitLabStandIn.start(),
+    ModelStandIn.start(),
+  ]);
 });
 beforeEach(() => void Object.assign(model, { script: spotsBugs, calls: [] }));
 afterAll(() => Promise.all([github.stop(), gitlab.stop(), model.stop()]));
@@ -25,7 +29,10 @@ function land(history: History, head: string): Promise<string> {
 }
 
 async function expectReviewed(run: (args: string[]) => Promise<Finished>): Promise<void> {
-  expect(await run(['--post'])).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(/closed.*no --post/) });
+  expect(await run(['--post'])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringMatching(/closed.*no --post/),
+  });
   expect(model.calls).toEqual([]);
   expect(await run(['--fail-on', 'major'])).toMatchObject({
     exitCode: 1,
@@ -35,8 +42,11 @@ async function expectReviewed(run: (args: string[]) => Promise<Finished>): Promi
 }
 
 test.each(['merged', 'closed'])('a %s pull request on GitHub is reviewed as it was', async (ending) => {
-  const repository = await github.createRepository(`acme/${ending}`, LEDGER);
-  const pull = Object.assign(await repository.openPull({ files }), { state: 'closed', merged: ending === 'merged' });
+  const repository = await github.createRepository({ owner: 'acme', name: ending, files: LEDGER });
+  const pull = Object.assign(await repository.openPull({ files }), {
+    state: 'closed',
+    merged: ending === 'merged',
+  });
   await land(repository.history, pull.merged ? pull.head : pull.baseSha);
 
   await expectReviewed((args) => reviewPull(github, pull, args, modelSettings(model.url)));
@@ -53,7 +63,7 @@ test.each(['merged', 'closed'])('a %s merge request on GitLab is reviewed as it 
 });
 
 test('one whose change the host no longer shows does not pass for clean', async () => {
-  const repository = await github.createRepository('acme/lost', LEDGER);
+  const repository = await github.createRepository({ owner: 'acme', name: 'lost', files: LEDGER });
   const pull = await repository.openPull({ files });
   Object.assign(pull, { state: 'closed', baseSha: await land(repository.history, pull.head) });
 

@@ -51,7 +51,7 @@ test('holds each review against the later fixes, and writes every format for the
   expect(first.exitCode).toBe(0);
   expect(first.stderr).toMatch(/^4 changes to review\. That is likely to cost about \$0\.\d\d .* \$20\.00/);
   expect(first.stderr).toContain('[4/4]');
-  expect(summary).toMatchObject({ changes: 4, later_fixed: 2, found: 1, comments_per_change: 0.25 });
+  expect(summary).toMatchObject({ changes: 4, later_fixed: 2, found: 1, comments_per_change: 0.5 });
   expect(changes).toMatchObject([
     { commit: revert, status: 'complete', later_fixes: [] },
     { commit: fix, later_fixes: [] },
@@ -63,7 +63,9 @@ test('holds each review against the later fixes, and writes every format for the
     {
       commit: faulty,
       findings: [{ rule: 'off-by-one' }],
-      later_fixes: [{ commit: fix, places: [{ file_path: 'cart.js', line_start: 3, line_end: 3 }], found: true }],
+      later_fixes: [
+        { commit: fix, places: [{ file_path: 'cart.js', line_start: 3, line_end: 3 }], found: true },
+      ],
     },
   ]);
 
@@ -71,7 +73,7 @@ test('holds each review against the later fixes, and writes every format for the
   const [text, page] = [await replay([], priced()), await replay(['--format', 'html'], priced())];
   expect(model.calls).toEqual([]);
   expect(text.stdout).toMatch(
-    /^Of 2 changes that later needed a fix, 1 had a finding on those lines; 0\.25 comments and \$0\.\d+ a change\.\n.* would have hit 1\./,
+    /^Of 2 changes that later needed a fix, 1 had a finding on those lines; 0\.5 comments and \$0\.\d+ a change\.\n.* would have hit 1\./,
   );
   expect(text.stdout).toContain('found by cart.js:3 major: The first price is skipped');
   expect(page.stdout).toContain('&lt;img src=x');
@@ -90,7 +92,9 @@ test('no reviewer sees a later file, commit, instruction or setting, or a server
   await writeFile(operator, `mcp_servers: { tracker: { url: "${model.url}/mcp", tools: [search] } }`);
 
   const { summary, changes } = parse(await replay(['--format', 'json'], { DIFFJURY_CONFIG: operator }));
-  const ofFaulty = model.calls.filter(({ text }) => text.includes('Count by index') && !text.includes('fix(cart)'));
+  const ofFaulty = model.calls.filter(
+    ({ text }) => text.includes('Count by index') && !text.includes('fix(cart)'),
+  );
   const investigation = ofFaulty.find(({ toolResults }) => toolResults.length > 0);
 
   expect(investigation?.toolResults).toEqual([
@@ -121,7 +125,10 @@ test.each<[string, string[], () => Variables, (input: number, output: number) =>
   expect(summary.reviewed + skipped.length).toBe(4);
 
   const rest = await replay([], variables());
-  expect(rest).toMatchObject({ exitCode: 0, stderr: expect.stringContaining(`[${skipped.length}/${skipped.length}]`) });
+  expect(rest).toMatchObject({
+    exitCode: 0,
+    stderr: expect.stringContaining(`[${skipped.length}/${skipped.length}]`),
+  });
 });
 
 test('reviews that run at once share the cap, and --estimate spends nothing', async () => {
@@ -144,7 +151,10 @@ test('an interrupted run keeps what it finished, and a failed review is made aga
 
   model.script = () => ({ status: 401, body: { error: { message: 'Incorrect API key' } } });
   const failing = await replay([]);
-  expect(failing).toMatchObject({ exitCode: 3, stderr: expect.stringMatching(/^3 changes to review, besides 1/) });
+  expect(failing).toMatchObject({
+    exitCode: 3,
+    stderr: expect.stringMatching(/^3 changes to review, besides 1/),
+  });
   expect(failing.stdout).toMatch(/Of 1 change that later .*\[not reviewed\] Count by index.*: failed\./s);
   expect((await replay(['--estimate'])).stdout).toMatch(/^3 changes/);
   expect((await replay(['--estimate', '--fresh'])).stdout).toMatch(/^4 changes/);
@@ -175,7 +185,10 @@ test('a shallow clone, a lone first commit and an empty repository get a plain m
     await shop.repository.git('clone', '--quiet', `--depth=${depth}`, `file://${shop.repository.dir}`, clone);
     return replay(['--no-model', '--repo', clone]);
   };
-  expect(await inClone(1)).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(/no change .*--unshallow/) });
+  expect(await inClone(1)).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringMatching(/no change .*--unshallow/),
+  });
   expect(await inClone(2)).toMatchObject({
     exitCode: 0,
     stdout: expect.stringMatching(/^No later fix was traced .*only 1 change\. This clone is shallow/s),

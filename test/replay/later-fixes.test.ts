@@ -4,7 +4,8 @@ import { withPast } from '../../src/replay/past.js';
 import { computeChance } from '../../src/replay/places.js';
 import { type Files, isolatedGitEnv, TestRepository } from '../stand-ins/repository.js';
 
-const isFix = (title: string): boolean => callsItselfFix({ sha: '', parent: '', isMerge: false, title, body: '' });
+const isFix = (title: string): boolean =>
+  callsItselfFix({ sha: '', parent: '', isMerge: false, title, body: '' });
 
 test.each([
   'fix(router)!: keep the query',
@@ -28,16 +29,38 @@ test.each([
 
 test.each<[string, string | undefined, string, string, boolean]>([
   ['wrote the line', undefined, 'send(user, mail);', 'if (user) send(user, mail);', true],
-  ['made the edit that is undone', 'if (a.size < max) add(a);', 'if (a.size <= max) add(a);', 'if (a.size < max) add(a);', true],
-  ['dropped what comes back', 'return await load(id, db);', 'return load(id, db);', 'return await load(id, db);', true],
-  ['only renamed something', 'if (a.size <= max) add(a);', 'if (a.size <= most) add(a);', 'if (a.size < most) add(a);', false],
+  [
+    'made the edit that is undone',
+    'if (a.size < max) add(a);',
+    'if (a.size <= max) add(a);',
+    'if (a.size < max) add(a);',
+    true,
+  ],
+  [
+    'dropped what comes back',
+    'return await load(id, db);',
+    'return load(id, db);',
+    'return await load(id, db);',
+    true,
+  ],
+  [
+    'only renamed something',
+    'if (a.size <= max) add(a);',
+    'if (a.size <= most) add(a);',
+    'if (a.size < most) add(a);',
+    false,
+  ],
   ['only moved the line', 'send(user, mail);', 'send(user, mail);', 'if (user) send(user, mail);', false],
 ])('whether a change that %s is at fault', (_what, older, text, replacement, expected) =>
   expect(isChangeAtFault({ number: 1, text, replacement }, older ? [older] : [])).toBe(expected),
 );
 
 test('chance is that of random lines of the change, each with the reach that a finding has', () => {
-  const lines = (line_start: number, line_end = line_start, file_path = 'a.js') => ({ file_path, line_start, line_end });
+  const lines = (line_start: number, line_end = line_start, file_path = 'a.js') => ({
+    file_path,
+    line_start,
+    line_end,
+  });
   const chance = (...flagged: ReturnType<typeof lines>[]): number =>
     computeChance(flagged, [lines(1, 50), lines(1, 50, 'b.js')], [lines(20)]);
 
@@ -58,7 +81,8 @@ function trace(): Promise<string[]> {
     Promise.resolve([
       ...changes.flatMap(({ sha, title }) =>
         (fixes.byChange.get(sha) ?? []).map(
-          (fix) => `${title} <- ${fix.title}: ${fix.places.map((place) => Object.values(place).join(':')).join()}`,
+          (fix) =>
+            `${title} <- ${fix.title}: ${fix.places.map((place) => Object.values(place).join(':')).join()}`,
         ),
       ),
       ...fixes.notices,
@@ -106,13 +130,18 @@ describe('in a history,', () => {
 
   test('a fix of comments and tests repairs nothing', async () => {
     await repository.commit({ 'fee.py': '# In euros\nfee = 3\n', 'test_fee.py': 'assert 1\n' }, 'Add a fee');
-    await repository.commit({ 'fee.py': '# In cents\nfee = 3\n', 'test_fee.py': 'assert 2\n' }, 'Fix the unit');
+    await repository.commit(
+      { 'fee.py': '# In cents\nfee = 3\n', 'test_fee.py': 'assert 2\n' },
+      'Fix the unit',
+    );
     expect(await trace()).toEqual([]);
   });
 
   test('a fix that touches 500 files is named, and not traced', async () => {
     const sweep = Object.fromEntries(Array.from({ length: 499 }, (_, index) => [`${index}.py`, 'a = 1\n']));
     const sha = await repository.commit({ ...sweep, ...MENDED }, 'Fix everything');
-    expect(await trace()).toEqual([`1 fix was not traced, since more than 30 files changed: ${sha.slice(0, 8)}.`]);
+    expect(await trace()).toEqual([
+      `1 fix was not traced, since more than 30 files changed: ${sha.slice(0, 8)}.`,
+    ]);
   });
 });

@@ -34,7 +34,10 @@ export async function renderPage(replay: Replay): Promise<string> {
           <p class="faint">diffjury replay</p>
           <h1>${answer}</h1>
           <p>${rest.join(' ')}</p>
-          ${section('Not looked at in full', gaps.map((gap) => html`<p class="card notice">${gap}</p>`))}
+          ${section(
+            'Not looked at in full',
+            gaps.map((gap) => html`<p class="card notice">${gap}</p>`),
+          )}
           ${section('Changes that later needed a fix', fixed.map(changeCard))}
           ${section('Comments on changes with no later fix', commented.map(changeCard))}
           ${section('Changes with no comment and no later fix', quiet.length > 0 ? [foldedList(quiet)] : [])}
@@ -45,7 +48,10 @@ export async function renderPage(replay: Replay): Promise<string> {
 }
 
 function section(heading: string, parts: readonly Html[]): Html | string {
-  return parts.length > 0 ? html`<h2>${heading}</h2>${parts}` : '';
+  return parts.length > 0
+    ? html`<h2>${heading}</h2>
+        ${parts}`
+    : '';
 }
 
 function changeCard(change: ReplayedChange): Html {

@@ -37,13 +37,15 @@ export function describeReview({ sha, title }: Commit, { status, findings }: Cha
 /** The answer, and then what is needed to weigh it. */
 export function describeSummary(summary: ReplaySummary): [answer: string, ...rest: string[]] {
   const { models, branch, changes, reviewed, later_fixed, found, found_by_chance } = summary;
-  const count = reviewed === changes ? plural(changes, 'change') : `${reviewed} of ${plural(changes, 'change')}`;
+  const count =
+    reviewed === changes ? plural(changes, 'change') : `${reviewed} of ${plural(changes, 'change')}`;
   const scope = `Reviewed ${count} of ${branch} with ${models?.join(' and ') ?? 'the analyzers alone'}.`;
   if (reviewed === 0) return ['No change was reviewed.', scope];
 
   const usd = summary.cost_usd_per_change;
   const comments = plural(Number(summary.comments_per_change?.toFixed(2)), 'comment');
-  const rate = usd === null ? `${comments} a change, at an unknown price` : `${comments} and ${money(usd)} a change`;
+  const rate =
+    usd === null ? `${comments} a change, at an unknown price` : `${comments} and ${money(usd)} a change`;
   if (later_fixed === 0) return [`No later fix was traced to a reviewed change; ${rate}.`, scope];
   return [
     `Of ${plural(later_fixed, 'change')} that later needed a fix, ${found} had a finding on those lines; ${rate}.`,

@@ -28,7 +28,8 @@ const RENDERERS = {
 
 export async function runReplay(options: ReplayOptions, context: Context): Promise<number> {
   const { format } = options;
-  if (format === 'cases') return withPast(options, context, (past) => Promise.resolve(printCases(past, context)));
+  if (format === 'cases')
+    return withPast(options, context, (past) => Promise.resolve(printCases(past, context)));
 
   const variables = new Variables(withDotenv(context.env, options.dotenv));
   const given = readEngineSettings(variables, options.model);
@@ -37,7 +38,10 @@ export async function runReplay(options: ReplayOptions, context: Context): Promi
   // A server answers from the world as it is today, in which the fixes have been made.
   const settings = { ...given, operator: { ...given.operator, mcp_servers: {} } };
   const servers = Object.keys(given.operator.mcp_servers);
-  const notices = servers.length > 0 ? [`MCP servers can know the future, so these were left out: ${some(servers, 10)}.`] : [];
+  const notices =
+    servers.length > 0
+      ? [`MCP servers can know the future, so these were left out: ${some(servers, 10)}.`]
+      : [];
 
   const setup = await openEvalSetup(settings, EVERY_PART, variables.env, logTo(context.stderr));
   try {
@@ -113,7 +117,9 @@ function printCases({ directory, changes, fixes, notices }: Past, { stdout, stde
     ? `Give eval --repos ${dirname(owner)}.`
     : `Give eval --repos DIR, with a clone at DIR/${repo}.`;
   const outcome =
-    cases.length > 0 ? `${plural(cases.length, 'case')}. ${use}` : 'No later fix was traced to a change, so there is no case.';
+    cases.length > 0
+      ? `${plural(cases.length, 'case')}. ${use}`
+      : 'No later fix was traced to a change, so there is no case.';
   stdout.write(linesText(cases.map((each) => JSON.stringify(each))));
   stderr.write(linesText([...notices, outcome].map(safe)));
   return EXIT.done;
