@@ -3,7 +3,8 @@ import type { Report } from '../../src/domain/report.js';
 import { eventually } from '../../test/support/eventually.js';
 import { fault, source } from '../../test/support/planted.js';
 import { freePort } from '../../test/support/redis.js';
-import { openPull, type Stage, step } from './stage.js';
+import { step } from '../step.js';
+import { openPull, type Stage } from './stage.js';
 
 /** No service is running. */
 export async function checkCommandLine(stage: Stage): Promise<void> {
