@@ -4,6 +4,7 @@ import { UsageError } from '../../src/domain/errors.js';
 import { deployWithGitea } from '../../test/support/gitea-deployment.js';
 import { findsPlanted } from '../../test/support/planted.js';
 import { checkAdapter } from './adapter.js';
+import { checkClosed } from './closed.js';
 import { checkCommandLine } from './command-line.js';
 import { checkRecovery } from './recovery.js';
 import { checkDraft, checkFork, checkReview } from './review.js';
@@ -28,6 +29,7 @@ async function check(): Promise<void> {
     await app.processes.at(-1)?.stop();
     await checkCommandLine(stage);
     await checkAdapter(stage);
+    await checkClosed(stage);
     await app.serve();
     await checkRemoval(stage);
   } catch (error) {

@@ -14,8 +14,8 @@ export interface Estimate {
 }
 
 // A reviewer's call has its rules and a tool's result, and each changed line with the code around it.
-const CALLS = 2.5;
-const TOKENS_PER_CALL = 7000;
+const CALLS = 3;
+const TOKENS_PER_CALL = 9000;
 const TOKENS_PER_LINE = 40;
 const CACHED_SHARE = 0.4;
 const OUTPUT_TOKENS = 400;

@@ -31,7 +31,7 @@ export async function renderPage(replay: Replay): Promise<string> {
       </head>
       <body>
         <main>
-          <p class="faint">diffjury replay</p>
+          <p class="info">diffjury replay</p>
           <h1>${answer}</h1>
           <p>${rest.join(' ')}</p>
           ${section(
@@ -67,7 +67,7 @@ function changeCard(change: ReplayedChange): Html {
       (fix) =>
         html`<p>
           Fixed by <code>${shorten(fix.commit)}</code> ${fix.title}<br />
-          <code class="faint">${fix.places.map(whereIs).join(', ')}</code>
+          <code class="info">${fix.places.map(whereIs).join(', ')}</code>
         </p>`,
     )}
     ${findings.map((finding) => findingDetails(finding, hits.includes(finding.id)))}

@@ -36,10 +36,11 @@ export function describeReview({ sha, title }: Commit, { status, findings }: Cha
 
 /** The answer, and then what is needed to weigh it. */
 export function describeSummary(summary: ReplaySummary): [answer: string, ...rest: string[]] {
-  const { models, branch, changes, reviewed, later_fixed, found, found_by_chance } = summary;
+  const { models, branch, changes, reviewed, partial, later_fixed, found, found_by_chance } = summary;
   const count =
     reviewed === changes ? plural(changes, 'change') : `${reviewed} of ${plural(changes, 'change')}`;
-  const scope = `Reviewed ${count} of ${branch} with ${models?.join(' and ') ?? 'the analyzers alone'}.`;
+  const inPart = partial > 0 ? `, ${partial} of them only in part` : '';
+  const scope = `Reviewed ${count} of ${branch} with ${models?.join(' and ') ?? 'the analyzers alone'}${inPart}.`;
   if (reviewed === 0) return ['No change was reviewed.', scope];
 
   const usd = summary.cost_usd_per_change;
