@@ -46,7 +46,9 @@ try {
     const complaints: string[] = [];
     page.on('console', (message) => void complaints.push(message.text()));
     page.on('dialog', (dialog) => void complaints.push(dialog.message()));
-    page.on('request', (request) => void (request.url() === url.href || complaints.push(request.url())));
+    page.on('request', (request) => {
+      if (request.url() !== url.href) complaints.push(request.url());
+    });
     await page.goto(url.href);
 
     const text = await page.locator('main').innerText();

@@ -27,7 +27,7 @@ export class CappedLedger implements Ledger {
     }
     return {
       kind: 'granted',
-      settle: async (actual) => void (await Promise.all([own.settle(actual), shared.settle(actual)])),
+      settle: (actual) => own.settle(actual).then(() => shared.settle(actual)),
     };
   }
 }

@@ -1,4 +1,5 @@
 import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
+import type { Place } from '../../src/domain/finding.js';
 import { callsItselfFix, isChangeAtFault } from '../../src/replay/fix-rule.js';
 import { withPast } from '../../src/replay/past.js';
 import { computeChance } from '../../src/replay/places.js';
@@ -56,12 +57,12 @@ test.each<[string, string | undefined, string, string, boolean]>([
 );
 
 test('chance is that of random lines of the change, each with the reach that a finding has', () => {
-  const lines = (line_start: number, line_end = line_start, file_path = 'a.js') => ({
+  const lines = (line_start: number, line_end = line_start, file_path = 'a.js'): Place => ({
     file_path,
     line_start,
     line_end,
   });
-  const chance = (...flagged: ReturnType<typeof lines>[]): number =>
+  const chance = (...flagged: Place[]): number =>
     computeChance(flagged, [lines(1, 50), lines(1, 50, 'b.js')], [lines(20)]);
 
   expect(chance()).toBe(0);
