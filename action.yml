@@ -10,8 +10,24 @@ inputs:
     description: The key of the model's endpoint. With no key and no address, the analyzers run alone.
   openai-base-url:
     description: The address of an OpenAI-compatible endpoint. By default, OpenAI's own.
+  provider:
+    description: openai, anthropic, azure or bedrock. By default, openai.
+  anthropic-api-key:
+    description: The key, for the provider anthropic.
+  anthropic-base-url:
+    description: The address of a gateway, for the provider anthropic. By default, Anthropic's own.
+  azure-openai-api-key:
+    description: The key, for the provider azure.
+  azure-openai-endpoint:
+    description: The address of the resource, for the provider azure.
+  bedrock-api-key:
+    description: The key, for the provider bedrock. Without it, the job's AWS credentials are used.
+  aws-region:
+    description: The region, for the provider bedrock.
   model:
-    description: The model that reviews.
+    description: The model that reviews. On Azure, its deployment.
+  small-model:
+    description: The model for the lighter roles.
   fail-on:
     description: >-
       Fail while a finding this severe is open: critical, major, minor, info or never.
@@ -62,7 +78,15 @@ runs:
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
         INPUT_OPENAI_API_KEY: ${{ inputs.openai-api-key }}
         INPUT_OPENAI_BASE_URL: ${{ inputs.openai-base-url }}
+        INPUT_PROVIDER: ${{ inputs.provider }}
+        INPUT_ANTHROPIC_API_KEY: ${{ inputs.anthropic-api-key }}
+        INPUT_ANTHROPIC_BASE_URL: ${{ inputs.anthropic-base-url }}
+        INPUT_AZURE_OPENAI_API_KEY: ${{ inputs.azure-openai-api-key }}
+        INPUT_AZURE_OPENAI_ENDPOINT: ${{ inputs.azure-openai-endpoint }}
+        INPUT_BEDROCK_API_KEY: ${{ inputs.bedrock-api-key }}
+        INPUT_AWS_REGION: ${{ inputs.aws-region }}
         INPUT_MODEL: ${{ inputs.model }}
+        INPUT_SMALL_MODEL: ${{ inputs.small-model }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_FAIL_ON_RISK: ${{ inputs.fail-on-risk }}
         INPUT_SARIF: ${{ inputs.sarif }}

@@ -2,7 +2,7 @@
 import '../test/stand-ins/loopback-only.js';
 import { amount } from '../src/cli/eval/phrases.js';
 import { percent, table } from '../src/cli/layout.js';
-import { DEFAULT_MODELS } from '../src/config/engine-settings.js';
+import { DEFAULT_MODELS } from '../src/config/providers/provider.js';
 import { groupBy, sum } from '../src/domain/collections.js';
 import { UsageError } from '../src/domain/errors.js';
 import { plural } from '../src/domain/text.js';
@@ -24,7 +24,7 @@ const COLUMNS = ['calls', 'tokens in', 'tokens out', 'cost', 'dearest', 'cached'
 const NOTES = `
 Calls, tokens and cost are medians over the reviews; "cached" is the share of all their input that the cache served.
 An instant cache serves a prefix as soon as any call has sent it. A lagging one waits until that call is answered.
-Prices are those of ${DEFAULT_MODELS.large} and ${DEFAULT_MODELS.small}, with the surcharge on cache writes. Input is counted with o200k_base.
+Prices are those of ${DEFAULT_MODELS.openai.large} and ${DEFAULT_MODELS.openai.small}, with the surcharge on cache writes. Input is counted with o200k_base.
 Assumed: every reviewer and verifier takes that many tool rounds, if it may, each a read of a whole file and a search.
 A call reasons for ${REASONING_TOKENS} tokens, then writes ${TOOL_CALL_TOKENS} of tool calls or ${ANSWER_TOKENS} of answer.
 Each reviewer's job has one finding. The editor writes ${OVERVIEW_TOKENS} tokens, and ${DECISION_TOKENS} for each finding.

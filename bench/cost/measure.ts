@@ -1,7 +1,7 @@
 import { describeModel } from '../../src/agent/catalog.js';
 import { computeSpend } from '../../src/agent/metering.js';
 import { logTo } from '../../src/cli/context.js';
-import { DEFAULT_MODELS } from '../../src/config/engine-settings.js';
+import { DEFAULT_MODELS } from '../../src/config/providers/provider.js';
 import { DEFAULT_OPERATOR_CONFIG } from '../../src/config/operator.js';
 import type { Result } from '../../src/eval/result.js';
 import { runCase } from '../../src/eval/run-case.js';
@@ -43,7 +43,12 @@ export interface PricedReview extends Pick<Result, 'id' | 'status' | 'error'> {
 /** Reviews each case with the default settings and an empty cache, and prices every call. */
 export async function* priceReviews({ cases, repos }: Suite, rounds: number): AsyncGenerator<PricedReview> {
   const model = await ModelStandIn.start();
-  const endpoint = { baseUrl: model.url, apiKey: 'none', api: 'responses', ...DEFAULT_MODELS } as const;
+  const endpoint = {
+    baseUrl: model.url,
+    apiKey: 'none',
+    api: 'responses',
+    ...DEFAULT_MODELS.openai,
+  } as const;
   const settings = { endpoint, operator: DEFAULT_OPERATOR_CONFIG };
   const rig = await openEvalSetup(settings, EVERY_PART, process.env, logTo(process.stderr));
   const { signal } = new AbortController();

@@ -1,6 +1,8 @@
 import { getInput, getMultilineInput } from '@actions/core';
 import { z } from 'zod';
 import { type EngineSettings, readEngineSettings } from '../config/engine-settings.js';
+import { listModels, locateModel } from '../config/providers/endpoint.js';
+import { hasCredentials } from '../config/providers/provider.js';
 import type { Thresholds } from '../config/thresholds.js';
 import { readTextFile, Variables } from '../config/variables.js';
 import { choice } from '../config/yaml-file.js';
@@ -18,7 +20,15 @@ const VARIABLES = {
   'github-token': 'GITHUB_TOKEN',
   'openai-api-key': 'OPENAI_API_KEY',
   'openai-base-url': 'OPENAI_BASE_URL',
+  provider: 'DIFFJURY_PROVIDER',
+  'anthropic-api-key': 'ANTHROPIC_API_KEY',
+  'anthropic-base-url': 'ANTHROPIC_BASE_URL',
+  'azure-openai-api-key': 'AZURE_OPENAI_API_KEY',
+  'azure-openai-endpoint': 'AZURE_OPENAI_ENDPOINT',
+  'bedrock-api-key': 'AWS_BEARER_TOKEN_BEDROCK',
+  'aws-region': 'AWS_REGION',
   model: 'DIFFJURY_MODEL',
+  'small-model': 'DIFFJURY_SMALL_MODEL',
 };
 
 const repository = z.object({ id: z.number(), full_name: z.string() });
@@ -58,10 +68,7 @@ export function readJob(runnerEnv: Environment): Job {
   const isRestricted =
     variables.optional('GITHUB_EVENT_NAME') === 'pull_request' &&
     (pull.head.repo?.id !== base.id || variables.optional('GITHUB_ACTOR') === 'dependabot[bot]');
-  // An address with no key is a server that needs none, unless the key is a secret that was held back.
-  const hasModel =
-    variables.optional('OPENAI_API_KEY') ?? (!isRestricted && variables.optional('OPENAI_BASE_URL'));
-  const settings = readEngineSettings(variables, Boolean(hasModel));
+  const settings = readEngineSettings(variables, wantsModel(variables.env, isRestricted));
   const server = readServer(GITHUB, variables);
   variables.check();
   if (!server?.token)
@@ -89,6 +96,22 @@ export function readJob(runnerEnv: Environment): Job {
     isRerun: Number(variables.optional('GITHUB_RUN_ATTEMPT')) > 1,
     isRestricted,
   };
+}
+
+/** A workflow names its model for every run, also for those from which the key is held back. */
+function wantsModel(env: Environment, isRestricted: boolean): boolean {
+  const variables = new Variables(env);
+  const { endpoint, operator } = readEngineSettings(variables, true);
+  if (!endpoint) return true;
+  const providers = listModels(endpoint, operator).map(
+    (name) => locateModel(name, endpoint, operator).provider,
+  );
+  // An address with no key is a server that needs none, unless the key is a secret that was held back.
+  if (isRestricted) return providers.every(hasCredentials);
+  const isOnlyNamed = !['OPENAI_API_KEY', 'OPENAI_BASE_URL', 'DIFFJURY_PROVIDER'].some((name) =>
+    variables.optional(name),
+  );
+  return !isOnlyNamed || providers.some((provider) => provider !== endpoint);
 }
 
 function readEvent(variables: Variables): z.output<typeof eventSchema> {

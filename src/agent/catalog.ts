@@ -8,22 +8,23 @@ const LARGEST_WINDOW = 400_000;
 const PROBE_TOKENS = 1000;
 
 /** Models newer than the price list. */
-const RECENT: Record<string, Omit<Model, 'name'>> = {
+const RECENT: Record<string, Omit<Model, 'name' | 'id'>> = {
   'gpt-6.2-sol': { contextWindow: 922_000, price: { input: 2, cached: 0.1, output: 10 } },
 };
 
 /** What is known of a model: from the operator first, then from the price list. */
 export function describeModel(name: string, configured: OperatorConfig['models']): Model {
-  const known = RECENT[name] ?? listed(name);
-  const { context_window: window, usd_per_million_tokens: price } = configured[name] ?? {};
+  const { id = name, context_window: window, usd_per_million_tokens: price } = configured[name] ?? {};
+  const known = RECENT[id] ?? listed(id);
   return {
     name,
+    id,
     contextWindow: window ?? Math.min(known?.contextWindow ?? ASSUMED_WINDOW, LARGEST_WINDOW),
     price: price ? { ...price, cached: price.cached ?? price.input } : known?.price,
   };
 }
 
-function listed(name: string): Omit<Model, 'name'> | undefined {
+function listed(name: string): Omit<Model, 'name' | 'id'> | undefined {
   // `llama3:8b` is a tag of a model run locally, which costs nothing like its hosted namesake.
   if (name.includes(':')) return undefined;
   const quote = (usage: Record<string, number>): ReturnType<typeof calcPrice> =>

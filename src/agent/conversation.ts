@@ -22,14 +22,15 @@ export class Conversation {
 
   /**
    * Folds tool results into notes, oldest first, until the rest fits. Those that the model has yet to read
-   * share the room that is left. False when there is still none.
+   * share the room that is left. What comes before signed thinking stays as it is. False when there is still none.
    */
   makeRoom(): boolean {
     let excess =
       estimateTokens(joinRequestText({ prompt: this.prompt, tools: this.tools, turns: this.turns })) -
       this.maxTokens;
     const lastRead = this.turns.findLastIndex(({ kind }) => kind === 'model');
-    for (const result of findLongResults(this.turns.slice(0, lastRead + 1))) {
+    const lastSealed = this.turns.findLastIndex((turn) => turn.kind === 'model' && turn.sealsHistory);
+    for (const result of findLongResults(this.turns.slice(lastSealed + 1, lastRead + 1))) {
       if (excess <= 0) return true;
       excess -= estimateTokens(result.text);
       result.text = folded(result.text);

@@ -1,51 +1,38 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import OpenAI, { APIConnectionTimeoutError, type ClientOptions } from 'openai';
 import pLimit, { type LimitFunction } from 'p-limit';
-import { Agent as Dispatcher, fetch } from 'undici';
 import { maskSecrets } from '../analysis/secrets/mask.js';
-import type { Endpoint } from '../config/engine-settings.js';
 import type { OperatorConfig } from '../config/operator.js';
+import { type Endpoint, locateModel } from '../config/providers/endpoint.js';
+import type { Provider } from '../config/providers/provider.js';
 import { estimateTokens, type Job, type Model } from '../domain/agent.js';
 import { digest } from '../domain/digest.js';
 import { ModelOutage, ReviewFailure } from '../domain/errors.js';
 import { follower } from '../domain/signals.js';
 import type { Tokens } from '../domain/trace.js';
-import { type Diagnosis, diagnose } from './failures.js';
+import { CallTimeout, type Diagnosis, diagnose } from './failures.js';
 import { reserve, computeSpend } from './metering.js';
-import { chatApi } from './providers/chat.js';
 import { type ModelApi, type ModelReply, type ModelRequest, joinRequestText } from './providers/exchange.js';
-import { responsesApi } from './providers/responses.js';
-import { type Quirk, quirkBehind, SHORT_OUTPUT_TOKENS } from './quirks.js';
+import { connectProvider } from './providers/registry.js';
+import { createTransport, type Transport } from './providers/transport.js';
+import { adapt, type Quirk, quirkBehind } from './quirks.js';
+import { RefusedTools } from './refused-tools.js';
+import { Retries } from './retries.js';
 import { wasTruncated } from './truncation.js';
-
-const RETRY_DELAYS_MS = [500, 2000, 4000];
-const LONGEST_WAIT_MS = 90_000;
-const MOST_TIMEOUTS = 2;
 
 /** Every model call passes here: it is capped, paid for, retried, adapted to its server and recorded. */
 export class Gateway {
-  private readonly api: ModelApi;
+  private readonly transport: Transport;
+  private readonly apis = new Map<Provider, Promise<ModelApi>>();
   private readonly inFlight: LimitFunction;
   private readonly quirks = new Map<string, Set<Quirk>>();
+  private readonly refusedTools = new Map<string, Set<string>>();
 
   constructor(
     private readonly endpoint: Endpoint,
-    private readonly settings: OperatorConfig['calls'],
+    private readonly operator: OperatorConfig,
   ) {
-    const client = new OpenAI({
-      baseURL: endpoint.baseUrl,
-      apiKey: endpoint.apiKey ?? 'none',
-      logLevel: 'off',
-      // The client would retry an empty account, and Node's own fetch gives up after five minutes.
-      maxRetries: 0,
-      timeout: settings.timeout_seconds * 1000,
-      fetch: fetch as unknown as ClientOptions['fetch'],
-      fetchOptions: {
-        dispatcher: new Dispatcher({ headersTimeout: 0, bodyTimeout: 0 }),
-      } as ClientOptions['fetchOptions'],
-    });
-    this.api = endpoint.api === 'responses' ? responsesApi(client) : chatApi(client);
-    this.inFlight = pLimit(settings.max_in_flight);
+    this.transport = createTransport(operator.calls.timeout_seconds * 1000);
+    this.inFlight = pLimit(operator.calls.max_in_flight);
   }
 
   /** What this model's server has been found not to take. */
@@ -82,26 +69,47 @@ export class Gateway {
   }
 
   private async callWithRetries(model: Model, request: ModelRequest, job: Job): Promise<ModelReply> {
-    for (let retries = 0, timeouts = 0; ;) {
+    const retries = new Retries((this.operator.fallback_model ?? model.name) !== model.name);
+    const known = this.refusedTools.get(model.name) ?? new Set();
+    this.refusedTools.set(model.name, known);
+    const refused = new RefusedTools(known);
+    for (;;) {
       const quirks = new Set(this.getQuirks(model.name));
-      const sendable = adapted(request, quirks);
+      const sendable = adapt(
+        { ...request, tools: request.tools.filter((tool) => !refused.includes(tool)) },
+        quirks,
+      );
       const outcome = await this.inFlight(() => this.attempt(model, sendable, quirks, job));
-      if ('ending' in outcome) return outcome;
+      if ('ending' in outcome) {
+        refused.confirm();
+        for (const { name } of request.tools.filter((tool) => refused.includes(tool)))
+          job.notice(
+            `${model.name} was not offered the tool ${name}, since its server refuses the tool's schema.`,
+          );
+        if (request.reasoningEffort && quirks.has('no reasoning'))
+          job.notice(`${model.name} was asked without calls.reasoning_effort, which its server refuses.`);
+        return outcome;
+      }
 
       if (outcome.kind === 'passing') {
-        const backOff = RETRY_DELAYS_MS[retries++];
-        const wait = outcome.retryAfterMs ?? (backOff ?? 0) * (1 + Math.random() / 2);
-        // A server that is too slow stays so, and further tries would use up the review's deadline.
-        const isTooSlow = outcome.timedOut && ++timeouts === MOST_TIMEOUTS;
-        if (backOff === undefined || wait > LONGEST_WAIT_MS || isTooSlow)
-          throw new ModelOutage(outcome.cause);
-        await sleep(wait, undefined, { signal: job.signal });
-      } else {
+        const wait = retries.planWait(outcome);
+        if (wait === undefined) throw new ModelOutage(outcome.cause);
+        await sleep(wait, undefined, { signal: job.signal }).catch((error: unknown) => {
+          job.notice(`A call was still waiting to be made again: ${outcome.cause}.`);
+          throw error;
+        });
+      } else if (outcome.kind === 'final' || !refused.blame(outcome.detail, sendable.tools)) {
         const quirk = outcome.kind === 'refused' && quirkBehind(outcome.detail, quirks);
         if (!quirk) throw new ReviewFailure(outcome.cause);
         this.getQuirks(model.name).add(quirk);
       }
     }
+  }
+
+  private connect(provider: Provider): Promise<ModelApi> {
+    const api = this.apis.get(provider) ?? connectProvider(provider, this.transport);
+    this.apis.set(provider, api);
+    return api;
   }
 
   private async attempt(
@@ -111,6 +119,8 @@ export class Gateway {
     job: Job,
   ): Promise<ModelReply | Diagnosis> {
     job.signal.throwIfAborted();
+    const { provider, id } = locateModel(model.name, this.endpoint, this.operator);
+    const api = await this.connect(provider);
     const text = joinRequestText(request);
     const input = estimateTokens(text);
     const settle = await reserve(
@@ -133,18 +143,18 @@ export class Gateway {
     };
 
     const limit = follower(job.signal, {
-      ms: this.settings.timeout_seconds * 1000,
-      reason: new APIConnectionTimeoutError(),
+      ms: this.operator.calls.timeout_seconds * 1000,
+      reason: new CallTimeout(),
     });
     const options = { signal: limit.signal, headers: { 'X-Diffjury-Role': request.role } };
     let reply: ModelReply;
     try {
-      reply = await this.api(request, quirks, options);
+      reply = await api({ ...request, model: id }, quirks, options);
     } catch (error) {
       const diagnosis = diagnose(
         limit.signal.aborted && !job.signal.aborted ? limit.signal.reason : error,
         model.name,
-        this.endpoint.apiKey,
+        provider,
       );
       const billed = job.signal.aborted || diagnosis.unanswered ? { input, cached: 0, output: 0 } : undefined;
       await account(job.signal.aborted ? 'cancelled' : diagnosis.cause, billed);
@@ -165,17 +175,4 @@ export class Gateway {
     }
     return reply;
   }
-}
-
-/** What a server's quirks take out of a request, whichever API it speaks. */
-function adapted(request: ModelRequest, quirks: ReadonlySet<Quirk>): ModelRequest {
-  // Ollama ignores `tool_choice`, so the only way to make it answer is to describe no tools.
-  const withoutTools = quirks.has('no tools') || (request.mustAnswer && quirks.has('no tool_choice'));
-  return {
-    ...request,
-    ...(withoutTools && { tools: [] }),
-    ...(quirks.has('short output') && {
-      maxOutputTokens: Math.min(request.maxOutputTokens, SHORT_OUTPUT_TOKENS),
-    }),
-  };
 }

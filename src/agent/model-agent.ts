@@ -1,5 +1,5 @@
-import type { Endpoint } from '../config/engine-settings.js';
 import type { OperatorConfig } from '../config/operator.js';
+import type { Endpoint } from '../config/providers/endpoint.js';
 import {
   type Agent,
   estimateTokens,
@@ -15,7 +15,7 @@ import { clip } from '../domain/text.js';
 import { describeModel } from './catalog.js';
 import { Conversation } from './conversation.js';
 import { Gateway } from './gateway.js';
-import { type ModelReply, joinRequestText } from './providers/exchange.js';
+import { type ModelReply, joinRequestText, type Turn } from './providers/exchange.js';
 import type { Quirk } from './quirks.js';
 import { readAnswer } from './read-answer.js';
 import { runToolCalls } from './tool-calls.js';
@@ -25,6 +25,7 @@ const SMALLEST_OUTPUT = 1000;
 /** The part of a review's budget that one answer may take. */
 const BUDGET_SHARE = 0.05;
 const SMALLEST_RESULT = 500;
+const LONGEST_QUOTE = 12_000;
 
 /** Gets a model to answer a question: through its tool calls, and with one chance to mend a bad answer. */
 export class ModelAgent implements Agent {
@@ -35,7 +36,7 @@ export class ModelAgent implements Agent {
     private readonly endpoint: Endpoint,
     private readonly operator: OperatorConfig,
   ) {
-    this.gateway = new Gateway(endpoint, operator.calls);
+    this.gateway = new Gateway(endpoint, operator);
   }
 
   modelFor(role: string, tier: Tier): Model {
@@ -54,6 +55,7 @@ export class ModelAgent implements Agent {
     } catch (error) {
       if (!(error instanceof ModelOutage) || !fallback || fallback === question.model) throw error;
       job.notice(`${fallback} stood in for ${question.model}: ${error.message}.`);
+      question.onFallback?.(this.describe(fallback));
       // From the start, since one model's reasoning items mean nothing to another.
       return this.converse(this.describe(fallback), question, job);
     }
@@ -90,10 +92,7 @@ export class ModelAgent implements Agent {
       reply.toolCalls.length > 0 && reply.ending === 'done' && round <= question.rounds;
       round++
     ) {
-      conversation.add(
-        { kind: 'model', items: reply.items },
-        ...(await runToolCalls(reply.toolCalls, tools, job)),
-      );
+      conversation.add(toTurn(reply), ...(await runToolCalls(reply.toolCalls, tools, job)));
       const isLast = !conversation.makeRoom() || round === question.rounds;
       if (isLast) conversation.add({ kind: 'user', text: ANSWER_NOW });
       reply = await call(isLast);
@@ -105,8 +104,7 @@ export class ModelAgent implements Agent {
     if ('answer' in first && faults.length === 0) return first.answer;
     if (reply.toolCalls.length > 0 && reply.ending === 'done') quirks.add('no tool_choice');
     const cutOff = reply.ending === 'cut off';
-    if (reply.text.trim() && !cutOff)
-      conversation.add({ kind: 'model', items: [{ role: 'assistant', content: clip(reply.text, 12_000) }] });
+    if (reply.text.trim() && !cutOff) conversation.add(quoteAnswer(reply));
     conversation.add({
       kind: 'user',
       text:
@@ -157,6 +155,16 @@ function toolsThatFit(
   if (tools.length === 0 || needed <= contextWindow * LIMITS.windowShare) return tools;
   job.notice(`The window of ${name} left no room for tools, so it saw only the diff.`);
   return [];
+}
+
+function toTurn({ items, sealsHistory }: ModelReply): Turn {
+  return { kind: 'model', items, sealsHistory };
+}
+
+/** Whole where it can be, since some servers want their reasoning back. A tool call would need a result. */
+function quoteAnswer(reply: ModelReply): Turn {
+  const isWhole = reply.toolCalls.length === 0 && reply.text.length <= LONGEST_QUOTE;
+  return isWhole ? toTurn(reply) : { kind: 'assistant', text: clip(reply.text, LONGEST_QUOTE) };
 }
 
 function interpret<Answer>(

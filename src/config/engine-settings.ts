@@ -1,55 +1,29 @@
 import { checkServerVariables } from './mcp-servers.js';
 import { DEFAULT_OPERATOR_CONFIG, type OperatorConfig, operatorConfigSchema } from './operator.js';
+import { type Endpoint, readEndpoint } from './providers/endpoint.js';
+import { describeUnusedKey } from './providers/from-variables.js';
 import type { Variables } from './variables.js';
-import { choice, parseYaml } from './yaml-file.js';
+import { parseYaml } from './yaml-file.js';
 
-export const DEFAULT_MODELS = { large: 'gpt-6.2-sol', small: 'gpt-6-luna' } as const;
-const OPENAI_URL = 'https://api.openai.com/v1';
-
-export interface Endpoint {
-  baseUrl: string;
-  apiKey: string | undefined;
-  api: 'responses' | 'chat';
-  large: string;
-  small: string;
-}
+export const HOW_TO_NAME_A_MODEL =
+  'Set OPENAI_API_KEY, or OPENAI_BASE_URL and DIFFJURY_MODEL, or DIFFJURY_PROVIDER and its key.';
 
 /** What every way of running a review needs. */
 export interface EngineSettings {
   /** Undefined when no model is configured, or none is wanted. */
   endpoint: Endpoint | undefined;
   operator: OperatorConfig;
+  /** How to have a model, when none is configured though a key for one is at hand. */
+  modelHint?: string;
 }
 
 export function readEngineSettings(variables: Variables, wantsModel: boolean): EngineSettings {
+  const operator = readOperatorConfig(variables);
+  const endpoint = wantsModel ? readEndpoint(variables, operator) : undefined;
   return {
-    endpoint: wantsModel ? readEndpoint(variables) : undefined,
-    operator: readOperatorConfig(variables),
-  };
-}
-
-function readEndpoint(variables: Variables): Endpoint | undefined {
-  const apiKey = variables.optional('OPENAI_API_KEY');
-  const baseUrl = variables.httpUrl('OPENAI_BASE_URL', 'http://localhost:11434/v1') ?? OPENAI_URL;
-  const api = variables.parsed('DIFFJURY_MODEL_API', choice(['responses', 'chat']), '"responses" or "chat"');
-  const model = variables.optional('DIFFJURY_MODEL');
-  const small = variables.optional('DIFFJURY_SMALL_MODEL');
-  const elsewhere = variables.optional('OPENAI_BASE_URL') !== undefined;
-  if (!apiKey && !elsewhere && !model) return undefined;
-
-  if (!apiKey && !elsewhere) {
-    variables.complain(
-      'DIFFJURY_MODEL is set, but not where to reach it. Set OPENAI_API_KEY, or OPENAI_BASE_URL for a server of your own.',
-    );
-  } else if (!apiKey && !model) {
-    variables.complain('DIFFJURY_MODEL is not set. Name a model that the server at OPENAI_BASE_URL has.');
-  }
-  return {
-    baseUrl,
-    apiKey,
-    api: api ?? (new URL(baseUrl).hostname.endsWith('api.openai.com') ? 'responses' : 'chat'),
-    large: model ?? DEFAULT_MODELS.large,
-    small: small ?? model ?? DEFAULT_MODELS.small,
+    endpoint,
+    operator,
+    modelHint: wantsModel && !endpoint ? describeUnusedKey(variables) : undefined,
   };
 }
 

@@ -79,7 +79,11 @@ export function needsCheckout(server: McpServerConfig): boolean {
 
 /** The names of the environment variables that a server is given. */
 export function listVariables(server: McpServerConfig): string[] {
-  return unique([...listTemplates(server).join('\n').matchAll(VARIABLE)].map(([, name = '']) => name));
+  return listTemplateVariables(listTemplates(server).join('\n'));
+}
+
+export function listTemplateVariables(template: string): string[] {
+  return unique([...template.matchAll(VARIABLE)].map(([, name = '']) => name));
 }
 
 export function fillIn(template: string, env: Environment, checkout = ''): string {

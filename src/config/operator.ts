@@ -1,10 +1,13 @@
 import { z } from 'zod';
 import { mcpServersSchema } from './mcp-servers.js';
+import { providerSchema } from './providers/from-file.js';
 import { choice, flag, oneOrMore, section, text } from './yaml-file.js';
 
 const amount = z.number('expected a number').nonnegative();
 
 const model = section({
+  provider: text.optional().describe('One of providers. By default, the one that the variables name.'),
+  id: text.optional().describe("The provider's name for it. By default, its key here."),
   context_window: z
     .int()
     .min(8000, 'must be at least 8000, since a smaller window has no room for a diff')
@@ -53,8 +56,20 @@ export const operatorConfigSchema = section({
     .default({})
     .describe('A model for a reviewer or another role.'),
   fallback_model: text.optional().describe('Takes over during an outage or a rate limit.'),
+  providers: z
+    .record(text, providerSchema)
+    .default({})
+    .describe('Where models are bought, by a name of your own.'),
   models: z.record(z.string(), model).default({}).describe('What diffjury does not know about a model.'),
   mcp_servers: mcpServersSchema.default({}).describe('More tools for reviewers, by server name.'),
+}).superRefine(({ models, providers }, context) => {
+  const defined = Object.keys(providers);
+  for (const [name, { provider }] of Object.entries(models)) {
+    if (provider === undefined || defined.includes(provider)) continue;
+    const others = defined.length > 0 ? `, or use ${defined.join(' or ')}` : '';
+    const message = `no provider "${provider}" is defined. Add providers.${provider}, with its api and api_key${others}`;
+    context.addIssue({ code: 'custom', path: ['models', name, 'provider'], message });
+  }
 });
 
 export type OperatorConfig = z.output<typeof operatorConfigSchema>;

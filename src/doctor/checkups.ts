@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { probeServer } from '../agent/mcp/probe.js';
-import { readEngineSettings } from '../config/engine-settings.js';
+import { HOW_TO_NAME_A_MODEL, readEngineSettings } from '../config/engine-settings.js';
+import { listModels } from '../config/providers/endpoint.js';
 import { CONFIG_PATHS, repositoryConfigSchema } from '../config/repository.js';
 import { readTextFile, Variables } from '../config/variables.js';
 import { parseYaml } from '../config/yaml-file.js';
@@ -13,7 +14,7 @@ import { listUnservedHosts, readServedHosts } from '../hosts/registry.js';
 import type { RateLimiter } from '../pull/ports/host.js';
 import { readServiceSettings } from '../service/settings.js';
 import { checkGit } from './git.js';
-import { checkModel, modelsInUse } from './model.js';
+import { checkModel } from './model.js';
 import { checkRedis } from './redis.js';
 
 export interface Checkup {
@@ -46,8 +47,8 @@ export function listCheckups(
     ...CONFIG_PATHS.filter(existsSync).map(checkConfigFile),
   ];
   const variables = new Variables(env);
-  const hasModel = readEngineSettings(new Variables(env), wantsModel).endpoint !== undefined;
-  const settings = readServiceSettings(variables, 'all', hasModel);
+  const { endpoint: hasModel, modelHint } = readEngineSettings(new Variables(env), wantsModel);
+  const settings = readServiceSettings(variables, 'all', Boolean(hasModel));
   const hosts = readServedHosts(variables);
   const known = (subject: string, result: Diagnosis): Checkup => ({ subject, run: () => [result] });
   try {
@@ -77,16 +78,14 @@ export function listCheckups(
           ),
         ]),
     ...(endpoint
-      ? modelsInUse(endpoint, operator).map((name) => ({
+      ? listModels(endpoint, operator).map((name) => ({
           subject: `Model ${name}`,
           run: () => checkModel(name, endpoint, operator, signal),
         }))
       : [
           known(
             'Model',
-            warn(
-              'None is in use, so only the analyzers run. Set OPENAI_API_KEY, or OPENAI_BASE_URL and DIFFJURY_MODEL.',
-            ),
+            warn(`None is in use, so only the analyzers run. ${modelHint ?? HOW_TO_NAME_A_MODEL}`),
           ),
         ]),
     ...Object.entries(operator.mcp_servers).map(([name, server]) => ({

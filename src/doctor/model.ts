@@ -4,10 +4,10 @@ import { describeModel } from '../agent/catalog.js';
 import { strictObject } from '../agent/findings-format.js';
 import { MemoryLedger } from '../agent/memory-ledger.js';
 import { ModelAgent } from '../agent/model-agent.js';
-import type { Endpoint } from '../config/engine-settings.js';
 import type { OperatorConfig } from '../config/operator.js';
+import { type Endpoint, locateModel } from '../config/providers/endpoint.js';
+import { OPENAI_SETTINGS, type Provider } from '../config/providers/provider.js';
 import type { AnswerFormat, Tool } from '../domain/agent.js';
-import { unique } from '../domain/collections.js';
 import { fail, ok, type Diagnosis, warn } from '../domain/diagnosis.js';
 import { ReviewFailure } from '../domain/errors.js';
 import { LIMITS } from '../domain/limits.js';
@@ -27,9 +27,13 @@ const FORMAT: AnswerFormat<string> = {
   },
 };
 
-export function modelsInUse({ large, small }: Endpoint, { roles, fallback_model }: OperatorConfig): string[] {
-  return unique([large, small, ...Object.values(roles), ...(fallback_model ? [fallback_model] : [])]);
-}
+const API_NAMES: Record<Provider['api'], string> = {
+  responses: 'the Responses API',
+  chat: 'the Chat Completions API',
+  anthropic: "Anthropic's Messages API",
+  azure: 'Azure OpenAI',
+  bedrock: 'Amazon Bedrock',
+};
 
 /** Makes real calls: one with a tool, and one with a long prompt. */
 export async function checkModel(
@@ -52,6 +56,7 @@ export async function checkModel(
   };
   const { contextWindow, price } = describeModel(name, operator.models);
   const tokens = Math.min(PROBE_TOKENS, Math.floor(contextWindow * LIMITS.windowShare));
+  const { api, settingNames: names = OPENAI_SETTINGS } = locateModel(name, endpoint, operator).provider;
   const label = randomUUID().slice(0, 8);
   let answer: string;
   try {
@@ -66,12 +71,12 @@ export async function checkModel(
   } catch (error) {
     if (!(error instanceof ReviewFailure)) throw error;
     return [
-      fail(`It does not work: ${error.message}. Check OPENAI_BASE_URL, OPENAI_API_KEY and the model's name.`),
+      fail(`It does not work: ${error.message}. Check ${names.address}, ${names.key} and the model's name.`),
     ];
   }
 
   return [
-    ok(`It answers through the ${endpoint.api === 'chat' ? 'Chat Completions' : 'Responses'} API.`),
+    ok(`It answers through ${API_NAMES[api]}.`),
     agent.getQuirks(name).has('no json_schema')
       ? warn(
           'The server has no structured output, so more answers will need mending. Use one that takes a JSON Schema.',

@@ -30,6 +30,8 @@ export interface Tool {
   name: string;
   description: string;
   parameters: JsonSchema;
+  /** An MCP server wrote its schema, so a model's server may refuse it. */
+  isExternal?: boolean;
   /** Rejects with a `ToolError` when the model can do something about the failure. */
   call(input: unknown, signal: AbortSignal): Promise<string>;
 }
@@ -46,6 +48,8 @@ export interface Question<Answer> {
   tools: readonly Tool[];
   /** The most calls to the model, the last of which must answer. */
   rounds: number;
+  /** Told when another model answers in place of `model`, so that its answer is not stored as that one's. */
+  onFallback?(model: Model): void;
 }
 
 /** Keeps the finished rounds of a conversation, so that a job which is run again does not pay for them twice. */
@@ -75,6 +79,8 @@ export interface Price {
 
 export interface Model {
   name: string;
+  /** Its provider's name for it. Answers are stored by this, since `name` can be given to another model. */
+  id: string;
   contextWindow: number;
   price: Price | undefined;
 }

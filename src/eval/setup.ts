@@ -1,4 +1,4 @@
-import type { EngineSettings } from '../config/engine-settings.js';
+import { type EngineSettings, HOW_TO_NAME_A_MODEL } from '../config/engine-settings.js';
 import type { Price } from '../domain/agent.js';
 import { digest } from '../domain/digest.js';
 import { UsageError } from '../domain/errors.js';
@@ -33,7 +33,7 @@ export interface OpenEvalSetup extends Omit<EvalSetup, 'repos' | 'signal'> {
 }
 
 export function explainNoModel(asker: string): string {
-  return `${asker} needs a model. Set OPENAI_API_KEY, or OPENAI_BASE_URL and DIFFJURY_MODEL.`;
+  return `${asker} needs a model. ${HOW_TO_NAME_A_MODEL}`;
 }
 
 export async function openEvalSetup(

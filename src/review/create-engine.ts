@@ -22,6 +22,7 @@ export async function createEngine(
   const external = createExternalTools(operator.mcp_servers, env, log);
   return {
     agent: await createAgent(settings),
+    modelHint: settings.modelHint,
     prompts: new PromptLibrary(),
     analyzers: toolkit.analyzers,
     symbols: toolkit.symbols,

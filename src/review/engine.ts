@@ -9,6 +9,8 @@ import type { PromptLibrary } from './prompt-library.js';
 export interface Engine {
   /** Undefined when no model is configured. */
   agent: Agent | undefined;
+  /** With no agent, how to have one. */
+  modelHint?: string;
   prompts: PromptLibrary;
   analyzers: readonly Analyzer[];
   symbols: SymbolGraph;

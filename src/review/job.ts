@@ -36,7 +36,7 @@ export class RecordedJob implements Job {
   }
 
   notice(text: string): void {
-    this.notices.push(text);
+    if (!this.notices.includes(text)) this.notices.push(text);
   }
 
   markIncomplete(reason: string): void {

@@ -1,3 +1,4 @@
+import type { Model } from '../domain/agent.js';
 import { groupBy, unique } from '../domain/collections.js';
 import { diffText } from '../domain/diff-text.js';
 import { ReviewFailure } from '../domain/errors.js';
@@ -8,7 +9,7 @@ import { resolvePath } from './aggregate/anchor.js';
 import { RecordedJob, type Run } from './job.js';
 import { guidanceCutFrom, reviewerPrompt } from './prompt-parts/reviewer-prompt.js';
 import { describeSurroundings } from './prompt-parts/surroundings.js';
-import { toStoredResult } from './result-keys.js';
+import { resultKeys, toStoredResult } from './result-keys.js';
 import { reviewerFormat } from './reviewer-answer.js';
 import { hunksIn } from './slices.js';
 import type { AnalyzerTask, Plan, ReviewerTask, Task, TaskResult } from './tasks.js';
@@ -90,6 +91,7 @@ async function review(
     ...reviewerPrompt(workspace, reviewer, { window, files, diffs, surroundings, toolRounds }),
     sharedWithOthers: task.shared,
   };
+  let fallback: Model | undefined;
   const question = {
     role: task.name,
     model: task.model,
@@ -97,6 +99,7 @@ async function review(
     format: reviewerFormat(reviewer, workspace.files),
     tools,
     rounds,
+    onFallback: (model: Model): void => void (fallback = model),
   };
   const answer = await agent.ask(question, job);
   const [unreadable] = answer.unreadable;
@@ -115,10 +118,11 @@ async function review(
       claims,
       (claim) => slices.find(({ path }) => path === claim.file_path) ?? slices[0],
     );
+    const keyFor = resultKeys(workspace);
     await Promise.all(
       slices.map((slice) =>
         store.save(
-          slice.resultKey,
+          fallback ? keyFor(reviewer, slice.file, fallback.id) : slice.resultKey,
           slice.part,
           toStoredResult(slice.file, bySlice.get(slice) ?? [], workspace.files),
         ),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type EngineSettings, readEngineSettings } from '../config/engine-settings.js';
+import { type EngineSettings, HOW_TO_NAME_A_MODEL, readEngineSettings } from '../config/engine-settings.js';
 import { readStorageSettings, type StorageSettings } from '../config/storage-settings.js';
 import type { Variables } from '../config/variables.js';
 import { choice } from '../config/yaml-file.js';
@@ -32,7 +32,7 @@ export function readServiceSettings(variables: Variables, role: Role, wantsModel
   const engine = readEngineSettings(variables, wantsModel);
   if (wantsModel && !engine.endpoint) {
     variables.complain(
-      'No model is configured. Set OPENAI_API_KEY, or OPENAI_BASE_URL and DIFFJURY_MODEL, or pass --no-model to run the analyzers alone.',
+      `No model is configured. ${engine.modelHint ?? HOW_TO_NAME_A_MODEL} Or pass --no-model to run the analyzers alone.`,
     );
   }
   if (role !== 'all' && !variables.optional('REDIS_URL'))

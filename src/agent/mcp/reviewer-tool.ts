@@ -52,6 +52,7 @@ export function reviewerTool(
 
   return {
     name: toolName(server, remote.name),
+    isExternal: true,
     description: clip(shown(remote.description), LONGEST_DESCRIPTION - about.length) + about,
     parameters: {
       ...schema,

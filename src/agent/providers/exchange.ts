@@ -11,9 +11,9 @@ export interface ToolCall {
 /** What follows the prompt in a conversation. */
 export type Turn =
   /** `items` is the model's turn as its server sent it: some servers need their own fields back. */
-  | { kind: 'model'; items: unknown[] }
+  | { kind: 'model'; items: unknown[]; sealsHistory?: boolean }
   | { kind: 'result'; call: ToolCall; text: string }
-  | { kind: 'user'; text: string };
+  | { kind: 'user' | 'assistant'; text: string };
 
 export interface ModelRequest {
   role: string;
@@ -32,17 +32,24 @@ export interface ModelReply {
   text: string;
   toolCalls: ToolCall[];
   items: unknown[];
+  /** The items are signed along with all that came before them, which therefore may not be edited. */
+  sealsHistory?: boolean;
   ending: 'done' | 'cut off' | 'refused';
   /** Undefined when the server reports no usage. */
   tokens: Tokens | undefined;
   /** The part of the input that was written to the provider's cache. */
   cacheWriteTokens: number;
+  /** The model that really answered, where the reply says: a deployment can bear any name. */
+  servedBy?: string;
 }
 
 export interface SendOptions {
   signal: AbortSignal;
   headers: Record<string, string>;
 }
+
+/** Sends one request through a maker's SDK, and gives the body of the answer. */
+export type Post = (body: object, options: SendOptions) => Promise<unknown>;
 
 /** One wire protocol. */
 export type ModelApi = (

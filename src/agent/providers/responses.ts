@@ -1,23 +1,17 @@
 import type OpenAI from 'openai';
 import { z } from 'zod';
 import { digest } from '../../domain/digest.js';
-import { readBody } from '../failures.js';
 import type { Quirk } from '../quirks.js';
-import type { ModelApi, ModelReply, ModelRequest, Turn } from './exchange.js';
+import { readBody, toServerError } from '../server-error.js';
+import type { ModelApi, ModelReply, ModelRequest, Post, Turn } from './exchange.js';
 
 type Body = OpenAI.Responses.ResponseCreateParamsNonStreaming;
 type Item = OpenAI.Responses.ResponseInputItem;
 
 /** OpenAI's Responses API, which is the only one where its reasoning models take tools. */
-export function responsesApi(client: OpenAI): ModelApi {
-  // `responses.create` reads `output` before an error inside a 200 body can be seen.
+export function responsesApi(post: Post): ModelApi {
   return async (request, quirks, options) =>
-    readReply(
-      readBody(
-        await client.post('/responses', { body: buildBody(request, quirks), ...options }),
-        responseSchema,
-      ),
-    );
+    readReply(readBody(await post(buildBody(request, quirks), options), responseSchema));
 }
 
 function buildBody(request: ModelRequest, quirks: ReadonlySet<Quirk>): Body {
@@ -31,6 +25,7 @@ function buildBody(request: ModelRequest, quirks: ReadonlySet<Quirk>): Body {
   return {
     model: request.model,
     store: false,
+    stream: false,
     input: [
       { role: 'developer', content: prompt.rules },
       {
@@ -82,13 +77,15 @@ function toItems(turn: Turn): Item[] {
       return turn.items as Item[];
     case 'result':
       return [{ type: 'function_call_output', call_id: turn.call.id, output: turn.text }];
-    case 'user':
-      return [{ role: 'user', content: turn.text }];
+    default:
+      return [{ role: turn.kind, content: turn.text }];
   }
 }
 
 const text = z.string().optional();
 const responseSchema = z.object({
+  model: text.catch(undefined),
+  status: z.string().nullish(),
   incomplete_details: z.object({ reason: text }).nullish(),
   output: z.array(
     z.looseObject({
@@ -103,6 +100,7 @@ const responseSchema = z.object({
     .object({
       input_tokens: z.number(),
       output_tokens: z.number(),
+      total_tokens: z.number().nullish(),
       input_tokens_details: z
         .object({ cached_tokens: z.number().nullish(), cache_write_tokens: z.number().nullish() })
         .nullish(),
@@ -112,10 +110,14 @@ const responseSchema = z.object({
 });
 
 function readReply({
+  model,
+  status,
   output,
   usage,
   incomplete_details: incomplete,
 }: z.output<typeof responseSchema>): ModelReply {
+  if (status === 'failed' || status === 'cancelled')
+    throw toServerError({ error: 'the answer ended in an error' });
   const parts = output.filter((item) => item.type === 'message').flatMap((item) => item.content ?? []);
   const refused = incomplete?.reason === 'content_filter' || parts.some((part) => part.type === 'refusal');
   return {
@@ -124,12 +126,13 @@ function readReply({
       .filter((item) => item.type === 'function_call')
       .map((item) => ({ id: item.call_id ?? '', name: item.name ?? '', arguments: item.arguments ?? '' })),
     items: output,
-    ending: refused ? 'refused' : incomplete ? 'cut off' : 'done',
+    ending: refused ? 'refused' : incomplete?.reason || status === 'incomplete' ? 'cut off' : 'done',
     tokens: usage && {
       input: usage.input_tokens,
       cached: usage.input_tokens_details?.cached_tokens ?? 0,
-      output: usage.output_tokens,
+      output: Math.max(usage.output_tokens, (usage.total_tokens ?? 0) - usage.input_tokens),
     },
     cacheWriteTokens: usage?.input_tokens_details?.cache_write_tokens ?? 0,
+    servedBy: model,
   };
 }

@@ -83,7 +83,9 @@ export async function aggregate(
     withheld: withheld.sort((a, b) => worstFirst(a, b) || compareText(JSON.stringify(a), JSON.stringify(b))),
     files: coverage.files,
     notices: unique([
-      ...(plan.withModels || change.files.length === 0 ? [] : [assignment.modelsWithheld ?? NO_MODEL]),
+      ...(plan.withModels || change.files.length === 0
+        ? []
+        : [assignment.modelsWithheld ?? explainNoModel(workspace)]),
       ...coverage.notices,
       ...(unplaced.length > 0
         ? [`${plural(unplaced.length, 'serious finding')} could not be placed in the code.`]
@@ -106,4 +108,8 @@ export async function aggregate(
 
 function isSpotless({ failure, notices }: TaskResult): boolean {
   return failure === undefined && notices.length === 0;
+}
+
+function explainNoModel({ engine: { modelHint } }: Workspace): string {
+  return modelHint ? `${NO_MODEL} ${modelHint}` : NO_MODEL;
 }

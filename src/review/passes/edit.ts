@@ -1,4 +1,4 @@
-import type { Agent } from '../../domain/agent.js';
+import type { Agent, Model } from '../../domain/agent.js';
 import { digest } from '../../domain/digest.js';
 import type { EditorDecision } from '../../domain/editing.js';
 import { ReviewFailure, UnusableAnswer } from '../../domain/errors.js';
@@ -29,13 +29,15 @@ export const editFindings: Pass = async (findings, context) => {
   const { engine, config, change, assignment } = workspace;
   if (!engine.agent || !engine.uses.editor || !context.modelsAnswered) return findings;
 
-  const version = [engine.agent.modelFor(ROLE, 'large').name, engine.prompts.text(ROLE), config.language];
+  let author = engine.agent.modelFor(ROLE, 'large');
+  const version = (): unknown[] => [author.id, engine.prompts.text(ROLE), config.language];
   const keyFor = ({ id, description, severity }: Finding): string =>
-    digest([version, id, description, severity]);
-  const overviewKey = digest([version, change.files.map(changeDigest), assignment.intent.title]);
+    digest([version(), id, description, severity]);
+  const overviewKey = (): string =>
+    digest([version(), change.files.map(changeDigest), assignment.intent.title]);
   const [stored, storedOverview] = await Promise.all([
     run.store?.loadDecisions(findings.map(keyFor)),
-    config.overview ? run.store?.loadOverview(overviewKey) : '',
+    config.overview ? run.store?.loadOverview(overviewKey()) : '',
   ]);
   const { task, settled } = prepareEditorTask(findings, stored ?? [], context);
   const wantsOverview = storedOverview === undefined;
@@ -45,10 +47,17 @@ export const editFindings: Pass = async (findings, context) => {
   }
 
   const job = context.startJob(ROLE);
-  const fresh = await askEditor(engine.agent, task, wantsOverview, job, context);
+  const fresh = await askEditor(
+    engine.agent,
+    task,
+    wantsOverview,
+    job,
+    context,
+    (fallback) => (author = fallback),
+  );
   await Promise.all([
     ...[...fresh.decisions].map(([finding, decision]) => run.store?.saveDecision(keyFor(finding), decision)),
-    fresh.overview !== undefined && run.store?.saveOverview(overviewKey, fresh.overview),
+    fresh.overview !== undefined && run.store?.saveOverview(overviewKey(), fresh.overview),
   ]);
   const overview = storedOverview || fresh.overview || (config.overview && earlier.overview);
   if (overview) context.setOverview(overview);
@@ -74,6 +83,7 @@ async function askEditor(
   wantsOverview: boolean,
   job: RecordedJob,
   context: PassContext,
+  onFallback: (model: Model) => void,
 ): Promise<Edited> {
   const { workspace, earlier } = context;
   const hasFindings = task.findings.length > 0;
@@ -104,7 +114,7 @@ async function askEditor(
   try {
     const format = editorFormat(shown.length > 0);
     const answer = await agent.ask(
-      { role: ROLE, model: model.name, prompt, format, tools: [], rounds: 1 },
+      { role: ROLE, model: model.name, prompt, format, tools: [], rounds: 1, onFallback },
       job,
     );
     if (job.incomplete) throw new ReviewFailure(job.incomplete);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { strictObject } from '../../agent/findings-format.js';
 import { maskSecrets } from '../../analysis/secrets/mask.js';
-import type { Agent, AnswerFormat } from '../../domain/agent.js';
+import type { Agent, AnswerFormat, Model } from '../../domain/agent.js';
 import { quoted } from '../../domain/diff-text.js';
 import { digest } from '../../domain/digest.js';
 import { OverBudget, ReviewFailure, UnusableAnswer } from '../../domain/errors.js';
@@ -84,19 +84,21 @@ async function verify(finding: Draft, context: PassContext): Promise<Draft | Wit
   const { agent, prompts } = workspace.engine;
   const file = workspace.files.get(finding.file_path);
   if (!agent || !file) return finding;
-  const key = digest([
-    finding.id,
-    finding.description,
-    changeDigest(file),
-    agent.modelFor('verifier', 'large').name,
-    prompts.text('verifier'),
-    finding.doubt,
-  ]);
+  const keyFor = ({ id }: Model): string =>
+    digest([
+      finding.id,
+      finding.description,
+      changeDigest(file),
+      id,
+      prompts.text('verifier'),
+      finding.doubt,
+    ]);
+  let key = keyFor(agent.modelFor('verifier', 'large'));
 
   const job = context.startJob(`verifier-${finding.id}`);
   let verdict = await store?.loadVerdict(key);
   try {
-    verdict ??= await ask(agent, finding, file, workspace, job);
+    verdict ??= await ask(agent, finding, file, workspace, job, (fallback) => (key = keyFor(fallback)));
     await store?.saveVerdict(key, verdict);
   } catch (error) {
     job.notice(`A finding was kept without its second look: ${job.describeCause(error)}.`);
@@ -122,13 +124,14 @@ async function ask(
   file: FileChange,
   workspace: Workspace,
   job: RecordedJob,
+  onFallback: (model: Model) => void,
 ): Promise<Verdict> {
   const model = agent.modelFor('verifier', 'large');
   const leads = describeLeads(finding, workspace, model.contextWindow);
   const prompt = findingPrompt('verifier', workspace, file, finding, model.contextWindow, leads);
   const tools = workspace.engine.uses.tools ? await workspace.toolbox.toolsFor('verifier', job) : [];
   const verdict = await agent.ask(
-    { role: 'verifier', model: model.name, prompt, format: FORMAT, tools, rounds: ROUNDS },
+    { role: 'verifier', model: model.name, prompt, format: FORMAT, tools, rounds: ROUNDS, onFallback },
     job,
   );
   if (job.incomplete) throw new ReviewFailure(job.incomplete);

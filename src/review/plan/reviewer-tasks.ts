@@ -80,7 +80,7 @@ export function planReviewerTasks(seats: readonly Seat[], workspace: Workspace):
       rounds,
       slices: slices.map(({ file, ...slice }) => ({
         ...slice,
-        resultKey: keyFor(reviewer, file, model.name),
+        resultKey: keyFor(reviewer, file, model.id),
       })),
       shared: jobs.filter((other) => other.slices === slices).length > 1,
     })),

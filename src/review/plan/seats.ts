@@ -35,7 +35,7 @@ export function seatReviewers(
       const selected = reviewer.select(all);
       const hazards = new Map(selected.map((file) => [file, findHazard?.(file)]));
       const load = async (tier: Tier): ReturnType<ResultStore['load']> =>
-        store?.load(selected.map((file) => keyFor(reviewer, file, agent.modelFor(name, tier).name))) ?? [];
+        store?.load(selected.map((file) => keyFor(reviewer, file, agent.modelFor(name, tier).id))) ?? [];
       const [byLarge, bySmall] = await Promise.all([load('large'), findHazard && load('small')]);
 
       const reused: Plan['reused'] = [];

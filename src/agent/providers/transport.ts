@@ -1,0 +1,25 @@
+import { Agent as Dispatcher, fetch } from 'undici';
+
+/** The client options that every maker's SDK is given. */
+export interface Transport {
+  fetch: typeof globalThis.fetch;
+  fetchOptions: Record<never, never>;
+  timeout: number;
+  maxRetries: 0;
+  logLevel: 'off';
+}
+
+/** The gateway's own clock must be the first to run out. */
+const GRACE_MS = 5000;
+
+export function createTransport(timeoutMs: number): Transport {
+  return {
+    // Node's own fetch gives up after five minutes.
+    fetch: fetch as unknown as Transport['fetch'],
+    fetchOptions: { dispatcher: new Dispatcher({ headersTimeout: 0, bodyTimeout: 0 }) },
+    timeout: timeoutMs + GRACE_MS,
+    // An SDK would retry an empty account.
+    maxRetries: 0,
+    logLevel: 'off',
+  };
+}

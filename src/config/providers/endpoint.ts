@@ -1,0 +1,57 @@
+import { unique } from '../../domain/collections.js';
+import type { OperatorConfig } from '../operator.js';
+import { Variables } from '../variables.js';
+import { readNamedProvider } from './from-file.js';
+import { asksForModel, readDefaultProvider } from './from-variables.js';
+import type { Provider } from './provider.js';
+
+/** Where models are reached: the default provider with its two models, and those of the operator file. */
+export interface Endpoint extends Provider {
+  large: string;
+  small: string;
+  named?: ReadonlyMap<string, Provider>;
+}
+
+/** Undefined when nothing asks for a model. */
+export function readEndpoint(variables: Variables, operator: OperatorConfig): Endpoint | undefined {
+  const isPlaced = (model: string): boolean => operator.models[model]?.provider !== undefined;
+  const large = variables.optional('DIFFJURY_MODEL');
+  const small = variables.optional('DIFFJURY_SMALL_MODEL') ?? large;
+  // A default provider that no model is on needs no settings.
+  const isUnused = large && small && listModels({ large, small }, operator).every(isPlaced);
+  const offer = readDefaultProvider(isUnused ? new Variables(variables.env) : variables);
+  if (!asksForModel(variables)) {
+    const placed = Object.keys(operator.models).find(isPlaced);
+    if (!placed) return undefined;
+    variables.complain(
+      `The operator file has a provider for ${placed}, but no model is named for all roles. Set DIFFJURY_MODEL=${placed}, or OPENAI_API_KEY or DIFFJURY_PROVIDER for another.`,
+    );
+  }
+
+  const models = { large: large ?? offer.large, small: small ?? offer.small };
+  const used = listModels(models, operator).map((model) => operator.models[model]?.provider);
+  const named = Object.entries(operator.providers)
+    .filter(([name]) => used.includes(name))
+    .map(([name, config]) => [name, readNamedProvider(name, config, variables)] as const);
+  return { ...offer.provider, ...models, named: new Map(named) };
+}
+
+/** Every model that a review may call. */
+export function listModels(
+  { large, small }: Pick<Endpoint, 'large' | 'small'>,
+  { roles, fallback_model }: OperatorConfig,
+): string[] {
+  return unique([large, small, ...Object.values(roles), ...(fallback_model ? [fallback_model] : [])]);
+}
+
+/** A model's provider, and that provider's name for it. */
+export function locateModel(
+  name: string,
+  endpoint: Endpoint,
+  { models }: OperatorConfig,
+): { provider: Provider; id: string } {
+  const { provider: place, id = name } = models[name] ?? {};
+  const provider = place === undefined ? endpoint : endpoint.named?.get(place);
+  if (!provider) throw new Error(`The provider of ${name} was not read with the settings.`);
+  return { provider, id };
+}
