@@ -9,12 +9,12 @@ import { planReview } from '../../src/review/plan/plan.js';
 import { runTask } from '../../src/review/run-task.js';
 import { openWorkspace } from '../../src/review/workspace.js';
 import type { Script } from '../stand-ins/model/index.js';
-import type { Rig } from './rig.js';
+import type { Rig, Setting } from './rig.js';
 
 /** Reviews one change after another over one store, and tells which roles were asked each time. */
 export function pushes(
   rig: Rig,
-): (change: LocalChange, script: Script) => Promise<Review & { asked: string[] }> {
+): (change: LocalChange, script: Script, setting?: Setting) => Promise<Review & { asked: string[] }> {
   const results = new Map<string, StoredResult[]>();
   const verdicts = new Map<string, Verdict>();
   const decisions = new Map<string, EditorDecision>();
@@ -29,12 +29,12 @@ export function pushes(
     loadOverview: async (key) => overviews.get(key),
     saveOverview: async (key, overview) => void overviews.set(key, overview),
   };
-  return async (change, script) => {
+  return async (change, script, setting) => {
     Object.assign(rig.model, { script, calls: [] });
     const workspace = await openWorkspace(
       change.comparison,
       await localAssignment(change),
-      await rig.engine(),
+      await rig.engine(setting),
     );
     const run = {
       store,

@@ -8,6 +8,7 @@ export function countUsage(call: ModelCall, answer: Answer, given: Partial<Usage
     input: given.input ?? Math.ceil(call.text.length / CHARACTERS_PER_TOKEN),
     output: given.output ?? Math.ceil(textOf(answer).length / CHARACTERS_PER_TOKEN),
     cached: given.cached ?? 0,
+    written: given.written,
   };
 }
 
@@ -29,7 +30,7 @@ export function chatCompletion(model: string, answer: Answer, usage: Usage): obj
       prompt_tokens: usage.input,
       completion_tokens: usage.output,
       total_tokens: usage.input + usage.output,
-      prompt_tokens_details: { cached_tokens: usage.cached },
+      prompt_tokens_details: { cached_tokens: usage.cached, cache_write_tokens: usage.written },
       completion_tokens_details: { reasoning_tokens: 0 },
     },
   };
@@ -50,7 +51,7 @@ export function modelResponse(model: string, answer: Answer, usage: Usage): obje
     output: outputItems(answer, status),
     usage: {
       input_tokens: usage.input,
-      input_tokens_details: { cached_tokens: usage.cached },
+      input_tokens_details: { cached_tokens: usage.cached, cache_write_tokens: usage.written },
       output_tokens: usage.output,
       output_tokens_details: { reasoning_tokens: 0 },
       total_tokens: usage.input + usage.output,
@@ -90,14 +91,14 @@ function outputItems(answer: Answer, status: string): object[] {
   return [{ id: newId('msg_'), type: 'message', role: 'assistant', status, content: [part] }];
 }
 
-function textOf(answer: Answer): string {
+export function textOf(answer: Answer): string {
   if ('findings' in answer) return JSON.stringify({ findings: answer.findings });
   if ('json' in answer) return JSON.stringify(answer.json);
   if ('toolCalls' in answer) return JSON.stringify(answer.toolCalls.map(functionOf));
   return 'refusal' in answer ? answer.refusal : answer.text;
 }
 
-function finishOf(answer: Answer): Finish {
+export function finishOf(answer: Answer): Finish {
   return ('finish' in answer && answer.finish) || 'stop';
 }
 

@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { readMessages } from './messages.js';
 import type { ModelCall } from './script.js';
 
-/** What the two APIs' requests have in common. */
+/** What the APIs' requests have in common. */
 export interface Conversation {
   model: string;
   turns: Turn[];
@@ -122,5 +123,6 @@ const responsesRequest = z
   }));
 
 export function readConversation(api: ModelCall['api'], body: unknown): z.ZodSafeParseResult<Conversation> {
+  if (api === 'messages' || api === 'bedrock') return readMessages(body);
   return (api === 'chat' ? chatRequest : responsesRequest).safeParse(body);
 }

@@ -4,12 +4,13 @@ import { z } from 'zod';
 import { listen, type Listener } from '../listen.js';
 import { chatCompletion, countUsage, modelResponse } from './answers.js';
 import { readConversation, type Conversation } from './conversation.js';
+import { message } from './messages.js';
 import { findRejection, type Rejection } from './rejection.js';
 import type { ModelCall, RawAnswer, Script } from './script.js';
 
 export type { ModelCall, Reply, Script, ToolCall, Usage } from './script.js';
 
-/** A model server for Chat Completions and Responses. It refuses what OpenAI refuses; a script answers the rest. */
+/** A model server for OpenAI, Azure, Anthropic and Bedrock. It refuses what they refuse; a script answers the rest. */
 export class ModelStandIn {
   /** Every request in order of arrival, the refused ones too. */
   calls: ModelCall[] = [];
@@ -24,8 +25,12 @@ export class ModelStandIn {
   static async start(script: Script = () => ({ findings: [] })): Promise<ModelStandIn> {
     const app = new Hono();
     const model = new ModelStandIn(await listen((request) => app.fetch(request)), script);
-    app.post('/v1/chat/completions', (context) => model.serve('chat', context.req.raw));
-    app.post('/v1/responses', (context) => model.serve('responses', context.req.raw));
+    for (const root of ['/v1', '/openai/v1', '/openai/deployments/:deployment'])
+      app.post(`${root}/chat/completions`, ({ req }) => model.serve('chat', req.raw));
+    for (const root of ['/v1', '/openai/v1', '/openai'])
+      app.post(`${root}/responses`, ({ req }) => model.serve('responses', req.raw));
+    app.post('/v1/messages', ({ req }) => model.serve('messages', req.raw));
+    app.post('/model/:id/invoke', ({ req }) => model.serve('bedrock', req.raw, req.param('id')));
     return model;
   }
 
@@ -33,15 +38,19 @@ export class ModelStandIn {
     return `${this.listener.origin}/v1`;
   }
 
+  get origin(): string {
+    return this.listener.origin;
+  }
+
   stop(): Promise<void> {
     return this.listener.close();
   }
 
-  private async serve(api: ModelCall['api'], request: Request): Promise<Response> {
+  private async serve(api: ModelCall['api'], request: Request, model?: string): Promise<Response> {
     const { signal } = request;
     const body = (await request.json().catch(() => ({}))) as Record<string, unknown>;
-    const parsed = readConversation(api, body);
-    const call = describeCall(api, request.headers, body, parsed.data);
+    const parsed = readConversation(api, { model, ...body });
+    const call = describeCall(api, request, body, parsed.data);
     this.calls.push(call);
     this.maxInFlight = Math.max(this.maxInFlight, ++this.inFlight);
 
@@ -71,6 +80,8 @@ export class ModelStandIn {
     if (reply.delayMs) await sleep(reply.delayMs, undefined, { signal });
     if ('status' in reply) return rawResponse(reply);
     call.usage = countUsage(call, reply, reply.usage);
+    if (call.api === 'messages' || call.api === 'bedrock')
+      return Response.json(message(call, reply, call.usage));
     return Response.json(
       (call.api === 'chat' ? chatCompletion : modelResponse)(call.model, reply, call.usage),
     );
@@ -79,13 +90,14 @@ export class ModelStandIn {
 
 function describeCall(
   api: ModelCall['api'],
-  headers: Headers,
+  { headers, url }: Request,
   body: Record<string, unknown>,
   { model, turns, tools, toolChoice }: Conversation = { model: '', turns: [], tools: [], toolChoice: 'none' },
 ): ModelCall {
   return {
     role: headers.get('x-diffjury-role') ?? '',
     api,
+    path: url.slice(new URL(url).origin.length),
     model,
     body,
     headers: Object.fromEntries(headers),

@@ -2,7 +2,9 @@
 export interface ModelCall {
   /** The X-Diffjury-Role header, or '' without one. */
   role: string;
-  api: 'chat' | 'responses';
+  api: 'chat' | 'responses' | 'messages' | 'bedrock';
+  /** With its query. */
+  path: string;
   model: string;
   body: Record<string, unknown>;
   /** Names are in lower case. */
@@ -28,6 +30,8 @@ export interface Usage {
   input: number;
   output: number;
   cached: number;
+  /** The part of the input that went into the cache. */
+  written?: number;
 }
 
 export interface ToolCall {
