@@ -5,6 +5,8 @@ import { resolve } from 'node:path';
 import { Command } from 'commander';
 import { DEFAULT_DOTENV } from '../src/cli/context.js';
 import { readEngineSettings } from '../src/config/engine-settings.js';
+import { listTemplateVariables } from '../src/config/mcp-servers.js';
+import { listModels, locateModel } from '../src/config/providers/endpoint.js';
 import { Variables, withDotenv } from '../src/config/variables.js';
 import { UsageError } from '../src/domain/errors.js';
 import type { StandInPull } from '../test/stand-ins/github/index.js';
@@ -16,6 +18,7 @@ import { PULL_REQUEST, SCRIPT, SHOP } from './shop.js';
 // Runs the real service against a stand-in for GitHub, and prints what it posts there; or against a real Gitea.
 
 const LONGEST_REVIEW_MS = 17 * 60_000;
+const MODEL_VARIABLE = /^(?:OPENAI_|ANTHROPIC_|AZURE_OPENAI_|AWS_|DIFFJURY_(?:PROVIDER|MODEL_API)$)/;
 
 interface Options {
   dashboard?: boolean;
@@ -26,20 +29,25 @@ interface Options {
 /** The user's model, and none of their other credentials. */
 function usersModel(dotenv: string | undefined): Settings | undefined {
   const variables = new Variables(withDotenv(process.env, dotenv, DEFAULT_DOTENV));
-  const { endpoint } = readEngineSettings(variables, true);
+  const { endpoint, operator } = readEngineSettings(variables, true);
   variables.check();
+  if (!endpoint) return undefined;
   const operatorFile = variables.optional('DIFFJURY_CONFIG');
-  return (
-    endpoint && {
-      OPENAI_BASE_URL: endpoint.baseUrl,
-      OPENAI_API_KEY: endpoint.apiKey,
-      DIFFJURY_MODEL: endpoint.large,
-      DIFFJURY_SMALL_MODEL: endpoint.small,
-      DIFFJURY_MODEL_API: endpoint.api,
-      DIFFJURY_CONFIG: operatorFile && resolve(operatorFile),
-      LOOPBACK_EXCEPTION: new URL(endpoint.baseUrl).hostname,
-    }
+  const named = listTemplateVariables(JSON.stringify(operator.providers));
+  const given = Object.entries(variables.env).filter(
+    ([name]) => MODEL_VARIABLE.test(name) || named.includes(name),
   );
+  const providers = listModels(endpoint, operator).map(
+    (name) => locateModel(name, endpoint, operator).provider,
+  );
+  return {
+    OPENAI_BASE_URL: undefined,
+    ...Object.fromEntries(given),
+    DIFFJURY_MODEL: endpoint.large,
+    DIFFJURY_SMALL_MODEL: endpoint.small,
+    DIFFJURY_CONFIG: operatorFile && resolve(operatorFile),
+    LOOPBACK_EXCEPTION: providers.map(({ baseUrl }) => new URL(baseUrl).hostname).join(),
+  };
 }
 
 /** The stand-in's links lead nowhere, so only their labels are shown. */

@@ -35,7 +35,7 @@ test('a folder imports only those that the manual lists above it', () => {
 test.each([
   [/^(?:bullmq|ioredis)$/, ['service', 'store']],
   [/^(?:@octokit|@gitbeaker|probot)/, ['hosts']],
-  [/^openai/, ['agent']],
+  [/^(?:openai|@anthropic-ai|@aws-sdk)/, ['agent']],
 ])('%s is used only in %j', (library, folders) => {
   const users = IMPORTS.filter(({ name }) => library.test(name)).map(({ folder }) => folder);
 

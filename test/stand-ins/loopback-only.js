@@ -1,6 +1,6 @@
 // Importing this file makes the process refuse every connection that would leave the machine: Probot,
 // Octokit and openai all default to public hosts. It is plain JavaScript so that a child process can
-// load it with `node --import`. LOOPBACK_EXCEPTION names the one host that the demo's user configured.
+// load it with `node --import`. LOOPBACK_EXCEPTION lists the models' hosts that the demo's user configured.
 import net from 'node:net';
 
 const LOOPBACK = /^(?:localhost|127(?:\.\d{1,3}){3}|::1)$/;
@@ -11,7 +11,12 @@ export function guard(connect, exception) {
   return function (...args) {
     const [first, second] = Array.isArray(args[0]) ? args[0] : args;
     const host = typeof first === 'object' ? first.host : second;
-    if (first.path || typeof host !== 'string' || LOOPBACK.test(host) || host === exception()) {
+    if (
+      first.path ||
+      typeof host !== 'string' ||
+      LOOPBACK.test(host) ||
+      exception()?.split(',').includes(host)
+    ) {
       return connect.apply(this, args);
     }
     process.nextTick(() => this.destroy(new Error(`Refused a connection to ${host}: it is not loopback.`)));

@@ -40,7 +40,8 @@ export function readDefaultProvider(variables: Variables): Offer {
 /** Another provider's key may lie there for another tool, so it alone asks for no model. */
 export function asksForModel(variables: Variables): boolean {
   const provider = variables.optional('DIFFJURY_PROVIDER')?.toLowerCase() ?? 'openai';
-  return provider !== 'openai' || Object.values(OPENAI_SETTINGS).some((name) => variables.optional(name));
+  const { key, address, model } = OPENAI_SETTINGS;
+  return provider !== 'openai' || [key, address, model].some((name) => variables.optional(name));
 }
 
 /** How to use a key that is set, and that nothing uses. */

@@ -56,7 +56,7 @@ const CONTRACTS: Contract[] = [
       ANTHROPIC_API_KEY: KEY,
     }),
     path: '/v1/messages',
-    headers: { ...BEARER, 'anthropic-version': '2023-06-01' },
+    headers: { ...BEARER, 'anthropic-version': expect.any(String) },
     wrongKey: [
       401,
       { type: 'error', error: { type: 'authentication_error', message: 'invalid x-api-key' } },
