@@ -31,7 +31,7 @@ export class Gateway {
     private readonly endpoint: Endpoint,
     private readonly operator: OperatorConfig,
   ) {
-    this.transport = createTransport(operator.calls.timeout_seconds * 1000);
+    this.transport = createTransport(operator.calls.timeout_seconds * 1000, endpoint.network);
     this.inFlight = pLimit(operator.calls.max_in_flight);
   }
 

@@ -4,6 +4,16 @@ import { unique } from '../domain/collections.js';
 /** No connection was made, whichever SDK tried. */
 export class Unreachable extends Error {
   override readonly name = 'Unreachable';
+
+  /** The SDK and fetch each say only that it failed. A refused certificate or proxy is named below them. */
+  constructor(cause: Error) {
+    super(findRootCause(cause).message, { cause });
+  }
+}
+
+function findRootCause(error: Error): Error {
+  const { cause } = error as { cause?: Error };
+  return cause?.message ? findRootCause(cause) : error;
 }
 
 /** What came back is not an answer of the API that was asked, such as a sign-in page. */

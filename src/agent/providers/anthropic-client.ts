@@ -12,9 +12,7 @@ export function postMessages(client: BaseAnthropic, defaultHeaders?: Record<stri
       return await client.post('/v1/messages', { body, ...options });
     } catch (error) {
       if (error instanceof APIConnectionError)
-        throw error.cause instanceof ReviewFailure
-          ? error.cause
-          : new Unreachable(error.message, { cause: error });
+        throw error.cause instanceof ReviewFailure ? error.cause : new Unreachable(error);
       if (!(error instanceof APIError)) throw error;
       const { status, error: answer, message, headers } = error as APIError;
       throw status ? new ServerError(status, answer ?? message.replace(/^\d+ /, ''), headers) : error;

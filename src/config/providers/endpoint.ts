@@ -1,4 +1,5 @@
 import { unique } from '../../domain/collections.js';
+import { type Network, readNetwork } from '../network.js';
 import type { OperatorConfig } from '../operator.js';
 import { Variables } from '../variables.js';
 import { readNamedProvider } from './from-file.js';
@@ -10,6 +11,7 @@ export interface Endpoint extends Provider {
   large: string;
   small: string;
   named?: ReadonlyMap<string, Provider>;
+  network?: Network;
 }
 
 /** Undefined when nothing asks for a model. */
@@ -33,7 +35,7 @@ export function readEndpoint(variables: Variables, operator: OperatorConfig): En
   const named = Object.entries(operator.providers)
     .filter(([name]) => used.includes(name))
     .map(([name, config]) => [name, readNamedProvider(name, config, variables)] as const);
-  return { ...offer.provider, ...models, named: new Map(named) };
+  return { ...offer.provider, ...models, named: new Map(named), network: readNetwork(variables) };
 }
 
 /** Every model that a review may call. */

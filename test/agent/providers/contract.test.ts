@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import type { Environment } from '../../../src/git/git.js';
 import { callsTool, inTurn, SKIPS_FIRST } from '../../review/orders.js';
+import { listen } from '../../stand-ins/listen.js';
 import { type ModelCall, ModelStandIn, type Reply, type Script } from '../../stand-ins/model/index.js';
 import { listTypeErrors } from '../../stand-ins/model/makers-types.js';
 import { type Asked, createAsker } from './asker.js';
@@ -180,6 +181,19 @@ describe.each(CONTRACTS)('$name', (contract) => {
     expect(asked.failure).toBe(`the model's server rejected the API key (${status}); check ${fix}`);
     expect(JSON.stringify(asked)).not.toContain(KEY);
     expect(calls).toHaveLength(1);
+  });
+
+  test("a call goes by the company's proxy", async () => {
+    const seen: string[] = [];
+    const proxy = await listen(
+      ({ url }) => (seen.push(url), Response.json({ message: 'Blocked' }, { status: 403 })),
+    );
+    const settings = { ...contract.settings('http://models.example'), HTTP_PROXY: proxy.origin };
+    const { failure } = await createAsker(settings)().finally(() => proxy.close());
+    expect([seen, failure]).toEqual([
+      [`http://models.example${contract.path}`],
+      expect.stringContaining('403 Blocked'),
+    ]);
   });
 
   test('an abort ends the call, which is not made again', async () => {

@@ -6,6 +6,7 @@ import type { Tool } from '../../../src/domain/agent.js';
 import type { Environment } from '../../../src/git/git.js';
 import { callsTool, httpError, inTurn, SKIPS_FIRST } from '../../review/orders.js';
 import { type ModelCall, ModelStandIn, type Reply, type Script } from '../../stand-ins/model/index.js';
+import { eventually } from '../../support/eventually.js';
 import { type Ask, createAsker, READ_FILE } from './asker.js';
 
 const FOUND: Reply = { findings: [SKIPS_FIRST] };
@@ -88,13 +89,13 @@ describe('a rate limit', () => {
     expect(listWaits(new Retries(true), limit({}))).toHaveLength(3);
   });
 
-  test("ends with the review's time, and is named", async () => {
+  test('is waited for only as long as the review has', async () => {
     const ask = start(() => ({ status: 429, body: {}, headers: { 'retry-after': '200' } }));
     const stop = new AbortController();
     const asked = ask({}, stop.signal);
-    while (!model.calls[0]?.endedAt) await new Promise((resolve) => setTimeout(resolve, 10));
+    await eventually('the call is refused', () => model.calls[0]?.endedAt !== undefined);
     stop.abort(new Error('out of time'));
-    expect(await asked).toMatchObject({ failure: 'out of time' });
+    expect([(await asked).failure, model.calls.length]).toEqual(['out of time', 1]);
   });
 });
 
