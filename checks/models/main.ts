@@ -38,7 +38,7 @@ const APIS = {
 
 const dir = await mkdtemp(join(tmpdir(), 'diffjury-models-'));
 const operator = join(dir, 'operator.yml');
-const calls = { max_in_flight: 1, timeout_seconds: 600, max_output_tokens: 100 };
+const calls = { max_in_flight: 1, timeout_seconds: 600, max_output_tokens: 16 };
 await writeFile(operator, JSON.stringify({ calls, models: { [MODEL]: { context_window: WINDOW } } }));
 const repository = await TestRepository.create({
   ...BEFORE,
@@ -47,7 +47,7 @@ const repository = await TestRepository.create({
 await repository.switch('change');
 await repository.commit(AFTER);
 
-/** The model's answers may be of no use, but the server must take every request. */
+/** The model's answers are of no use, and are cut short to save time, but the server must take every request. */
 async function checkReview(env: Environment): Promise<void> {
   const args = ['--import', GUARD, CLI, 'review', '--base', 'main', '--format', 'json'];
   const { stdout } = await execa(process.execPath, args, {

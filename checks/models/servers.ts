@@ -30,7 +30,18 @@ export function startLlama(program: string, gguf: string): Promise<Server> {
     '--threads',
     '1',
   ];
-  const flags = ['--jinja', '--chat-template-file', template, '--seed', '1', '--api-key', KEY, '--offline'];
+  const flags = [
+    '--jinja',
+    '--chat-template-file',
+    template,
+    '--seed',
+    '1',
+    '--api-key',
+    KEY,
+    '--offline',
+    '--flash-attn',
+    'off',
+  ];
   return start(program, [...model, ...flags], '/health');
 }
 

@@ -1,5 +1,9 @@
 import { z } from 'zod';
 import { unique } from '../domain/collections.js';
+import { clip } from '../domain/text.js';
+
+/** Past its reason, a server may quote the request, whose words must not be taken for the server's. */
+const LONGEST_DETAIL = 600;
 
 /** No connection was made, whichever SDK tried. */
 export class Unreachable extends Error {
@@ -34,7 +38,10 @@ export class ServerError extends Error {
   ) {
     const words = collect(body, ['message', 'Message', 'msg']).join(': ');
     super(`${status} ${words || (body ? JSON.stringify(body) : 'status code (no body)')}`);
-    this.detail = [this.message, ...collect(body, ['type', 'code', 'param', 'loc'], false)].join(' ');
+    this.detail = [
+      clip(this.message, LONGEST_DETAIL),
+      ...collect(body, ['type', 'code', 'param', 'loc'], false),
+    ].join(' ');
   }
 }
 

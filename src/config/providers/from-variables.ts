@@ -46,6 +46,7 @@ export function asksForModel(variables: Variables): boolean {
 
 /** How to use a key that is set, and that nothing uses. */
 export function describeUnusedKey(variables: Variables): string | undefined {
+  if (variables.optional('DIFFJURY_PROVIDER')) return undefined;
   const [name, key] = Object.entries(KEYS).find(([, variable]) => variables.optional(variable)) ?? [];
   return key && `To review with ${key}, set DIFFJURY_PROVIDER=${name}.`;
 }
