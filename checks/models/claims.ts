@@ -8,7 +8,7 @@ import { createAsker, readSettings } from '../../test/agent/providers/asker.js';
 import { KEY, MODEL, WINDOW } from './servers.js';
 
 const YES_OR_NO = strictObject({ answer: { type: 'string', enum: ['yes', 'no'] } });
-const SHARED = 'The shop sells apples, pears and plums, and opens at nine.\n'.repeat(20);
+const SHARED = 'The shop sells apples, pears and plums, and opens at nine.\n'.repeat(8);
 const REQUEST: ModelRequest = {
   role: 'check',
   model: MODEL,

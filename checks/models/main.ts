@@ -39,7 +39,11 @@ const APIS = {
 const dir = await mkdtemp(join(tmpdir(), 'diffjury-models-'));
 const operator = join(dir, 'operator.yml');
 const calls = { max_in_flight: 1, timeout_seconds: 600, max_output_tokens: 16 };
-await writeFile(operator, JSON.stringify({ calls, models: { [MODEL]: { context_window: WINDOW } } }));
+// The tools' descriptions would be most of the prompt, which one core takes minutes to read.
+await writeFile(
+  operator,
+  JSON.stringify({ calls, tools: false, models: { [MODEL]: { context_window: WINDOW } } }),
+);
 const repository = await TestRepository.create({
   ...BEFORE,
   '.github/diffjury.yml': 'reviewers: { security: false, performance: false, test: false, style: false }',
@@ -58,7 +62,7 @@ async function checkReview(env: Environment): Promise<void> {
   });
   const { status, usage, notices } = JSON.parse(stdout) as Report;
   assert.ok(usage.calls > 0 && usage.input_tokens > 0, stdout);
-  assert.doesNotMatch(notices.join('\n'), /server|broke off|takes no tools/);
+  assert.doesNotMatch(notices.join('\n'), /server|broke off/);
   if (status !== 'complete') assert.match(notices.join('\n'), /no usable answer|malformed/);
   console.log(`    ${status}, after ${usage.calls} calls`);
 }

@@ -30,18 +30,7 @@ export function startLlama(program: string, gguf: string): Promise<Server> {
     '--threads',
     '1',
   ];
-  const flags = [
-    '--jinja',
-    '--chat-template-file',
-    template,
-    '--seed',
-    '1',
-    '--api-key',
-    KEY,
-    '--offline',
-    '--flash-attn',
-    'off',
-  ];
+  const flags = ['--jinja', '--chat-template-file', template, '--seed', '1', '--api-key', KEY, '--offline'];
   return start(program, [...model, ...flags], '/health');
 }
 
