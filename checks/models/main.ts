@@ -31,6 +31,9 @@ const APIS = {
   }),
   Azure: (origin) => ({
     DIFFJURY_PROVIDER: 'azure',
+    // LiteLLM would pass Responses on to llama.cpp, which there calls a cut-off answer complete.
+    DIFFJURY_MODEL_API: 'chat',
+    OPENAI_API_VERSION: '2024-10-21',
     AZURE_OPENAI_ENDPOINT: origin,
     AZURE_OPENAI_API_KEY: KEY,
   }),
@@ -68,6 +71,7 @@ async function checkReview(env: Environment): Promise<void> {
 }
 
 async function checkRoute(name: string, settings: Environment): Promise<void> {
+  if (!name.includes(process.argv[2] ?? '')) return;
   for (const [claim, check] of Object.entries({ ...CLAIMS, 'a review runs to its end': checkReview })) {
     try {
       await check({ ...settings, DIFFJURY_MODEL: MODEL });

@@ -24,9 +24,9 @@ export class CallTimeout extends Error {
   override readonly name = 'CallTimeout';
 }
 
-/** Bedrock refuses credentials with a 403, and Gemini with a 400. */
+/** Bedrock refuses credentials with a 403. Gemini does with a 400, and so does a LiteLLM that has no database. */
 const WRONG_KEY =
-  /security token.*(?:invalid|expired)|signature we calculated|api key (?:is valid|not valid|format)|token has expired/i;
+  /security token.*(?:invalid|expired)|signature we calculated|api key (?:is valid|not valid|format)|token has expired|no connected db/i;
 
 export function diagnose(error: unknown, model: string, provider: Provider): Diagnosis {
   const names = provider.settingNames ?? OPENAI_SETTINGS;

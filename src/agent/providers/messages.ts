@@ -29,9 +29,11 @@ function buildBody(request: ModelRequest, quirks: ReadonlySet<Quirk>): Body {
     toMessage(turn, index === turns.length - 1 && !mustAnswer && mark),
   );
   const effort = quirks.has('no reasoning') ? undefined : request.reasoningEffort;
-  // The format is the same in every round, since a change to it would lose the cache.
+  // The format is the same in every round, since a change to it would lose the cache. Other models than Claude,
+  // behind a gateway, call no tool once they are given one.
+  const hasFormat = !quirks.has('no json_schema') && (tools.length === 0 || /claude/i.test(request.model));
   const output: Anthropic.OutputConfig = {
-    ...(!quirks.has('no json_schema') && { format: { type: 'json_schema', schema: request.format.schema } }),
+    ...(hasFormat && { format: { type: 'json_schema', schema: request.format.schema } }),
     ...(effort && effort !== 'none' && { effort: effort === 'minimal' ? 'low' : (effort as 'low') }),
   };
   return {

@@ -78,7 +78,7 @@ function toItems(turn: Turn): Item[] {
     case 'result':
       return [{ type: 'function_call_output', call_id: turn.call.id, output: turn.text }];
     default:
-      return [{ role: turn.kind, content: turn.text }];
+      return [{ type: 'message', role: turn.kind, content: turn.text }];
   }
 }
 

@@ -91,6 +91,13 @@ test.each([
   expect((await start(() => refusal(message))()).failure).toContain(fix);
 });
 
+test('a model other than Claude is given a format only where it has no tools', async () => {
+  const ask = start(() => FOUND, { models: { claude: { id: 'qwen' } } });
+  await ask();
+  await ask({ tools: [] });
+  expect(model.calls.map(({ body }) => 'output_config' in body)).toEqual([false, true]);
+});
+
 test('an answer that Anthropic says to discard is asked for again', async () => {
   const body = {
     content: [{ type: 'text', text: '{"findings": []}' }],

@@ -58,6 +58,13 @@ describe.each([200, 403])('with the status %i, the words of an error are shown',
   });
 });
 
+test.each(['API key not valid. Please pass a valid API key.', 'No connected db.'])(
+  'a 400 with "%s" is a wrong key',
+  async (message) => {
+    expect((await start(() => httpError(400, message))()).failure).toContain('check OPENAI_API_KEY');
+  },
+);
+
 describe('a rate limit', () => {
   const limit = (body: unknown, headers: Record<string, string> = {}): ReturnType<typeof diagnose> =>
     diagnose(new ServerError(429, body, new Headers(headers)), 'm', { api: 'chat', baseUrl: '', apiKey: '' });
