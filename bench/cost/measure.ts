@@ -1,18 +1,21 @@
-import { describeModel } from '../../src/agent/catalog.js';
+import { Catalog } from '../../src/agent/catalog.js';
 import { computeSpend } from '../../src/agent/metering.js';
 import { logTo } from '../../src/cli/context.js';
-import { DEFAULT_MODELS } from '../../src/config/engine-settings.js';
-import { DEFAULT_OPERATOR_CONFIG } from '../../src/config/operator.js';
+import { readEngineSettings } from '../../src/config/engine-settings.js';
+import { operatorConfigSchema } from '../../src/config/operator.js';
+import { Variables } from '../../src/config/variables.js';
 import type { Result } from '../../src/eval/result.js';
 import { runCase } from '../../src/eval/run-case.js';
 import { openEvalSetup } from '../../src/eval/setup.js';
 import type { Suite } from '../../src/eval/suite.js';
-import { ModelStandIn, type Script } from '../../test/stand-ins/model/index.js';
+import { type ModelCall, ModelStandIn, type Script } from '../../test/stand-ins/model/index.js';
+import { readAnthropicRequest } from './anthropic-cache.js';
 import { investigate } from './investigator.js';
-import { type Input, PrefixCache, prefixesOf } from './prefix-cache.js';
+import { readOpenAiRequest } from './openai-cache.js';
+import { type Input, PrefixCache } from './prefix-cache.js';
 
 /** Long enough that calls which start together are all in flight before the first is answered. */
-const ANSWER_MS = 1000;
+export const ANSWER_MS = 1000;
 const EVERY_PART = {
   model: true,
   analyzers: true,
@@ -22,55 +25,85 @@ const EVERY_PART = {
   specialists: true,
 };
 
-export interface Bill extends Input {
+export const PROVIDERS = {
+  openai: {
+    readRequest: readOpenAiRequest,
+    connect: (url: string) => ({
+      OPENAI_BASE_URL: url,
+      OPENAI_API_KEY: 'none',
+      DIFFJURY_MODEL_API: 'responses',
+    }),
+  },
+  anthropic: {
+    readRequest: readAnthropicRequest,
+    connect: (url: string) => ({
+      DIFFJURY_PROVIDER: 'anthropic',
+      ANTHROPIC_BASE_URL: new URL(url).origin,
+      ANTHROPIC_API_KEY: 'none',
+    }),
+  },
+};
+
+export interface Trial {
+  provider: keyof typeof PROVIDERS;
+  rounds: number;
+  /** Reviewers wait for a shared prefix to be cached, as they do by default. */
+  waits: boolean;
+}
+
+export interface PricedCall extends Input {
+  role: string;
+  isLarge: boolean;
   output: number;
   usd: number;
 }
 
-export interface PricedCall {
-  role: string;
-  model: string;
-  /** With a cache that serves a prefix as soon as any call has sent it. */
-  instant: Bill;
-  /** With one that serves it only once that call has been answered, so calls made together all miss. */
-  lagging: Bill;
-}
-
 export interface PricedReview extends Pick<Result, 'id' | 'status' | 'error'> {
   calls: PricedCall[];
+  /** The most calls of which each began after the one before had ended. */
+  inARow: number;
+  /** From the start of the first call to the end of the last. */
+  ms: number;
 }
 
-/** Reviews each case with the default settings and an empty cache, and prices every call. */
-export async function* priceReviews({ cases, repos }: Suite, rounds: number): AsyncGenerator<PricedReview> {
+/** Reviews each case with the provider's default models and an empty cache, and prices every call. */
+export async function* priceReviews({ cases, repos }: Suite, trial: Trial): AsyncGenerator<PricedReview> {
   const model = await ModelStandIn.start();
-  const endpoint = { baseUrl: model.url, apiKey: 'none', api: 'responses', ...DEFAULT_MODELS } as const;
-  const settings = { endpoint, operator: DEFAULT_OPERATOR_CONFIG };
-  const rig = await openEvalSetup(settings, EVERY_PART, process.env, logTo(process.stderr));
+  const { endpoint } = readEngineSettings(new Variables(PROVIDERS[trial.provider].connect(model.url)), true);
+  const operator = operatorConfigSchema.parse(trial.waits ? {} : { calls: { cache_wait_seconds: 0 } });
+  const rig = await openEvalSetup({ endpoint, operator }, EVERY_PART, process.env, logTo(process.stderr));
   const { signal } = new AbortController();
   try {
     for (const subject of cases) {
       const calls: PricedCall[] = [];
       model.calls = [];
-      model.script = billing(rounds, calls);
+      model.script = billing(trial, endpoint?.large, calls);
       const { id, status, error } = await runCase(subject, 1, { ...rig, repos, signal });
-      yield { id, status, error, calls };
+      yield { id, status, error, calls, ...timeCalls(model.calls) };
     }
   } finally {
     await Promise.all([rig.close(), model.stop()]);
   }
 }
 
-function billing(rounds: number, calls: PricedCall[]): Script {
-  const caches = { instant: new PrefixCache(0), lagging: new PrefixCache(ANSWER_MS) };
+function billing({ provider, rounds }: Trial, large: string | undefined, calls: PricedCall[]): Script {
+  const [cache, catalog] = [new PrefixCache(), new Catalog({})];
   return (call) => {
     const reply = investigate(call, rounds);
-    const prefixes = prefixesOf(call.body);
-    const billWith = (cache: PrefixCache): Bill => {
-      const tokens = { ...cache.serve(prefixes, call.startedAt), output: reply.usage.output };
-      return { ...tokens, usd: computeSpend(describeModel(call.model, {}), tokens, tokens.written).usd };
-    };
-    const [instant, lagging] = [billWith(caches.instant), billWith(caches.lagging)];
-    calls.push({ role: call.role, model: call.model, instant, lagging });
-    return { ...reply, usage: lagging, delayMs: ANSWER_MS };
+    const input = cache.serve(PROVIDERS[provider].readRequest(call.body), () => call.endedAt !== undefined);
+    const usage = { ...input, output: reply.usage.output };
+    const { usd } = computeSpend(catalog.describe(call.model), usage, usage.written);
+    calls.push({ role: call.role, isLarge: call.model === large, ...usage, usd });
+    return { ...reply, usage, delayMs: ANSWER_MS };
   };
+}
+
+function timeCalls(calls: readonly ModelCall[]): Pick<PricedReview, 'inARow' | 'ms'> {
+  const byEnd = calls
+    .map(({ startedAt, endedAt = startedAt }) => ({ startedAt, endedAt }))
+    .sort((a, b) => a.endedAt - b.endedAt);
+  let [inARow, freeAt] = [0, 0];
+  for (const { startedAt, endedAt } of byEnd)
+    if (startedAt >= freeAt) [inARow, freeAt] = [inARow + 1, endedAt];
+  return { inARow, ms: (byEnd.at(-1)?.endedAt ?? 0) - (calls[0]?.startedAt ?? 0) };
 }

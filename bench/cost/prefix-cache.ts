@@ -1,34 +1,24 @@
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
-import { z } from 'zod';
-import { sum } from '../../src/domain/collections.js';
 import { digest } from '../../src/domain/digest.js';
-import { REASONING_TOKENS } from './investigator.js';
 
 const SHORTEST_PREFIX = 1024;
 
-const part = z.object({ text: z.string(), prompt_cache_breakpoint: z.unknown().optional() });
-const item = z.object({
-  type: z.string().optional(),
-  content: z.union([z.string().transform((text) => [part.parse({ text })]), z.array(part)]).optional(),
-  arguments: z.string().optional(),
-  output: z.string().optional(),
-  encrypted_content: z.string().optional(),
-});
-const requestSchema = z.object({
-  model: z.string(),
-  tools: z.unknown().optional(),
-  text: z.unknown(),
-  input: z.array(item),
-  prompt_cache_key: z.string().optional(),
-  prompt_cache_options: z.object({ mode: z.string() }).optional(),
-});
+/** One part of a request, in the order in which its provider reads them. */
+export interface Block {
+  text: string;
+  /** In place of the count of `text`. */
+  tokens?: number;
+  /** The request asks for everything up to here to be cached. */
+  isMarked?: boolean;
+}
 
-/** A request from its start to the end of one of its blocks. */
-export interface Prefix {
-  key: string;
-  tokens: number;
-  /** The request asks for it to be cached. */
-  isWritten: boolean;
+/** A request as its provider's cache sees it. */
+export interface CacheableRequest {
+  /** Requests that differ in this share nothing. */
+  scope: unknown;
+  blocks: Block[];
+  /** How many blocks before a mark are looked up. Without it, every prefix is. */
+  lookBack?: number;
 }
 
 export interface Input {
@@ -37,46 +27,27 @@ export interface Input {
   written: number;
 }
 
-/** The prefixes of a Responses request, the shortest first. Tools and the schema precede the messages. */
-export function prefixesOf(body: unknown): Prefix[] {
-  const { model, tools, text, input, ...cache } = requestSchema.parse(body);
-  const blocks: (z.output<typeof part> & { tokens?: number })[] = [
-    { text: JSON.stringify([tools, text]) },
-    ...input.flatMap(
-      (each) =>
-        each.content ?? {
-          text: each.arguments ?? each.output ?? each.encrypted_content ?? '',
-          tokens: each.type === 'reasoning' ? REASONING_TOKENS : undefined,
-        },
-    ),
-  ];
-  const sizes = blocks.map((block) => block.tokens ?? countTokens(block.text, { allowedSpecial: 'all' }));
-  const writesAll = cache.prompt_cache_options?.mode !== 'explicit';
-  let key = digest([model, cache.prompt_cache_key]);
-  return blocks.map((block, index) => ({
-    key: (key = digest([key, block.text])),
-    tokens: sum(sizes.slice(0, index + 1)),
-    isWritten: block.prompt_cache_breakpoint !== undefined || (writesAll && index === blocks.length - 1),
-  }));
-}
-
-/** OpenAI's prompt cache as documented: exact prefixes, written only where a request asks. */
+/** A provider's prompt cache: exact prefixes, written where a request asks, and read only once it is answered. */
 export class PrefixCache {
-  private readonly readyAt = new Map<string, number>();
+  private readonly writers = new Map<string, (() => boolean)[]>();
 
-  /** `lagMs` is how long a write takes to become readable. */
-  constructor(private readonly lagMs: number) {}
-
-  serve(prefixes: readonly Prefix[], now: number): Input {
-    const cached = prefixes.findLast(({ key }) => (this.readyAt.get(key) ?? Infinity) <= now)?.tokens ?? 0;
-    const writes = prefixes.filter(
-      ({ isWritten, tokens }) => isWritten && tokens >= SHORTEST_PREFIX && tokens > cached,
+  serve({ scope, blocks, lookBack }: CacheableRequest, isAnswered: () => boolean): Input {
+    let [key, tokens] = [digest(scope), 0];
+    const prefixes = blocks.map((block, index) => ({
+      key: (key = digest([key, block.text])),
+      tokens: (tokens += block.tokens ?? countTokens(block.text, { allowedSpecial: 'all' })),
+      isMarked: block.isMarked,
+      isLookedUp: !lookBack || blocks.slice(index, index + lookBack).some(({ isMarked }) => isMarked),
+    }));
+    const hit = prefixes.findLast(
+      (prefix) => prefix.isLookedUp && this.writers.get(prefix.key)?.some((isReady) => isReady()),
     );
-    for (const { key } of writes) if (!this.readyAt.has(key)) this.readyAt.set(key, now + this.lagMs);
-    return {
-      input: prefixes.at(-1)?.tokens ?? 0,
-      cached,
-      written: (writes.at(-1)?.tokens ?? cached) - cached,
-    };
+    const cached = hit?.tokens ?? 0;
+    const writes = prefixes.filter(
+      (prefix) => prefix.isMarked && prefix.tokens >= SHORTEST_PREFIX && prefix.tokens > cached,
+    );
+    for (const write of writes)
+      this.writers.set(write.key, [...(this.writers.get(write.key) ?? []), isAnswered]);
+    return { input: tokens, cached, written: (writes.at(-1)?.tokens ?? cached) - cached };
   }
 }

@@ -1,41 +1,63 @@
-import { calcPrice } from '@pydantic/genai-prices';
 import type { OperatorConfig } from '../config/operator.js';
-import type { Model, Price } from '../domain/agent.js';
+import type { Model } from '../domain/agent.js';
+import { findByName, findListed, findOnBedrock, isArn, type Listing } from './price-list.js';
 
 const ASSUMED_WINDOW = 128_000;
-/** Past this many input tokens OpenAI doubles a call's price, so no conversation is let grow that far. */
+/** Past 272,000 input tokens OpenAI doubles a call's price, so no conversation is let grow that far. */
 const LARGEST_WINDOW = 400_000;
-const PROBE_TOKENS = 1000;
+/** What OpenAI and Anthropic charge for a cache write, over plain input. */
+const USUAL_CACHE_WRITE = 1.25;
 
-/** Models newer than the price list. */
-const RECENT: Record<string, Omit<Model, 'name'>> = {
-  'gpt-6.2-sol': { contextWindow: 922_000, price: { input: 2, cached: 0.1, output: 10 } },
-};
+/** What is known of each model: from the operator first, then from its replies, then from its name. */
+export class Catalog {
+  private readonly models = new Map<string, Model>();
 
-/** What is known of a model: from the operator first, then from the price list. */
-export function describeModel(name: string, configured: OperatorConfig['models']): Model {
-  const known = RECENT[name] ?? listed(name);
-  const { context_window: window, usd_per_million_tokens: price } = configured[name] ?? {};
-  return {
-    name,
-    contextWindow: window ?? Math.min(known?.contextWindow ?? ASSUMED_WINDOW, LARGEST_WINDOW),
-    price: price ? { ...price, cached: price.cached ?? price.input } : known?.price,
-  };
+  constructor(private readonly configured: OperatorConfig['models']) {}
+
+  describe(name: string): Model {
+    const model = this.models.get(name) ?? this.build(name, this.findBehind(name));
+    this.models.set(name, model);
+    return model;
+  }
+
+  /**
+   * The model as a reply shows it to be, since a deployment can bear any name. Later calls reserve at that price.
+   * The window stays, since plans have been made for it.
+   */
+  identify(name: string, servedBy: string | undefined): Model {
+    const id = this.getId(name);
+    if (!servedBy || findOnBedrock(id)) return this.describe(name);
+    const served = (isArn(id) ? findListed(servedBy, 'aws') : undefined) ?? findListing(servedBy);
+    const named = this.findBehind(name);
+    const model = this.build(
+      name,
+      served?.price ? { ...served, contextWindow: named?.contextWindow } : named,
+    );
+    if (model.price) this.models.set(name, model);
+    return model;
+  }
+
+  private findBehind(name: string): Listing | undefined {
+    return findListing(this.getId(name)) ?? findListing(name);
+  }
+
+  private getId(name: string): string {
+    return name;
+  }
+
+  private build(name: string, listing: Listing | undefined): Model {
+    const { context_window: window, usd_per_million_tokens: stated } = this.configured[name] ?? {};
+    const contextWindow = window ?? Math.min(listing?.contextWindow ?? ASSUMED_WINDOW, LARGEST_WINDOW);
+    if (!stated) return { name, contextWindow, price: listing?.price, longPrice: listing?.longPrice };
+    const { input, cached = input, cache_write: cacheWrite = input * USUAL_CACHE_WRITE, output } = stated;
+    return { name, contextWindow, price: { input, cached, cacheWrite, output } };
+  }
 }
 
-function listed(name: string): Omit<Model, 'name'> | undefined {
-  // `llama3:8b` is a tag of a model run locally, which costs nothing like its hosted namesake.
-  if (name.includes(':')) return undefined;
-  const quote = (usage: Record<string, number>): ReturnType<typeof calcPrice> =>
-    calcPrice(usage, name.replace(/^\w+\//, ''));
-  const perMillion = (usage: Record<string, number>): number =>
-    ((quote(usage)?.total_price ?? 0) * 1e6) / PROBE_TOKENS;
-  const model = quote({ input_tokens: PROBE_TOKENS })?.model;
-  if (!model) return undefined;
-  const price: Price = {
-    input: perMillion({ input_tokens: PROBE_TOKENS }),
-    cached: perMillion({ input_tokens: PROBE_TOKENS, cache_read_tokens: PROBE_TOKENS }),
-    output: perMillion({ output_tokens: PROBE_TOKENS }),
-  };
-  return { contextWindow: model.context_window ?? ASSUMED_WINDOW, price };
+export function explainUnpriced(name: string): string {
+  return `The price of ${name} is not known, so the dollar caps cannot hold for it, and only the token cap does. Set models.${name}.usd_per_million_tokens in the operator file.`;
+}
+
+function findListing(id: string): Listing | undefined {
+  return findOnBedrock(id) ?? findByName(id);
 }

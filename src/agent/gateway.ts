@@ -12,6 +12,7 @@ import { follower } from '../domain/signals.js';
 import type { Tokens } from '../domain/trace.js';
 import { type Diagnosis, diagnose } from './failures.js';
 import { reserve, computeSpend } from './metering.js';
+import { reportLowered } from './output-limit.js';
 import { chatApi } from './providers/chat.js';
 import { type ModelApi, type ModelReply, type ModelRequest, joinRequestText } from './providers/exchange.js';
 import { responsesApi } from './providers/responses.js';
@@ -113,10 +114,8 @@ export class Gateway {
     job.signal.throwIfAborted();
     const text = joinRequestText(request);
     const input = estimateTokens(text);
-    const settle = await reserve(
-      computeSpend(model, { input, cached: 0, output: request.maxOutputTokens }, input),
-      job,
-    );
+    const hold = await reserve(model, { input, output: request.maxOutputTokens }, job);
+    if (hold.shortage) reportLowered(model, this.settings, job, hold.shortage);
     const startedAt = Date.now();
     const account = async (outcome: string, tokens?: Tokens, cacheWrites = 0): Promise<void> => {
       const spend = tokens ? computeSpend(model, tokens, cacheWrites) : { tokens: 0, usd: 0 };
@@ -129,7 +128,7 @@ export class Gateway {
         outcome,
         ...usage,
       });
-      await settle(spend);
+      await hold.settle(spend);
     };
 
     const limit = follower(job.signal, {
@@ -139,7 +138,7 @@ export class Gateway {
     const options = { signal: limit.signal, headers: { 'X-Diffjury-Role': request.role } };
     let reply: ModelReply;
     try {
-      reply = await this.api(request, quirks, options);
+      reply = await this.api({ ...request, maxOutputTokens: hold.output }, quirks, options);
     } catch (error) {
       const diagnosis = diagnose(
         limit.signal.aborted && !job.signal.aborted ? limit.signal.reason : error,

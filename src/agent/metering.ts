@@ -4,23 +4,49 @@ import { describeCap, type Spend } from '../domain/budget.js';
 import { OverBudget } from '../domain/errors.js';
 import type { Tokens } from '../domain/trace.js';
 
-const CACHE_WRITE_SURCHARGE = 0.25;
 const WAIT_MS = 100;
+/** A call with less room than this could not give an answer. */
+const SMALLEST_OUTPUT = 1000;
+const LOWERING_STEP = 0.75;
 
-export function computeSpend({ price }: Model, tokens: Tokens, cacheWriteTokens: number): Spend {
-  const surcharged = { ...tokens, input: tokens.input + cacheWriteTokens * CACHE_WRITE_SURCHARGE };
-  return { tokens: tokens.input + tokens.output, usd: price ? computeCost(price, surcharged) : 0 };
+/** A call's claim on the budget. */
+export interface Hold {
+  /** The output limit that the budget can pay for. */
+  output: number;
+  /** Why that is less than was wanted, if it is. */
+  shortage: string | undefined;
+  settle(actual: Spend): Promise<void>;
 }
 
-/** Waits until the budget has room for `most`, and returns the way to settle for what was really spent. */
+/** What a call counts toward the caps. One with no price counts only its tokens. */
+export function computeSpend({ price, longPrice }: Model, tokens: Tokens, cacheWriteTokens: number): Spend {
+  const rate = longPrice && tokens.input > longPrice.above ? longPrice : price;
+  return {
+    tokens: tokens.input + tokens.output,
+    usd: rate ? computeCost(rate, tokens, cacheWriteTokens) : 0,
+  };
+}
+
+/**
+ * Reserves the most that a call can cost. It waits for calls in flight, and settles for a lower output limit only
+ * when what has really been spent leaves no room for the one that is wanted.
+ */
 export async function reserve(
-  most: Spend,
+  model: Model,
+  { input, output: wanted }: Pick<Tokens, 'input' | 'output'>,
   { ledger, signal }: Job,
-): Promise<(actual: Spend) => Promise<void>> {
-  for (;;) {
-    const reservation = await ledger.reserve(most);
-    if (reservation.kind === 'granted') return (actual) => reservation.settle(actual);
-    if (reservation.kind === 'refused') throw new OverBudget(describeCap(reservation.cap, reservation.limit));
-    await sleep(WAIT_MS, undefined, { signal });
+): Promise<Hold> {
+  let shortage: string | undefined;
+  for (let output = wanted; ;) {
+    const tokens = { input, cached: 0, output };
+    const [plain, written] = [computeSpend(model, tokens, 0), computeSpend(model, tokens, input)];
+    const answer = await ledger.reserve(written.usd > plain.usd ? written : plain);
+    if (answer.kind === 'granted') return { output, shortage, settle: (actual) => answer.settle(actual) };
+    if (answer.kind === 'wait') await sleep(WAIT_MS, undefined, { signal });
+    else {
+      shortage = describeCap(answer.cap, answer.limit);
+      if (output <= SMALLEST_OUTPUT) throw new OverBudget(shortage);
+      output = Math.max(SMALLEST_OUTPUT, Math.floor(output * LOWERING_STEP));
+    }
   }
 }

@@ -12,34 +12,37 @@ import {
 import { ModelOutage, ReviewFailure, UnusableAnswer } from '../domain/errors.js';
 import { LIMITS } from '../domain/limits.js';
 import { clip } from '../domain/text.js';
-import { describeModel } from './catalog.js';
+import { Catalog } from './catalog.js';
 import { Conversation } from './conversation.js';
 import { Gateway } from './gateway.js';
+import { chooseOutputLimit } from './output-limit.js';
 import { type ModelReply, joinRequestText } from './providers/exchange.js';
 import type { Quirk } from './quirks.js';
 import { readAnswer } from './read-answer.js';
 import { runToolCalls } from './tool-calls.js';
 
 const ANSWER_NOW = 'You have no tool calls left. Answer now, in the JSON format, from what you have seen.';
-const SMALLEST_OUTPUT = 1000;
-/** The part of a review's budget that one answer may take. */
-const BUDGET_SHARE = 0.05;
 const SMALLEST_RESULT = 500;
 
 /** Gets a model to answer a question: through its tool calls, and with one chance to mend a bad answer. */
 export class ModelAgent implements Agent {
   private readonly gateway: Gateway;
-  private readonly models = new Map<string, Model>();
+  private readonly catalog: Catalog;
 
   constructor(
     private readonly endpoint: Endpoint,
     private readonly operator: OperatorConfig,
   ) {
+    this.catalog = new Catalog(operator.models);
     this.gateway = new Gateway(endpoint, operator.calls);
   }
 
   modelFor(role: string, tier: Tier): Model {
     return this.describe(this.operator.roles[role] ?? this.endpoint[tier]);
+  }
+
+  describe(name: string): Model {
+    return this.catalog.describe(name);
   }
 
   /** What this model's server has been found not to take. */
@@ -65,7 +68,10 @@ export class ModelAgent implements Agent {
     const conversation = new Conversation(prompt, tools, model.contextWindow * LIMITS.windowShare);
     const quirks = this.gateway.getQuirks(model.name);
     const reasoningEffort = this.operator.calls.reasoning_effort;
-    const call = (mustAnswer: boolean, maxOutputTokens = this.outputLimit(model)): Promise<ModelReply> =>
+    const call = (
+      mustAnswer: boolean,
+      maxOutputTokens = chooseOutputLimit(model, this.operator.calls, job),
+    ): Promise<ModelReply> =>
       this.gateway.call(
         model,
         {
@@ -115,8 +121,8 @@ export class ModelAgent implements Agent {
           : `Your answer could not be used: ${first.problem}. Reply with the JSON alone, and keep it short.`,
     });
 
-    const again = call(true, cutOff ? this.outputLimit(model, 2) : undefined).then((next) =>
-      interpret(next, question),
+    const again = call(true, cutOff ? chooseOutputLimit(model, this.operator.calls, job, 2) : undefined).then(
+      (next) => interpret(next, question),
     );
     if ('problem' in first) {
       const second = await again;
@@ -129,21 +135,6 @@ export class ModelAgent implements Agent {
       throw error;
     });
     return ('answer' in second && format.mending?.combine(first.answer, second.answer)) || first.answer;
-  }
-
-  /** Each call reserves its whole output limit, so the limit shrinks with a small window or budget. */
-  private outputLimit(model: Model, times = 1): number {
-    const { tokens_per_review: tokens, usd_per_review: usd } = this.operator.budget;
-    const affordable = model.price?.output ? (usd * 1e6) / model.price.output : Infinity;
-    const byBudget = Math.max(SMALLEST_OUTPUT, Math.min(tokens, affordable) * BUDGET_SHARE);
-    const wanted = Math.min(this.operator.calls.max_output_tokens, byBudget) * times;
-    return Math.floor(Math.min(wanted, model.contextWindow * (1 - LIMITS.windowShare)));
-  }
-
-  private describe(name: string): Model {
-    const model = this.models.get(name) ?? describeModel(name, this.operator.models);
-    this.models.set(name, model);
-    return model;
   }
 }
 

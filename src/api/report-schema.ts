@@ -59,7 +59,11 @@ const report = z.object({
     input_tokens: count,
     cached_tokens: count.describe("The part of input_tokens that the provider's cache served."),
     output_tokens: count,
-    cost_usd: z.number().nonnegative().nullable().describe('Null for a model with no known price.'),
+    cost_usd: z
+      .number()
+      .nonnegative()
+      .nullable()
+      .describe('Null when it is not known, as for a model with no known price.'),
   }),
 });
 

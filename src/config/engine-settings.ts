@@ -1,3 +1,4 @@
+import { unique } from '../domain/collections.js';
 import { checkServerVariables } from './mcp-servers.js';
 import { DEFAULT_OPERATOR_CONFIG, type OperatorConfig, operatorConfigSchema } from './operator.js';
 import type { Variables } from './variables.js';
@@ -26,6 +27,10 @@ export function readEngineSettings(variables: Variables, wantsModel: boolean): E
     endpoint: wantsModel ? readEndpoint(variables) : undefined,
     operator: readOperatorConfig(variables),
   };
+}
+
+export function modelsInUse({ large, small }: Endpoint, { roles, fallback_model }: OperatorConfig): string[] {
+  return unique([large, small, ...Object.values(roles), ...(fallback_model ? [fallback_model] : [])]);
 }
 
 function readEndpoint(variables: Variables): Endpoint | undefined {

@@ -10,7 +10,12 @@ const model = section({
     .min(8000, 'must be at least 8000, since a smaller window has no room for a diff')
     .optional()
     .describe('How many tokens the server really accepts.'),
-  usd_per_million_tokens: section({ input: amount, cached: amount.optional(), output: amount })
+  usd_per_million_tokens: section({
+    input: amount,
+    cached: amount.optional(),
+    cache_write: amount.optional(),
+    output: amount,
+  })
     .optional()
     .describe('Its price.'),
 });
@@ -45,7 +50,14 @@ export const operatorConfigSchema = section({
   calls: section({
     max_in_flight: z.int().positive().default(32).describe('For each process.'),
     timeout_seconds: z.number().positive().default(180),
-    max_output_tokens: z.int().positive().default(8000).describe('Reasoning counts toward it.'),
+    max_output_tokens: z
+      .int()
+      .positive()
+      .optional()
+      .describe('Reasoning counts toward it. Without it, 25,000, or 64,000 at the efforts xhigh and max.'),
+    cache_wait_seconds: amount
+      .default(20)
+      .describe('The longest that a reviewer waits for another to have their shared prompt cached.'),
     reasoning_effort: choice(['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']).optional(),
   }).prefault({}),
   roles: z

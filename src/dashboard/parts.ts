@@ -85,6 +85,12 @@ export function timeText(at: number | string): string {
   return `${new Date(at).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 }
 
+/** `known` is what the calls with a price cost, and so not the whole where a review has none. */
+export function totalDollars(known: number, reviews: readonly ReviewRow[]): string {
+  if (reviews.every(({ usage }) => usage.cost_usd !== null)) return dollars(known);
+  return known > 0 ? `at least ${dollars(known)}` : dollars(null);
+}
+
 export function dollars(usd: number | null): string {
   return usd === null ? 'no price' : `$${usd.toFixed(usd > 0 && usd < 0.1 ? 3 : 2)}`;
 }

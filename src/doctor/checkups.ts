@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { probeServer } from '../agent/mcp/probe.js';
-import { readEngineSettings } from '../config/engine-settings.js';
+import { modelsInUse, readEngineSettings } from '../config/engine-settings.js';
 import { CONFIG_PATHS, repositoryConfigSchema } from '../config/repository.js';
 import { readTextFile, Variables } from '../config/variables.js';
 import { parseYaml } from '../config/yaml-file.js';
@@ -13,7 +13,7 @@ import { readServedHosts } from '../hosts/registry.js';
 import type { RateLimiter } from '../pull/ports/host.js';
 import { readServiceSettings } from '../service/settings.js';
 import { checkGit } from './git.js';
-import { checkModel, modelsInUse } from './model.js';
+import { checkModel } from './model.js';
 import { checkRedis } from './redis.js';
 
 export interface Checkup {

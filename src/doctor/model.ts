@@ -1,13 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { describeModel } from '../agent/catalog.js';
+import { explainUnpriced } from '../agent/catalog.js';
 import { strictObject } from '../agent/findings-format.js';
 import { MemoryLedger } from '../agent/memory-ledger.js';
 import { ModelAgent } from '../agent/model-agent.js';
 import type { Endpoint } from '../config/engine-settings.js';
 import type { OperatorConfig } from '../config/operator.js';
-import type { AnswerFormat, Tool } from '../domain/agent.js';
-import { unique } from '../domain/collections.js';
+import type { AnswerFormat, Model, Tool } from '../domain/agent.js';
 import { fail, ok, type Diagnosis, warn } from '../domain/diagnosis.js';
 import { ReviewFailure } from '../domain/errors.js';
 import { LIMITS } from '../domain/limits.js';
@@ -26,10 +25,6 @@ const FORMAT: AnswerFormat<string> = {
     return answer;
   },
 };
-
-export function modelsInUse({ large, small }: Endpoint, { roles, fallback_model }: OperatorConfig): string[] {
-  return unique([large, small, ...Object.values(roles), ...(fallback_model ? [fallback_model] : [])]);
-}
 
 /** Makes real calls: one with a tool, and one with a long prompt. */
 export async function checkModel(
@@ -50,7 +45,8 @@ export async function checkModel(
     };
     return agent.ask({ role: ROLE, model: name, prompt, format: FORMAT, tools, rounds: 3 }, job);
   };
-  const { contextWindow, price } = describeModel(name, operator.models);
+  const named = agent.describe(name);
+  const { contextWindow } = named;
   const tokens = Math.min(PROBE_TOKENS, Math.floor(contextWindow * LIMITS.windowShare));
   const label = randomUUID().slice(0, 8);
   let answer: string;
@@ -87,14 +83,19 @@ export async function checkModel(
       : ok(
           `It read a long prompt whole. Its window is taken to be ${contextWindow.toLocaleString('en-US')} tokens.`,
         ),
-    ...(price
-      ? []
-      : [
-          warn(
-            `Its price is not known, so only the token cap holds. Set models.${name}.usd_per_million_tokens.`,
-          ),
-        ]),
+    checkPrice(named, agent.describe(name)),
   ];
+}
+
+/** `answered` is the model as its replies have shown it to be. */
+function checkPrice(named: Model, answered: Model): Diagnosis {
+  const { name, price } = answered;
+  if (!price) return warn(explainUnpriced(name));
+  const rates = `$${price.input} for a million tokens in, and $${price.output} for a million out`;
+  if (named.price) return ok(`It costs ${rates}.`);
+  return warn(
+    `It costs ${rates}, but only its replies show that, so the dollar caps cannot hold for the first calls of each process. Set models.${name}.usd_per_million_tokens.`,
+  );
 }
 
 function labelTool(label: string): Tool {

@@ -1,5 +1,5 @@
 import type { Ledger } from './budget.js';
-import type { TraceEvent } from './trace.js';
+import type { Tokens, TraceEvent } from './trace.js';
 
 export type JsonSchema = Record<string, unknown>;
 
@@ -70,6 +70,8 @@ export interface Job {
 export interface Price {
   input: number;
   cached: number;
+  /** For input that is written to the cache. Without it, that costs the same as other input. */
+  cacheWrite?: number;
   output: number;
 }
 
@@ -77,6 +79,8 @@ export interface Model {
   name: string;
   contextWindow: number;
   price: Price | undefined;
+  /** The price of a whole call whose input is `above` that many tokens. */
+  longPrice?: Price & { above: number };
 }
 
 export type Tier = 'small' | 'large';
@@ -94,7 +98,8 @@ export function estimateTokens(text: string): number {
   return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
 }
 
-export function computeCost(price: Price, tokens: { input: number; cached: number; output: number }): number {
-  const { input, cached, output } = tokens;
-  return ((input - cached) * price.input + cached * price.cached + output * price.output) / 1e6;
+/** `written` is the part of the input that went into the cache. */
+export function computeCost(price: Price, { input, cached, output }: Tokens, written = 0): number {
+  const fresh = (input - cached - written) * price.input + written * (price.cacheWrite ?? price.input);
+  return (fresh + cached * price.cached + output * price.output) / 1e6;
 }

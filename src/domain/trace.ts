@@ -3,7 +3,7 @@ export interface Usage {
   input_tokens: number;
   cached_tokens: number;
   output_tokens: number;
-  /** Null when a model with no known price was called. */
+  /** Null when a model with no known price was called, or a job was lost with the record of its calls. */
   cost_usd: number | null;
 }
 

@@ -49,7 +49,8 @@ export function recordFailure(record: PullRecord, cause: string): Review {
     withheld: [],
     files: [],
     notices: [`The review could not be made: ${cause.replace(/\.$/, '')}.`],
-    usage: sumUsage([]),
+    // The jobs of a run that was planned may have made calls, of which no record has come back.
+    usage: { ...sumUsage([]), cost_usd: record.run?.deadline === undefined ? 0 : null },
     withModels: false,
     faultyAnalyzers: [],
     trace: [],

@@ -67,9 +67,9 @@ export function riskText({ score, level }: Risk): string {
 }
 
 export function costText({ calls, input_tokens, output_tokens, cost_usd }: Usage): string {
-  if (calls === 0) return 'no model calls';
-  const price = cost_usd === null ? [] : [`$${cost_usd.toFixed(cost_usd < 0.1 ? 3 : 2)}`];
-  return [plural(calls, 'model call'), plural(input_tokens + output_tokens, 'token'), ...price].join(', ');
+  if (calls === 0) return cost_usd === null ? 'cost unknown' : 'no model calls';
+  const price = cost_usd === null ? 'cost unknown' : `$${cost_usd.toFixed(cost_usd < 0.1 ? 3 : 2)}`;
+  return [plural(calls, 'model call'), plural(input_tokens + output_tokens, 'token'), price].join(', ');
 }
 
 export function durationText(ms: number): string {

@@ -29,6 +29,7 @@ export async function createEngine(
     external,
     budget: operator.budget,
     deadlineMs: operator.review_deadline_minutes * 60_000,
+    cacheWaitMs: operator.calls.cache_wait_seconds * 1000,
     uses: { editor: operator.editor, verifier: operator.verifier, tools: operator.tools, specialists: true },
     async close() {
       await Promise.all([toolkit.close(), external.close()]);

@@ -16,6 +16,8 @@ export interface Engine {
   external: ExternalTools;
   budget: Budget;
   deadlineMs: number;
+  /** The longest that a job waits for another to have their shared prompt cached. */
+  cacheWaitMs: number;
   /** Parts that can be left out, so that their worth can be measured. */
   uses: { editor: boolean; verifier: boolean; tools: boolean; specialists: boolean };
 }

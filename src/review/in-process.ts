@@ -9,6 +9,7 @@ import { untilDeadline } from './deadline.js';
 import type { Engine } from './engine.js';
 import { planReview } from './plan/plan.js';
 import { runTask } from './run-task.js';
+import { createMemoryBoard } from './shared-prefix.js';
 import { type Assignment, openWorkspace } from './workspace.js';
 
 export interface Progress {
@@ -48,7 +49,7 @@ export async function reviewInProcess(
   const workspace = await openWorkspace(comparison, assignment, { ...engine, analyzers });
   try {
     return await untilDeadline(Date.now() + engine.deadlineMs, options.signal, async (signal) => {
-      const run = { signal, ledger: new MemoryLedger(engine.budget) };
+      const run = { signal, ledger: new MemoryLedger(engine.budget), board: createMemoryBoard() };
       const plan = await planReview(workspace, undefined);
       const waiting = new Set(plan.tasks);
       const report = (): void =>

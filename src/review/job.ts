@@ -10,6 +10,8 @@ export interface Run {
   ledger: Ledger;
   store?: ResultStore;
   journal?: Journal;
+  /** Where jobs with the same prompt prefix agree on which goes first. Without it, none waits. */
+  board?: Journal;
 }
 
 /** One job's record of itself. */
@@ -20,19 +22,24 @@ export class RecordedJob implements Job {
   readonly trace: TraceEvent[] = [];
   readonly notices: string[] = [];
   incomplete?: string;
+  /** Resolves once a model call of this job has been paid for. */
+  readonly firstAnswer: Promise<void>;
+  private onAnswer?: () => void;
   private readonly startedAt = Date.now();
 
   constructor(
-    private readonly id: string,
+    readonly id: string,
     run: Run,
   ) {
     this.signal = run.signal;
     this.ledger = run.ledger;
     this.journal = run.journal;
+    this.firstAnswer = new Promise((resolve) => (this.onAnswer = resolve));
   }
 
   record(event: Omit<TraceEvent, 'job'>): void {
     this.trace.push({ ...event, job: this.id });
+    if (event.tokens) this.onAnswer?.();
   }
 
   notice(text: string): void {

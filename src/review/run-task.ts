@@ -10,6 +10,7 @@ import { guidanceCutFrom, reviewerPrompt } from './prompt-parts/reviewer-prompt.
 import { describeSurroundings } from './prompt-parts/surroundings.js';
 import { toStoredResult } from './result-keys.js';
 import { reviewerFormat } from './reviewer-answer.js';
+import { askOnceCached } from './shared-prefix.js';
 import { hunksIn } from './slices.js';
 import type { AnalyzerTask, Plan, ReviewerTask, Task, TaskResult } from './tasks.js';
 import type { Workspace } from './workspace.js';
@@ -58,9 +59,9 @@ async function review(
   plan: Plan,
   workspace: Workspace,
   job: RecordedJob,
-  { store }: Run,
+  { store, board }: Run,
 ): Promise<Claim[]> {
-  const { agent, uses } = workspace.engine;
+  const { agent, uses, cacheWaitMs } = workspace.engine;
   const reviewer = workspace.reviewers.find(({ name }) => name === task.name);
   if (!agent || !reviewer) throw new ReviewFailure('the worker that took this job has no model configured');
   const slices = task.slices.flatMap((slice) => {
@@ -69,7 +70,8 @@ async function review(
   });
   const files = unique(slices.map(({ file }) => file));
   const { tier = 'large', rounds = LIMITS.rounds[tier] } = task;
-  const window = agent.modelFor(task.name, tier).contextWindow;
+  const model = agent.modelFor(task.name, tier);
+  const window = model.contextWindow;
   const diffs = slices.map((slice) => {
     const { index, count } = slice.part;
     return diffText(
@@ -98,7 +100,7 @@ async function review(
     tools,
     rounds,
   };
-  const answer = await agent.ask(question, job);
+  const answer = await askOnceCached(agent, question, job, { model, board, longestWaitMs: cacheWaitMs });
   const [unreadable] = answer.unreadable;
   if (unreadable)
     job.markIncomplete(

@@ -61,6 +61,7 @@ export async function withReview(
         signal,
         ledger,
         journal,
+        board: journal,
         store: review.brief.full ? writeOnly(results) : results,
       });
     }),

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Hono } from 'hono';
 import type { Redis } from 'ioredis';
 import { describeCause } from '../analysis/secrets/masked-errors.js';
+import { modelsInUse } from '../config/engine-settings.js';
 import type { Logger } from '../domain/logger.js';
 import type { Environment } from '../git/git.js';
 import type { ConnectHost } from '../pull/ports/host.js';
@@ -90,11 +91,20 @@ async function start({ settings, hosts, env, log, routes }: ServeOptions, onStop
     if (proxyUrl) await forward(proxyUrl, server.url + (service.hosts[0]?.webhookPath ?? ''), log, onStop);
     startRoutines(service, listWebRoutines(service), onStop);
   }
+  await warnOfUnpriced(settings, log);
   const served = service.hosts.map(({ name }) => name);
   log.info(
     { role, url: server?.url, hosts: served, model: settings.endpoint?.large ?? 'none' },
     'diffjury is ready',
   );
+}
+
+async function warnOfUnpriced({ endpoint, operator }: ServiceSettings, log: Logger): Promise<void> {
+  if (!endpoint) return;
+  const { Catalog, explainUnpriced } = await import('../agent/catalog.js');
+  const catalog = new Catalog(operator.models);
+  for (const model of modelsInUse(endpoint, operator))
+    if (!catalog.describe(model).price) log.warn({ model }, explainUnpriced(model));
 }
 
 async function ownRedis(dataDir: string, log: Logger, onStop: OnStop): Promise<string> {

@@ -57,7 +57,7 @@ test('text shows the overview, each finding in a code frame, and the verdict las
   ]);
   expect(stdout).toContain('    2 |   def total(prices)\n  > 3 |     prices[1..].sum\n    4 |   end\n');
   expect(stdout).toMatch(
-    /\n1 finding \(1 minor\) · \w{7}\.\.\w{7}\n1 file reviewed · risk .* 6 model calls, [\d,]+ tokens\n$/,
+    /\n1 finding \(1 minor\) · \w{7}\.\.\w{7}\n1 file reviewed · risk .* 6 model calls, [\d,]+ tokens, cost unknown\n$/,
   );
 });
 

@@ -24,10 +24,10 @@ function buildBody(request: ModelRequest, quirks: ReadonlySet<Quirk>): Body {
   const { prompt, tools } = request;
   const steersCache = !quirks.has('no cache control');
   // A cache write costs a quarter more, so it is asked for only where a later call will read it: at the
-  // end of what other reviewers share, and at the end of a conversation that has begun to use tools.
+  // end of what other reviewers share, and at the end of a conversation that may go on with tools.
   const breakpoint = steersCache &&
     prompt.sharedWithOthers && { prompt_cache_breakpoint: { mode: 'explicit' as const } };
-  const inToolLoop = request.turns.length > 0 && !request.mustAnswer;
+  const inToolLoop = tools.length > 0 && !request.mustAnswer;
   return {
     model: request.model,
     store: false,

@@ -12,7 +12,7 @@ import type { ReviewRow } from '../../store/history.js';
 import { spentIn } from '../../store/ledger.js';
 import type { DepthSample } from '../../store/queue-depth.js';
 import { type Html, page } from '../layout.js';
-import { dollars, durationOrDash, periodLinks, table, tiles, timeText } from '../parts.js';
+import { dollars, durationOrDash, periodLinks, table, tiles, timeText, totalDollars } from '../parts.js';
 import { PATHS } from '../paths.js';
 import { type Plot, plot } from '../plot.js';
 import { DAY_MS, type Period, readPeriod } from '../request.js';
@@ -33,6 +33,7 @@ export function overviewRoutes(service: Service): Hono {
 
 async function overview({ store, settings }: Service, period: Period): Promise<Html> {
   const days = Array.from({ length: period.days }, (_, index) => toDay(period.since + index * DAY_MS));
+  const today = toDay(Date.now());
   const repositories = await store.repositories.all();
   const histories = await Promise.all(repositories.map((each) => store.loadFeedback(each, period.since)));
   const spending = await Promise.all(
@@ -40,7 +41,7 @@ async function overview({ store, settings }: Service, period: Period): Promise<H
       async ([installation, own]): Promise<Spending> => {
         const usd = async (when: string): Promise<number> =>
           (await spentIn(store.redis, installation, when)).usd;
-        const [month = 0, ...daily] = await Promise.all([toDay(Date.now()).slice(0, 7), ...days].map(usd));
+        const [month = 0, ...daily] = await Promise.all([today.slice(0, 7), ...days].map(usd));
         return { installation, names: own.map(qualifyName), daily, month };
       },
     ),
@@ -53,20 +54,27 @@ async function overview({ store, settings }: Service, period: Period): Promise<H
     costPlot(days, spending, budget),
     depthPlot(await store.queueDepth.samples()),
   ];
-  const against = (usd: number, cap: number): Html =>
-    html`<meter value="${usd}" max="${cap}"></meter> ${dollars(usd)} of ${dollars(cap)}`;
+  const against = (usd: number, cap: number, reviews: ReviewRow[]): Html =>
+    html`<meter value="${usd}" max="${cap}"></meter> ${totalDollars(usd, reviews)} of ${dollars(cap)}`;
+  const reviewsIn = (installation: Installation, when: string): ReviewRow[] =>
+    histories
+      .filter((_, index) => repositories[index]?.installation === installation)
+      .flatMap(({ reviews }) => reviews.filter(({ at }) => toDay(at).startsWith(when)));
   const rows = spending
     .sort((a, b) => b.month - a.month)
     .map(({ installation, names, daily, month }) => [
       some(names),
       installation,
-      against(daily.at(-1) ?? 0, budget.usd_per_day),
-      against(month, budget.usd_per_month),
+      against(daily.at(-1) ?? 0, budget.usd_per_day, reviewsIn(installation, today)),
+      against(month, budget.usd_per_month, reviewsIn(installation, today.slice(0, 7))),
     ]);
   const figures = {
     Reviews: total.time.reviews,
     'Median time': durationOrDash(total.time.median_ms),
-    Cost: dollars(sum(spending.flatMap(({ daily }) => daily))),
+    Cost: totalDollars(
+      sum(spending.flatMap(({ daily }) => daily)),
+      histories.flatMap(({ reviews }) => reviews),
+    ),
     Useful: rateText(total.useful),
     'False positives': rateText(total.false_positive),
   };

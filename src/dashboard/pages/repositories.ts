@@ -8,7 +8,16 @@ import { durationText, shortSha } from '../../render/phrases.js';
 import type { Service } from '../../service/context.js';
 import { toScope } from '../../store/keys.js';
 import { page } from '../layout.js';
-import { dollars, durationOrDash, periodLinks, reviewLink, statusBadge, table, timeText } from '../parts.js';
+import {
+  dollars,
+  durationOrDash,
+  periodLinks,
+  reviewLink,
+  statusBadge,
+  table,
+  timeText,
+  totalDollars,
+} from '../parts.js';
 import { PATHS, repositoryPath } from '../paths.js';
 import { readPeriod, requireRepository } from '../request.js';
 
@@ -26,7 +35,7 @@ export function repositoryRoutes({ store }: Service): Hono {
           time.reviews,
           history.reviews.filter(({ status }) => status !== 'complete').length,
           durationOrDash(time.median_ms),
-          dollars(sum(history.reviews.map(({ usage }) => usage.cost_usd ?? 0))),
+          totalDollars(sum(history.reviews.map(({ usage }) => usage.cost_usd ?? 0)), history.reviews),
           rateText(useful),
         ];
       });

@@ -73,6 +73,10 @@ export async function aggregate(
   const riskFactors = listRiskFactors(change, plan.reach);
   const jobs = [...results.toSorted((a, b) => compareText(a.taskId, b.taskId)), ...passJobs];
   const trace = [plan, ...jobs].flatMap((job) => job.trace ?? []).sort((a, b) => a.startedAt - b.startedAt);
+  // A job that left no result may have made calls all the same.
+  const isCostLost = plan.tasks.some(
+    ({ kind, id }) => kind === 'reviewer' && !results.some(({ taskId }) => taskId === id),
+  );
   return {
     status: coverage.status === 'complete' && isPartial ? 'partial' : coverage.status,
     base: comparison.base.name,
@@ -92,7 +96,7 @@ export async function aggregate(
     ]),
     risk: scoreRisk(riskFactors, drafts),
     riskFactors,
-    usage: sumUsage(trace),
+    usage: { ...sumUsage(trace), ...(isCostLost && { cost_usd: null }) },
     withModels: plan.withModels,
     faultyAnalyzers: plan.tasks
       .filter(

@@ -13,6 +13,7 @@ export class Metrics {
   private readonly calls = this.counter('calls_total', 'Model calls and tool calls.', 'kind', 'outcome');
   private readonly tokens = this.counter('tokens_total', 'Tokens, where input includes cached.', 'kind');
   private readonly cost = this.counter('cost_usd_total', 'The cost of calls to models with a known price.');
+  private readonly unpriced = this.counter('unpriced_calls_total', 'Model calls whose cost is not known.');
   private readonly jobSeconds = this.histogram('job_seconds', 'Attempts at jobs.', 'queue', 'outcome');
   private readonly reviewSeconds = this.histogram('review_seconds', 'From the webhook to the result.');
 
@@ -48,6 +49,7 @@ export class Metrics {
       this.calls.inc({ kind, outcome: outcome === 'ok' ? 'ok' : 'failed' });
       for (const [name, count] of Object.entries({ ...tokens })) this.tokens.inc({ kind: name }, count);
       if (usd) this.cost.inc(usd);
+      if (usd === null) this.unpriced.inc();
     }
   }
 
