@@ -33,6 +33,7 @@ const COLUMNS = [
   'dearest',
   'in all',
   'cached',
+  'at best',
   'of all',
   'in a row',
   'seconds',
@@ -42,18 +43,22 @@ const COLUMNS = [
 const NOTES = `
 Calls, tokens, cost, calls in a row and seconds are medians over the reviews. Costs include cache writes.
 "cached" is the share of the large model's input that its cache served, and "of all" that of both models' input.
+"at best" is the share of the large model's input that repeats the start of an earlier request.
 Each model has its own cache, which fills once a call is answered. A call takes ${ANSWER_MS} ms. Input is counted with o200k_base.
 Assumed: every reviewer and verifier takes that many tool rounds, if it may, each a read of a whole file and a search.
 A call reasons for ${REASONING_TOKENS} tokens, then writes ${TOOL_CALL_TOKENS} of tool calls or ${ANSWER_TOKENS} of answer.
 Each reviewer's job has one finding. The editor writes ${OVERVIEW_TOKENS} tokens, and ${DECISION_TOKENS} for each finding.
 It doubts the correctness reviewer's, so that one is verified.`;
 
-function total(calls: readonly PricedCall[], key: 'input' | 'cached' | 'output' | 'usd'): number {
+function total(
+  calls: readonly PricedCall[],
+  key: 'input' | 'cached' | 'repeated' | 'output' | 'usd',
+): number {
   return sum(calls.map((call) => call[key]));
 }
 
-function describeShare(calls: readonly PricedCall[]): string {
-  return percent(total(calls, 'cached') / total(calls, 'input'));
+function describeShare(calls: readonly PricedCall[], key: 'cached' | 'repeated'): string {
+  return percent(total(calls, key) / total(calls, 'input'));
 }
 
 function describeTrial({ provider, rounds, waits }: Trial): string {
@@ -63,11 +68,13 @@ function describeTrial({ provider, rounds, waits }: Trial): string {
 function summarise(reviews: readonly PricedReview[]): string[] {
   const each = (key: Parameters<typeof total>[1]): number[] => reviews.map(({ calls }) => total(calls, key));
   const all = reviews.flatMap(({ calls }) => calls);
+  const large = all.filter(({ isLarge }) => isLarge);
   return [
     ...[reviews.map(({ calls }) => calls.length), each('input'), each('output')].map(median).map(amount),
     ...[median(each('usd')), Math.max(...each('usd')), total(all, 'usd')].map((usd) => `$${usd.toFixed(3)}`),
-    describeShare(all.filter(({ isLarge }) => isLarge)),
-    describeShare(all),
+    describeShare(large, 'cached'),
+    describeShare(large, 'repeated'),
+    describeShare(all, 'cached'),
     amount(median(reviews.map(({ inARow }) => inARow))),
     (median(reviews.map(({ ms }) => ms)) / 1000).toFixed(1),
     amount(reviews.filter(({ status }) => status !== 'complete').length),

@@ -54,6 +54,8 @@ export interface Trial {
 export interface PricedCall extends Input {
   role: string;
   isLarge: boolean;
+  /** What a cache could have served that kept every prefix from the moment it was sent. */
+  repeated: number;
   output: number;
   usd: number;
 }
@@ -87,13 +89,16 @@ export async function* priceReviews({ cases, repos }: Suite, trial: Trial): Asyn
 }
 
 function billing({ provider, rounds }: Trial, large: string | undefined, calls: PricedCall[]): Script {
-  const [cache, catalog] = [new PrefixCache(), new Catalog({})];
+  const [cache, ideal, catalog] = [new PrefixCache(), new PrefixCache(), new Catalog({})];
   return (call) => {
     const reply = investigate(call, rounds);
-    const input = cache.serve(PROVIDERS[provider].readRequest(call.body), () => call.endedAt !== undefined);
+    const request = PROVIDERS[provider].readRequest(call.body);
+    const blocks = request.blocks.map((block) => ({ ...block, isMarked: true }));
+    const { cached: repeated } = ideal.serve({ scope: call.model, blocks }, () => true);
+    const input = cache.serve(request, () => call.endedAt !== undefined);
     const usage = { ...input, output: reply.usage.output };
     const { usd } = computeSpend(catalog.describe(call.model), usage, usage.written);
-    calls.push({ role: call.role, isLarge: call.model === large, ...usage, usd });
+    calls.push({ role: call.role, isLarge: call.model === large, ...usage, repeated, usd });
     return { ...reply, usage, delayMs: ANSWER_MS };
   };
 }

@@ -6,7 +6,7 @@ import type { Tokens } from '../domain/trace.js';
 
 const WAIT_MS = 100;
 /** A call with less room than this could not give an answer. */
-const SMALLEST_OUTPUT = 1000;
+export const SMALLEST_OUTPUT = 1000;
 const LOWERING_STEP = 0.75;
 
 /** A call's claim on the budget. */

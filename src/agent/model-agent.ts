@@ -70,7 +70,7 @@ export class ModelAgent implements Agent {
     const reasoningEffort = this.operator.calls.reasoning_effort;
     const call = (
       mustAnswer: boolean,
-      maxOutputTokens = chooseOutputLimit(model, this.operator.calls, job),
+      maxOutputTokens = chooseOutputLimit(model, this.operator, job),
     ): Promise<ModelReply> =>
       this.gateway.call(
         model,
@@ -121,7 +121,7 @@ export class ModelAgent implements Agent {
           : `Your answer could not be used: ${first.problem}. Reply with the JSON alone, and keep it short.`,
     });
 
-    const again = call(true, cutOff ? chooseOutputLimit(model, this.operator.calls, job, 2) : undefined).then(
+    const again = call(true, cutOff ? chooseOutputLimit(model, this.operator, job, true) : undefined).then(
       (next) => interpret(next, question),
     );
     if ('problem' in first) {
