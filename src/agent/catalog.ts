@@ -42,15 +42,16 @@ export class Catalog {
   }
 
   private getId(name: string): string {
-    return name;
+    return this.configured[name]?.id ?? name;
   }
 
   private build(name: string, listing: Listing | undefined): Model {
     const { context_window: window, usd_per_million_tokens: stated } = this.configured[name] ?? {};
     const contextWindow = window ?? Math.min(listing?.contextWindow ?? ASSUMED_WINDOW, LARGEST_WINDOW);
-    if (!stated) return { name, contextWindow, price: listing?.price, longPrice: listing?.longPrice };
+    const model = { name, id: this.getId(name), contextWindow };
+    if (!stated) return { ...model, price: listing?.price, longPrice: listing?.longPrice };
     const { input, cached = input, cache_write: cacheWrite = input * USUAL_CACHE_WRITE, output } = stated;
-    return { name, contextWindow, price: { input, cached, cacheWrite, output } };
+    return { ...model, price: { input, cached, cacheWrite, output } };
   }
 }
 

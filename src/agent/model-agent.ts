@@ -1,5 +1,5 @@
-import type { Endpoint } from '../config/engine-settings.js';
 import type { OperatorConfig } from '../config/operator.js';
+import { type Endpoint, locateModel } from '../config/providers/endpoint.js';
 import {
   type Agent,
   estimateTokens,
@@ -16,13 +16,14 @@ import { Catalog } from './catalog.js';
 import { Conversation } from './conversation.js';
 import { Gateway } from './gateway.js';
 import { chooseOutputLimit } from './output-limit.js';
-import { type ModelReply, joinRequestText } from './providers/exchange.js';
+import { type ModelReply, joinRequestText, type Turn } from './providers/exchange.js';
 import type { Quirk } from './quirks.js';
 import { readAnswer } from './read-answer.js';
 import { runToolCalls } from './tool-calls.js';
 
 const ANSWER_NOW = 'You have no tool calls left. Answer now, in the JSON format, from what you have seen.';
 const SMALLEST_RESULT = 500;
+const LONGEST_QUOTE = 12_000;
 
 /** Gets a model to answer a question: through its tool calls, and with one chance to mend a bad answer. */
 export class ModelAgent implements Agent {
@@ -34,7 +35,7 @@ export class ModelAgent implements Agent {
     private readonly operator: OperatorConfig,
   ) {
     this.catalog = new Catalog(operator.models);
-    this.gateway = new Gateway(endpoint, operator.calls);
+    this.gateway = new Gateway(endpoint, operator, this.catalog);
   }
 
   modelFor(role: string, tier: Tier): Model {
@@ -42,7 +43,9 @@ export class ModelAgent implements Agent {
   }
 
   describe(name: string): Model {
-    return this.catalog.describe(name);
+    const { provider, id } = locateModel(name, this.endpoint, this.operator);
+    // Claude caches only what is marked, and Chat Completions has no such mark.
+    return { ...this.catalog.describe(name), isUncached: provider.api === 'chat' && /claude/i.test(id) };
   }
 
   /** What this model's server has been found not to take. */
@@ -57,6 +60,7 @@ export class ModelAgent implements Agent {
     } catch (error) {
       if (!(error instanceof ModelOutage) || !fallback || fallback === question.model) throw error;
       job.notice(`${fallback} stood in for ${question.model}: ${error.message}.`);
+      question.onFallback?.(this.describe(fallback));
       // From the start, since one model's reasoning items mean nothing to another.
       return this.converse(this.describe(fallback), question, job);
     }
@@ -96,10 +100,7 @@ export class ModelAgent implements Agent {
       reply.toolCalls.length > 0 && reply.ending === 'done' && round <= question.rounds;
       round++
     ) {
-      conversation.add(
-        { kind: 'model', items: reply.items },
-        ...(await runToolCalls(reply.toolCalls, tools, job)),
-      );
+      conversation.add(toTurn(reply), ...(await runToolCalls(reply.toolCalls, tools, job)));
       const isLast = !conversation.makeRoom() || round === question.rounds;
       if (isLast) conversation.add({ kind: 'user', text: ANSWER_NOW });
       reply = await call(isLast);
@@ -111,8 +112,7 @@ export class ModelAgent implements Agent {
     if ('answer' in first && faults.length === 0) return first.answer;
     if (reply.toolCalls.length > 0 && reply.ending === 'done') quirks.add('no tool_choice');
     const cutOff = reply.ending === 'cut off';
-    if (reply.text.trim() && !cutOff)
-      conversation.add({ kind: 'model', items: [{ role: 'assistant', content: clip(reply.text, 12_000) }] });
+    if (reply.text.trim() && !cutOff) conversation.add(quoteAnswer(reply));
     conversation.add({
       kind: 'user',
       text:
@@ -148,6 +148,16 @@ function toolsThatFit(
   if (tools.length === 0 || needed <= contextWindow * LIMITS.windowShare) return tools;
   job.notice(`The window of ${name} left no room for tools, so it saw only the diff.`);
   return [];
+}
+
+function toTurn({ items, sealsHistory }: ModelReply): Turn {
+  return { kind: 'model', items, sealsHistory };
+}
+
+/** Whole where it can be, since some servers want their reasoning back. A tool call would need a result. */
+function quoteAnswer(reply: ModelReply): Turn {
+  const isWhole = reply.toolCalls.length === 0 && reply.text.length <= LONGEST_QUOTE;
+  return isWhole ? toTurn(reply) : { kind: 'assistant', text: clip(reply.text, LONGEST_QUOTE) };
 }
 
 function interpret<Answer>(

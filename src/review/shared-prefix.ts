@@ -61,7 +61,7 @@ export function createMemoryBoard(): Journal {
 }
 
 /** A miss is paid for as a write. */
-function estimateSaving({ price }: Model, prefix: string): number {
-  if (!price || price.cached >= price.input) return 0;
+function estimateSaving({ price, isUncached }: Model, prefix: string): number {
+  if (!price || isUncached || price.cached >= price.input) return 0;
   return (estimateTokens(prefix) * ((price.cacheWrite ?? price.input) - price.cached)) / 1e6;
 }

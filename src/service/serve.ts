@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Hono } from 'hono';
 import type { Redis } from 'ioredis';
 import { describeCause } from '../analysis/secrets/masked-errors.js';
-import { modelsInUse } from '../config/engine-settings.js';
+import { listModels } from '../config/providers/endpoint.js';
 import type { Logger } from '../domain/logger.js';
 import type { Environment } from '../git/git.js';
 import type { ConnectHost } from '../pull/ports/host.js';
@@ -91,6 +91,13 @@ async function start({ settings, hosts, env, log, routes }: ServeOptions, onStop
     if (proxyUrl) await forward(proxyUrl, server.url + (service.hosts[0]?.webhookPath ?? ''), log, onStop);
     startRoutines(service, listWebRoutines(service), onStop);
   }
+  // The host may only be down, so this holds nothing up.
+  for (const host of service.hosts)
+    host
+      .checkToken?.()
+      .catch((error: unknown) =>
+        log.warn({ cause: describeCause(error) }, `${host.name} did not accept the token`),
+      );
   await warnOfUnpriced(settings, log);
   const served = service.hosts.map(({ name }) => name);
   log.info(
@@ -103,7 +110,7 @@ async function warnOfUnpriced({ endpoint, operator }: ServiceSettings, log: Logg
   if (!endpoint) return;
   const { Catalog, explainUnpriced } = await import('../agent/catalog.js');
   const catalog = new Catalog(operator.models);
-  for (const model of modelsInUse(endpoint, operator))
+  for (const model of listModels(endpoint, operator))
     if (!catalog.describe(model).price) log.warn({ model }, explainUnpriced(model));
 }
 

@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
+import { Catalog } from '../../src/agent/catalog.js';
 import type { LocalChange } from '../../src/git/local.js';
 import { costText } from '../../src/render/phrases.js';
 import type { ModelCall, Script } from '../stand-ins/model/index.js';
@@ -48,6 +49,22 @@ describe('the output limit', () => {
     expect([listLimits(outcome), outcome.notices]).toEqual([
       [51_200],
       ['scripted was given less than calls.max_output_tokens (100,000): its window leaves room for 51,200.'],
+    ]);
+  });
+
+  test.each([
+    [16_384, [20_000, 8000]],
+    [4096, [20_000, 4096]],
+    [5000, [20_000, 8000, 4096]],
+  ])('that a server refuses above %d is lowered aloud', async (most, limits) => {
+    const outcome = await review({ calls: { max_output_tokens: 20_000 } }, ({ body }) =>
+      Number(body.max_tokens) > most
+        ? httpError(400, `max_tokens is too large. This model supports at most ${most}.`)
+        : { findings: [] },
+    );
+    expect([listLimits(outcome), outcome.notices]).toEqual([
+      limits,
+      [expect.stringMatching(/\(20,000\): its server refuses that much/)],
     ]);
   });
 
@@ -123,6 +140,7 @@ describe('reviewers with the same prompt prefix', () => {
     ['the model has no price', {}],
     ['cached input costs the same', { models: priced(10, 10) }],
     ['it would save less than a cent', { models: priced(0.1, 0.01) }],
+    ['Claude is reached through Chat Completions', { models: { scripted: { id: 'claude-opus-4-1' } } }],
     ['waiting is switched off', { models, calls: { cache_wait_seconds: 0 } }],
   ])('start together when %s', async (_, operator) => {
     const outcome = await rig.review(change, { config, operator, script: allAtOnce() });
@@ -134,4 +152,31 @@ test('the cost of a model with no price is said to be unknown', async () => {
   const { usage } = await rig.review(change, { config: ONE_REVIEWER });
   expect(usage.cost_usd).toBeNull();
   expect(costText(usage)).toMatch(/^1 model call, [\d,]+ tokens, cost unknown$/);
+});
+
+describe('a deployment', () => {
+  const answersAs =
+    (model: string): Script =>
+    ({ body }) => ({
+      status: 200,
+      body: {
+        model,
+        choices: [{ finish_reason: 'stop', message: { role: 'assistant', content: '{"findings": []}' } }],
+        usage: { prompt_tokens: 2000, completion_tokens: Number(body.max_tokens) },
+      },
+    });
+
+  test('is priced by the model that its replies name, and held to the dollar cap from then on', async () => {
+    const engine = await rig.engine({ operator: { budget: { usd_per_review: 0.4 } } });
+    const script = answersAs('gpt-6.2-sol-2026-11-05');
+    expect((await rig.review(change, { engine, script, config: ONE_REVIEWER })).usage.cost_usd).toBe(0.254);
+    const { usage, notices } = await rig.review(change, { engine, script });
+    expect(usage.cost_usd).toBeLessThanOrEqual(0.4);
+    expect(notices).toContainEqual(expect.stringContaining('usd_per_review: $0.4'));
+  });
+
+  test('is priced from the start when its entry bears the name of its model', () => {
+    const catalog = new Catalog({ 'gpt-6.2-sol': { id: 'reviews-prod' } });
+    expect(catalog.describe('gpt-6.2-sol')).toMatchObject({ id: 'reviews-prod', price: { input: 2 } });
+  });
 });
