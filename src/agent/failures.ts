@@ -17,6 +17,8 @@ export interface Diagnosis {
   unanswered?: boolean;
   timedOut?: boolean;
   rateLimited?: boolean;
+  /** The prompt and the output limit together overflowed the window, so a lower limit may fit. */
+  countsOutput?: boolean;
 }
 
 /** A call took longer than `calls.timeout_seconds`. */
@@ -81,10 +83,11 @@ export function diagnose(error: unknown, model: string, provider: Provider): Dia
       `the model ${model} was not found; check ${names.model} and ${names.address} (${said})`,
     );
   if (/context.(?:length|size|window)|(?:prompt|input) is too long/i.test(detail)) {
-    return of(
-      'final',
-      `the prompt is longer than ${model} accepts; set its context_window in the operator file`,
-    );
+    const cause = `the prompt is longer than ${model} accepts; set its context_window in the operator file`;
+    return {
+      ...of('final', cause),
+      countsOutput: /in the (?:completion|output)|output tokens|max_\w*tokens/.test(detail),
+    };
   }
   if (status === 400 || status === 422) return refusal;
   if (![408, 409].includes(status) && status < 500) return of('final', `the model's server answered ${said}`);

@@ -104,6 +104,8 @@ export class Gateway {
           job.notice(`A call was still waiting to be made again: ${outcome.cause}.`);
           throw error;
         });
+      } else if (outcome.countsOutput && !quirks.has('no long output')) {
+        this.getQuirks(model.name).add('no long output');
       } else if (outcome.kind === 'final' || !refused.blame(outcome.detail, sendable.tools)) {
         const quirk = outcome.kind === 'refused' && quirkBehind(outcome.detail, quirks);
         if (!quirk) throw new ReviewFailure(outcome.cause);

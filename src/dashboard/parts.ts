@@ -86,7 +86,7 @@ export function timeText(at: number | string): string {
 }
 
 /** `known` is what the calls with a price cost, and so not the whole where a review has none. */
-export function totalDollars(known: number, reviews: readonly ReviewRow[]): string {
+export function totalDollars(known: number, reviews: readonly Pick<ReviewRow, 'usage'>[]): string {
   if (reviews.every(({ usage }) => usage.cost_usd !== null)) return dollars(known);
   return known > 0 ? `at least ${dollars(known)}` : dollars(null);
 }

@@ -84,6 +84,7 @@ test.each<[string, Script, number, string]>([
     2,
     'OPENAI_API_KEY',
   ],
+  ['no price', capable, 0, 'dollar caps cannot hold'],
   ['no tools', () => ({ json: { answer: 'yes' } }), 0, 'function calling'],
   [
     'a window that cuts the prompt',

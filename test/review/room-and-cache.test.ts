@@ -1,5 +1,7 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import { Catalog } from '../../src/agent/catalog.js';
+import { totalDollars } from '../../src/dashboard/parts.js';
+import { sumUsage } from '../../src/domain/trace.js';
 import type { LocalChange } from '../../src/git/local.js';
 import { costText } from '../../src/render/phrases.js';
 import type { ModelCall, Script } from '../stand-ins/model/index.js';
@@ -66,6 +68,14 @@ describe('the output limit', () => {
       limits,
       [expect.stringMatching(/\(20,000\): its server refuses that much/)],
     ]);
+  });
+
+  test('is lowered for a server whose window is smaller than was assumed', async () => {
+    const overflow = 'maximum context length is 16384 tokens (2000 in the messages, 25000 in the completion)';
+    const outcome = await review({}, ({ body }) =>
+      Number(body.max_tokens) > 14_000 ? httpError(400, overflow) : { findings: [] },
+    );
+    expect([outcome.status, listLimits(outcome)]).toEqual(['complete', [25_000, 8000]]);
   });
 
   test('that the budget cannot pay for is lowered aloud, and using all of it keeps the cap', async () => {
@@ -152,6 +162,13 @@ test('the cost of a model with no price is said to be unknown', async () => {
   const { usage } = await rig.review(change, { config: ONE_REVIEWER });
   expect(usage.cost_usd).toBeNull();
   expect(costText(usage)).toMatch(/^1 model call, [\d,]+ tokens, cost unknown$/);
+});
+
+test('a total that leaves out a review of unknown cost says so', () => {
+  const [known, unknown] = [{ usage: sumUsage([]) }, { usage: { ...sumUsage([]), cost_usd: null } }];
+  expect(totalDollars(0, [known])).toBe('$0.00');
+  expect(totalDollars(0, [known, unknown])).toBe('no price');
+  expect(totalDollars(1.5, [known, unknown])).toBe('at least $1.50');
 });
 
 describe('a deployment', () => {
