@@ -9,7 +9,7 @@ import { AFTER, BEFORE, callsTool, httpError } from './orders.js';
 import { ONE_REVIEWER, type Outcome, Rig } from './rig.js';
 
 const rig = new Rig();
-const priced = (input: number, cached: number): object => ({
+const priced = (input: number, cached: number): { scripted: object } => ({
   scripted: { usd_per_million_tokens: { input, cached, output: 10 } },
 });
 const listLimits = ({ calls }: Outcome): unknown[] => calls.map(({ body }) => body.max_tokens);
@@ -150,7 +150,10 @@ describe('reviewers with the same prompt prefix', () => {
     ['the model has no price', {}],
     ['cached input costs the same', { models: priced(10, 10) }],
     ['it would save less than a cent', { models: priced(0.1, 0.01) }],
-    ['Claude is reached through Chat Completions', { models: { scripted: { id: 'claude-opus-4-1' } } }],
+    [
+      'Claude is reached through Chat Completions',
+      { models: { scripted: { ...models.scripted, id: 'claude-sonnet-5' } } },
+    ],
     ['waiting is switched off', { models, calls: { cache_wait_seconds: 0 } }],
   ])('start together when %s', async (_, operator) => {
     const outcome = await rig.review(change, { config, operator, script: allAtOnce() });
