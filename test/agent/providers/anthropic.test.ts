@@ -33,9 +33,9 @@ const refusal = (message: string): Reply => ({
 test('the cache is marked after the shared prefix, and at the end of a conversation that may go on', async () => {
   await start(inTurn(READS, READS, FOUND))();
   expect(model.calls.map(listMarked)).toEqual([
-    ['The diff.'],
+    ['The diff.', 'Review correctness.'],
     ['The diff.', 'The text of a.'],
-    ['The diff.'],
+    [],
   ]);
 });
 
