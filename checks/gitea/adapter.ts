@@ -3,7 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { BOT_SCOPES } from '../../test/support/gitea-deployment.js';
 import type { GiteaUser } from '../../test/support/gitea-server.js';
 import { fault, source } from '../../test/support/planted.js';
-import { openAdapter, openPull, REPOSITORY, type Stage, step } from './stage.js';
+import { step } from '../step.js';
+import { openAdapter, openPull, REPOSITORY, type Stage } from './stage.js';
 
 /** No service is running. */
 export async function checkAdapter(stage: Stage): Promise<void> {

@@ -46,7 +46,7 @@ export function diagnose(error: unknown, model: string, provider: Provider): Dia
     };
   }
   if (error instanceof Unreachable)
-    return of('passing', `the model's server could not be reached; check ${names.address}`);
+    return of('passing', `the model's server could not be reached (${said}); check ${names.address}`);
   if (!(error instanceof ServerError))
     return { ...of('passing', `the answer of ${model} broke off`), unanswered: true };
 

@@ -34,7 +34,7 @@ export class Gateway {
     private readonly operator: OperatorConfig,
     private readonly catalog: Catalog,
   ) {
-    this.transport = createTransport(operator.calls.timeout_seconds * 1000);
+    this.transport = createTransport(operator.calls.timeout_seconds * 1000, endpoint.network);
     this.inFlight = pLimit(operator.calls.max_in_flight);
   }
 

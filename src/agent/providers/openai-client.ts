@@ -34,7 +34,7 @@ export function openClient(provider: Provider, transport: Transport): Route {
     try {
       return await client.post(url.href, { body, ...options });
     } catch (error) {
-      if (error instanceof APIConnectionError) throw new Unreachable(error.message, { cause: error });
+      if (error instanceof APIConnectionError) throw new Unreachable(error);
       const { status, error: answer, headers } = error as APIError;
       throw error instanceof APIError && status ? new ServerError(status, answer, headers) : error;
     }
