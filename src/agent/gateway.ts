@@ -9,8 +9,10 @@ import { digest } from '../domain/digest.js';
 import { ModelOutage, ReviewFailure } from '../domain/errors.js';
 import { follower } from '../domain/signals.js';
 import type { Tokens } from '../domain/trace.js';
+import type { Catalog } from './catalog.js';
 import { CallTimeout, type Diagnosis, diagnose } from './failures.js';
 import { reserve, computeSpend } from './metering.js';
+import { reportLowered } from './output-limit.js';
 import { type ModelApi, type ModelReply, type ModelRequest, joinRequestText } from './providers/exchange.js';
 import { connectProvider } from './providers/registry.js';
 import { createTransport, type Transport } from './providers/transport.js';
@@ -30,6 +32,7 @@ export class Gateway {
   constructor(
     private readonly endpoint: Endpoint,
     private readonly operator: OperatorConfig,
+    private readonly catalog: Catalog,
   ) {
     this.transport = createTransport(operator.calls.timeout_seconds * 1000, endpoint.network);
     this.inFlight = pLimit(operator.calls.max_in_flight);
@@ -48,8 +51,9 @@ export class Gateway {
     const kept = await job.journal.recall(key);
     if (kept) {
       const reply = JSON.parse(kept) as ModelReply;
+      const served = this.catalog.identify(model.name, reply.servedBy);
       const usd =
-        model.price && reply.tokens ? computeSpend(model, reply.tokens, reply.cacheWriteTokens).usd : null;
+        served.price && reply.tokens ? computeSpend(served, reply.tokens, reply.cacheWriteTokens).usd : null;
       job.record({
         kind: 'model',
         name: model.name,
@@ -88,6 +92,8 @@ export class Gateway {
           );
         if (request.reasoningEffort && quirks.has('no reasoning'))
           job.notice(`${model.name} was asked without calls.reasoning_effort, which its server refuses.`);
+        if (sendable.maxOutputTokens < request.maxOutputTokens)
+          reportLowered(model, this.operator.calls, job, 'its server refuses that much');
         return outcome;
       }
 
@@ -98,6 +104,8 @@ export class Gateway {
           job.notice(`A call was still waiting to be made again: ${outcome.cause}.`);
           throw error;
         });
+      } else if (outcome.countsOutput && !quirks.has('no long output')) {
+        this.getQuirks(model.name).add('no long output');
       } else if (outcome.kind === 'final' || !refused.blame(outcome.detail, sendable.tools)) {
         const quirk = outcome.kind === 'refused' && quirkBehind(outcome.detail, quirks);
         if (!quirk) throw new ReviewFailure(outcome.cause);
@@ -123,14 +131,19 @@ export class Gateway {
     const api = await this.connect(provider);
     const text = joinRequestText(request);
     const input = estimateTokens(text);
-    const settle = await reserve(
-      computeSpend(model, { input, cached: 0, output: request.maxOutputTokens }, input),
+    const hold = await reserve(
+      this.catalog.describe(model.name),
+      { input, output: request.maxOutputTokens },
       job,
     );
+    if (hold.shortage) reportLowered(model, this.operator.calls, job, hold.shortage);
     const startedAt = Date.now();
-    const account = async (outcome: string, tokens?: Tokens, cacheWrites = 0): Promise<void> => {
-      const spend = tokens ? computeSpend(model, tokens, cacheWrites) : { tokens: 0, usd: 0 };
-      const usage = tokens && { tokens, usd: model.price ? spend.usd : null };
+    const account = async (outcome: string, tokens?: Tokens, answer?: ModelReply): Promise<void> => {
+      const served = this.catalog.identify(model.name, answer?.servedBy);
+      const spend = tokens
+        ? computeSpend(served, tokens, answer?.cacheWriteTokens ?? 0)
+        : { tokens: 0, usd: 0 };
+      const usage = tokens && { tokens, usd: served.price ? spend.usd : null };
       job.record({
         kind: 'model',
         name: model.name,
@@ -139,7 +152,7 @@ export class Gateway {
         outcome,
         ...usage,
       });
-      await settle(spend);
+      await hold.settle(spend);
     };
 
     const limit = follower(job.signal, {
@@ -149,7 +162,7 @@ export class Gateway {
     const options = { signal: limit.signal, headers: { 'X-Diffjury-Role': request.role } };
     let reply: ModelReply;
     try {
-      reply = await api({ ...request, model: id }, quirks, options);
+      reply = await api({ ...request, model: id, maxOutputTokens: hold.output }, quirks, options);
     } catch (error) {
       const diagnosis = diagnose(
         limit.signal.aborted && !job.signal.aborted ? limit.signal.reason : error,
@@ -165,7 +178,7 @@ export class Gateway {
     }
 
     const tokens = reply.tokens ?? { input, cached: 0, output: estimateTokens(JSON.stringify(reply.items)) };
-    await account(reply.ending === 'done' ? 'ok' : reply.ending, tokens, reply.cacheWriteTokens);
+    await account(reply.ending === 'done' ? 'ok' : reply.ending, tokens, reply);
     // How a server lays out tools and the model's own turns is not known, so they are not counted.
     const turns = request.turns.filter(({ kind }) => kind !== 'model');
     if (wasTruncated(joinRequestText({ ...request, tools: [], turns }), tokens.input)) {

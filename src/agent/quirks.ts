@@ -1,9 +1,14 @@
 import type { ModelRequest, Turn } from './providers/exchange.js';
 
+/** The output limits for a server that refused a larger one. Every current model takes the second. */
+const [MEDIUM_OUTPUT_TOKENS, SHORT_OUTPUT_TOKENS] = [8000, 4096];
+const TOO_LONG = /max_\w*tokens.*(?:too (?:large|high)|at most|less than|range|exceed|maximum)/i;
+
 /** What a server can turn out not to take, and how its refusal names it. The first that fits is tried. */
 const REFUSALS = {
   'no temperature': /temperature/i,
-  'short output': /max_\w*tokens.*(?:too (?:large|high)|at most|less than|range|exceed|maximum)/i,
+  'no long output': new RegExp(`^(?!.*\\b${SHORT_OUTPUT_TOKENS}\\b).*${TOO_LONG.source}`, 'is'),
+  'short output': TOO_LONG,
   'no max_tokens': /max_tokens/i,
   'no cache control': /prompt.cach|cache_control/i,
   'no user after tool': /\buser\b.{0,30}\b(?:after|follow).{0,30}\btool\b|roles must alternate|got user\b/i,
@@ -17,9 +22,6 @@ const REFUSALS = {
   'no tool_choice': /tool_choice/i,
   'no tools': /\btools?\b(?!_| message| call id| output)|function.calling|--jinja/i,
 } as const;
-
-/** The output limit for a server that refused a larger one. Every current model takes this much. */
-export const SHORT_OUTPUT_TOKENS = 4096;
 
 export type Quirk = keyof typeof REFUSALS;
 
@@ -38,6 +40,9 @@ export function adapt(request: ModelRequest, quirks: ReadonlySet<Quirk>): ModelR
     ...request,
     ...(withoutTools && { tools: [] }),
     ...(quirks.has('no user after tool') && { turns: alternate(request.turns) }),
+    ...(quirks.has('no long output') && {
+      maxOutputTokens: Math.min(request.maxOutputTokens, MEDIUM_OUTPUT_TOKENS),
+    }),
     ...(quirks.has('short output') && {
       maxOutputTokens: Math.min(request.maxOutputTokens, SHORT_OUTPUT_TOKENS),
     }),

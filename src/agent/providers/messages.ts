@@ -20,14 +20,13 @@ function buildBody(request: ModelRequest, quirks: ReadonlySet<Quirk>): Body {
   const { prompt, tools, turns, mustAnswer } = request;
   // A cache write costs a quarter more, so a mark goes only where a later call is likely to read it: after
   // what other reviewers or later rounds share, and at the end of a conversation that may go on.
-  const mark = !quirks.has('no cache control') && CACHED;
+  // A change to `tool_choice` loses the cached messages, so nothing would read those of a last round.
+  const mark = !quirks.has('no cache control') && !(mustAnswer && turns.length > 0) && CACHED;
   const opening: Block[] = [
     ...toText(prompt.shared, (prompt.sharedWithOthers || tools.length > 0) && mark),
-    ...toText(prompt.task),
+    ...toText(prompt.task, tools.length > 0 && turns.length === 0 && mark),
   ];
-  const later = turns.map((turn, index) =>
-    toMessage(turn, index === turns.length - 1 && !mustAnswer && mark),
-  );
+  const later = turns.map((turn, index) => toMessage(turn, index === turns.length - 1 && mark));
   const effort = quirks.has('no reasoning') ? undefined : request.reasoningEffort;
   // The format is the same in every round, since a change to it would lose the cache. Other models than Claude,
   // behind a gateway, call no tool once they are given one.
