@@ -20,7 +20,10 @@ import type { Reviewed } from '../review/in-process.js';
 import { MemoryPullStore } from '../store/memory-pull-store.js';
 import { SummaryPullStore } from '../store/summary-pull-store.js';
 
-export interface PullRequestReview extends Omit<ReviewOnceOptions, 'engine' | 'fetchCode' | 'retry'> {
+export interface PullRequestReview extends Omit<
+  ReviewOnceOptions,
+  'engine' | 'fetchCode' | 'retry' | 'isPast'
+> {
   target: Target;
   /** The commit that a CI job stands for, which a later push may have passed. Default: the present head. */
   head: string | undefined;
@@ -53,7 +56,8 @@ export async function reviewPull(request: PullRequestReview, engine: Engine): Pr
   const repository = await retry(() => server.findRepository(server, target.repository));
   const present = await retry(() => repository.getPull(number));
   const named = `The ${server.noun} ${nameTarget(target)}`;
-  if (!present.isOpen && request.remembers) {
+  const isPast = !present.isOpen;
+  if (isPast && request.remembers) {
     throw new UsageError(
       `${named} is closed. Reopen it to have a review posted, or read one with \`diffjury review ADDRESS\` and no --post.`,
     );
@@ -69,16 +73,14 @@ export async function reviewPull(request: PullRequestReview, engine: Engine): Pr
   const cache = new RepositoryCache(folder, env, (url) => routeGit(server.network, url));
   const remote = { ...repository.remote, key: 'repository' };
   const fetchCode: ReviewOnceOptions['fetchCode'] = (commits) => {
-    if (present.isOpen) return cache.open(remote, commits);
-    if (commits.base === commits.head) {
+    if (isPast && commits.base === commits.head) {
       throw new UsageError(
         `${named} is closed, and its host no longer shows what it changed. Review its commits in a clone with --base and --head.`,
       );
     }
-    // Today's instructions may tell of the very faults that it had.
-    return cache.open(remote, { ...commits, policy: commits.base });
+    return cache.open(remote, commits);
   };
-  const reviewed = await reviewOnce(context, pull, { ...request, engine, retry, fetchCode })
+  const reviewed = await reviewOnce(context, pull, { ...request, engine, retry, fetchCode, isPast })
     .catch((error: unknown) => {
       if (!(error instanceof ReviewFailure)) throw error;
       throw new UsageError(`${capitalised(error.message)}. Rebase it, or aim it at another branch.`);

@@ -1,5 +1,5 @@
 import type { Ledger } from './budget.js';
-import type { TraceEvent } from './trace.js';
+import type { Tokens, TraceEvent } from './trace.js';
 
 export type JsonSchema = Record<string, unknown>;
 
@@ -32,6 +32,8 @@ export interface Tool {
   name: string;
   description: string;
   parameters: JsonSchema;
+  /** An MCP server wrote its schema, so a model's server may refuse it. */
+  isExternal?: boolean;
   /** Rejects with a `ToolError` when the model can do something about the failure. */
   call(input: unknown, signal: AbortSignal): Promise<string>;
 }
@@ -48,6 +50,8 @@ export interface Question<Answer> {
   tools: readonly Tool[];
   /** The most calls to the model, the last of which must answer. */
   rounds: number;
+  /** Told when another model answers in place of `model`, so that its answer is not stored as that one's. */
+  onFallback?(model: Model): void;
 }
 
 /** Keeps the finished rounds of a conversation, so that a job which is run again does not pay for them twice. */
@@ -72,13 +76,21 @@ export interface Job {
 export interface Price {
   input: number;
   cached: number;
+  /** For input that is written to the cache. Without it, that costs the same as other input. */
+  cacheWrite?: number;
   output: number;
 }
 
 export interface Model {
   name: string;
+  /** Its provider's name for it. Answers are stored by this, since `name` can be given to another model. */
+  id: string;
   contextWindow: number;
   price: Price | undefined;
+  /** The price of a whole call whose input is `above` that many tokens. */
+  longPrice?: Price & { above: number };
+  /** It has a price for cached input, but is reached through an API that caches nothing for it. */
+  isUncached?: boolean;
 }
 
 export type Tier = 'small' | 'large';
@@ -96,7 +108,8 @@ export function estimateTokens(text: string): number {
   return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
 }
 
-export function computeCost(price: Price, tokens: { input: number; cached: number; output: number }): number {
-  const { input, cached, output } = tokens;
-  return ((input - cached) * price.input + cached * price.cached + output * price.output) / 1e6;
+/** `written` is the part of the input that went into the cache. */
+export function computeCost(price: Price, { input, cached, output }: Tokens, written = 0): number {
+  const fresh = (input - cached - written) * price.input + written * (price.cacheWrite ?? price.input);
+  return (fresh + cached * price.cached + output * price.output) / 1e6;
 }

@@ -1,3 +1,4 @@
+import { withTodaysNeverSend } from '../config/past-config.js';
 import { type Thresholds, withThresholds } from '../config/thresholds.js';
 import type { Comparison } from '../domain/snapshot.js';
 import { recallEarlierReviews } from '../domain/tracking.js';
@@ -19,6 +20,8 @@ export interface ReviewOnceOptions
   isRequested: boolean;
   /** These replace the repository's own. */
   thresholds: Partial<Thresholds>;
+  /** It is closed, and is reviewed as it was. Today's instructions may tell of the very faults that it had. */
+  isPast?: boolean;
   fetchCode(commits: Commits): Promise<Comparison>;
   engine: Engine;
   /** Runs a step again after a fault of the host that may pass. */
@@ -41,8 +44,13 @@ export async function reviewOnce(
     if (options.isRequested) requestRun(record, 'once', { full: false });
     followPull(record, pull, askedAt);
   }, blankRecord());
+  const fetchCode = (commits: Commits): Promise<Comparison> =>
+    options.fetchCode(options.isPast ? { ...commits, policy: commits.base } : commits);
   const loadConfig: PrepareOptions['loadConfig'] = async (commits) => {
-    const loaded = await loadSettings(repository, (await options.fetchCode(commits)).policy);
+    const today = await loadSettings(repository, (await options.fetchCode(commits)).policy);
+    const loaded = options.isPast
+      ? withTodaysNeverSend(await loadSettings(repository, (await fetchCode(commits)).policy), today)
+      : today;
     return { ...loaded, config: withThresholds(loaded.config, options.thresholds) };
   };
   const preparing = { ...options, askedAt, loadConfig, hasModel: engine.agent !== undefined };
@@ -52,7 +60,7 @@ export async function reviewOnce(
   if (!prepared || !before) return undefined;
 
   const { commits, assignment } = prepared;
-  const comparison = await options.fetchCode(commits);
+  const comparison = await fetchCode(commits);
   const earlier = recallEarlierReviews(before);
   const { review, files } = await reviewInProcess(comparison, assignment, engine, { ...options, earlier });
 

@@ -1,6 +1,9 @@
+import { type LoadedConfig, loadConfig } from '../config/load-config.js';
 import type { Environment, Git } from '../git/git.js';
+import { commit } from '../git/local.js';
 import { LocalRefs } from '../git/local-refs.js';
 import { ScratchRepository } from '../git/scratch.js';
+import { GitSnapshot } from '../git/snapshot.js';
 import { type Commit, readHistory } from './history.js';
 import { findLaterFixes, type LaterFixes } from './later-fixes.js';
 
@@ -18,6 +21,8 @@ export interface Past {
   /** The clone's own folder. */
   directory: string;
   branch: string;
+  /** The settings at the tip of the branch. */
+  today: LoadedConfig;
   changes: Commit[];
   fixes: LaterFixes;
   notices: string[];
@@ -38,7 +43,16 @@ export async function withPast<Result>(
     const { git } = scratch;
     const { changes, notices } = await readHistory(git, tip, request.last);
     const fixes = await findLaterFixes(git, changes, signal);
-    return await work({ git, directory, branch, changes, fixes, notices: [...notices, ...fixes.notices] });
+    const today = await loadConfig(new GitSnapshot(git, commit(tip)));
+    return await work({
+      git,
+      directory,
+      branch,
+      today,
+      changes,
+      fixes,
+      notices: [...notices, ...fixes.notices],
+    });
   } finally {
     await scratch.remove();
   }

@@ -1,15 +1,16 @@
+import { withTodaysNeverSend } from '../config/past-config.js';
 import { describeError } from '../domain/errors.js';
 import { toPlace } from '../domain/finding.js';
 import { toReport } from '../domain/groups.js';
 import type { Review } from '../domain/report.js';
 import { sumUsage } from '../domain/trace.js';
 import { listPlaces, moveToHead } from '../eval/score.js';
-import type { Git } from '../git/git.js';
 import { readIntent } from '../git/local.js';
 import type { Engine } from '../review/engine.js';
 import { type InProcessOptions, reviewInProcess } from '../review/in-process.js';
 import { localAssignment } from '../review/local.js';
 import { type Commit, compareWithParent } from './history.js';
+import type { Past } from './past.js';
 import { listWrittenPlaces } from './places.js';
 import type { ChangeReview } from './result.js';
 
@@ -21,7 +22,7 @@ export interface Attempt {
 
 /** Reviews a change as it could have been on the day of its merge. It rejects only when interrupted. */
 export async function reviewChange(
-  git: Git,
+  { git, today }: Past,
   change: Commit,
   engine: Engine,
   options: Pick<InProcessOptions, 'signal' | 'ledger'>,
@@ -29,7 +30,7 @@ export async function reviewChange(
   try {
     const comparison = compareWithParent(git, change);
     const intent = readIntent([change.title, change.body]);
-    const assignment = await localAssignment({ comparison, intent });
+    const assignment = withTodaysNeverSend(await localAssignment({ comparison, intent }), today);
     const { review, files } = await reviewInProcess(comparison, assignment, trimEngine(engine), options);
     const { status, findings, notes, notices, usage } = toReport(review);
     const flagged = findings.map((finding) => listPlaces(moveToHead(finding, files)).map(toPlace));

@@ -1,9 +1,9 @@
 import type { Spend } from '../domain/budget.js';
 import { runInParallel } from '../eval/in-parallel.js';
-import type { Git } from '../git/git.js';
 import type { Engine } from '../review/engine.js';
 import { CappedLedger, openCap } from './cap.js';
 import type { Commit } from './history.js';
+import type { Past } from './past.js';
 import type { ChangeReview } from './result.js';
 import { reviewChange, toEmptyReview } from './review-change.js';
 import type { SavedReviews } from './saved-reviews.js';
@@ -25,7 +25,7 @@ const KEEPS_FAILING = `The replay stopped after ${MOST_FAILURES_IN_A_ROW} review
 
 /** Gives each change an outcome, by its commit. Reviews are saved one by one, so an interruption loses little. */
 export async function reviewChanges(
-  git: Git,
+  past: Past,
   changes: readonly Commit[],
   schedule: Schedule,
 ): Promise<Map<string, ChangeReview>> {
@@ -38,7 +38,7 @@ export async function reviewChanges(
   await runInParallel(changes, schedule, async (change, signal) => {
     if (stopped) return void reviews.set(change.sha, toEmptyReview('skipped', stopped));
     const ledger = new CappedLedger(engine.budget, cap);
-    const { review, isFinal } = await reviewChange(git, change, engine, { signal, ledger });
+    const { review, isFinal } = await reviewChange(past, change, engine, { signal, ledger });
     if (ledger.isCutShort) {
       // Half a review would count as a miss.
       stopped = CAP_REACHED;

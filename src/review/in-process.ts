@@ -10,6 +10,7 @@ import { untilDeadline } from './deadline.js';
 import type { Engine } from './engine.js';
 import { planReview } from './plan/plan.js';
 import { runTask } from './run-task.js';
+import { createMemoryBoard } from './shared-prefix.js';
 import { type Assignment, openWorkspace } from './workspace.js';
 
 export interface Progress {
@@ -51,7 +52,8 @@ export async function reviewInProcess(
   const workspace = await openWorkspace(comparison, assignment, { ...engine, analyzers });
   try {
     return await untilDeadline(Date.now() + engine.deadlineMs, options.signal, async (signal) => {
-      const run = { signal, ledger: options.ledger ?? new MemoryLedger(engine.budget) };
+      const ledger = options.ledger ?? new MemoryLedger(engine.budget);
+      const run = { signal, ledger, board: createMemoryBoard() };
       const plan = await planReview(workspace, undefined);
       const waiting = new Set(plan.tasks);
       const report = (): void =>
@@ -72,7 +74,7 @@ export async function reviewInProcess(
       );
       const review = await aggregate(workspace, plan, results, run, earlier);
       options.signal?.throwIfAborted();
-      return { review, files: workspace.files };
+      return { review, files: workspace.whole.files };
     });
   } finally {
     await workspace.close();

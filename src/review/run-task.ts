@@ -1,3 +1,4 @@
+import type { Model } from '../domain/agent.js';
 import { groupBy, unique } from '../domain/collections.js';
 import { diffText } from '../domain/diff-text.js';
 import { ReviewFailure } from '../domain/errors.js';
@@ -8,8 +9,9 @@ import { resolvePath } from './aggregate/anchor.js';
 import { RecordedJob, type Run } from './job.js';
 import { guidanceCutFrom, reviewerPrompt } from './prompt-parts/reviewer-prompt.js';
 import { describeSurroundings } from './prompt-parts/surroundings.js';
-import { toStoredResult } from './result-keys.js';
+import { resultKeys, toStoredResult } from './result-keys.js';
 import { reviewerFormat } from './reviewer-answer.js';
+import { askOnceCached } from './shared-prefix.js';
 import { hunksIn } from './slices.js';
 import type { AnalyzerTask, Plan, ReviewerTask, Task, TaskResult } from './tasks.js';
 import type { Workspace } from './workspace.js';
@@ -58,9 +60,9 @@ async function review(
   plan: Plan,
   workspace: Workspace,
   job: RecordedJob,
-  { store }: Run,
+  { store, board }: Run,
 ): Promise<Claim[]> {
-  const { agent, uses } = workspace.engine;
+  const { agent, uses, cacheWaitMs } = workspace.engine;
   const reviewer = workspace.reviewers.find(({ name }) => name === task.name);
   if (!agent || !reviewer) throw new ReviewFailure('the worker that took this job has no model configured');
   const slices = task.slices.flatMap((slice) => {
@@ -69,7 +71,8 @@ async function review(
   });
   const files = unique(slices.map(({ file }) => file));
   const { tier = 'large', rounds = LIMITS.rounds[tier] } = task;
-  const window = agent.modelFor(task.name, tier).contextWindow;
+  const model = agent.modelFor(task.name, tier);
+  const window = model.contextWindow;
   const diffs = slices.map((slice) => {
     const { index, count } = slice.part;
     return diffText(
@@ -90,6 +93,7 @@ async function review(
     ...reviewerPrompt(workspace, reviewer, { window, files, diffs, surroundings, toolRounds }),
     sharedWithOthers: task.shared,
   };
+  let fallback: Model | undefined;
   const question = {
     role: task.name,
     model: task.model,
@@ -97,8 +101,9 @@ async function review(
     format: reviewerFormat(reviewer, workspace.files),
     tools,
     rounds,
+    onFallback: (model: Model): void => void (fallback = model),
   };
-  const answer = await agent.ask(question, job);
+  const answer = await askOnceCached(agent, question, job, { model, board, longestWaitMs: cacheWaitMs });
   const [unreadable] = answer.unreadable;
   if (unreadable)
     job.markIncomplete(
@@ -115,10 +120,11 @@ async function review(
       claims,
       (claim) => slices.find(({ path }) => path === claim.file_path) ?? slices[0],
     );
+    const keyFor = resultKeys(workspace);
     await Promise.all(
       slices.map((slice) =>
         store.save(
-          slice.resultKey,
+          fallback ? keyFor(reviewer, slice.file, fallback.id) : slice.resultKey,
           slice.part,
           toStoredResult(slice.file, bySlice.get(slice) ?? [], workspace.files),
         ),

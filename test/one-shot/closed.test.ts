@@ -21,11 +21,14 @@ beforeAll(async () => {
 beforeEach(() => void Object.assign(model, { script: spotsBugs, calls: [] }));
 afterAll(() => Promise.all([github.stop(), gitlab.stop(), model.stop()]));
 
-const files = { 'ledger.lua': ledger({ 5: 'BUG1()' }) };
+const files = { 'ledger.lua': ledger({ 5: 'BUG1()' }), 'vault.lua': 'local plan = PRIVATE()\n' };
 
 /** Puts the head into `main`, where its merge base with `main` is the head itself, and goes on from there. */
 function land(history: History, head: string): Promise<string> {
-  return history.commit('refs/heads/main', head, { 'AGENTS.md': 'HINDSIGHT\n' });
+  return history.commit('refs/heads/main', head, {
+    'AGENTS.md': 'HINDSIGHT\n',
+    '.github/diffjury.yml': 'never_send: [vault.lua]\nignore: [ledger.lua]\n',
+  });
 }
 
 async function expectReviewed(run: (args: string[]) => Promise<Finished>): Promise<void> {
@@ -38,7 +41,7 @@ async function expectReviewed(run: (args: string[]) => Promise<Finished>): Promi
     exitCode: 1,
     stdout: expect.stringContaining('Wrong: BUG1()'),
   });
-  expect(model.calls.filter(({ text }) => text.includes('HINDSIGHT'))).toEqual([]);
+  expect(model.calls.filter(({ text }) => /HINDSIGHT|PRIVATE\(/.test(text))).toEqual([]);
 }
 
 test.each(['merged', 'closed'])('a %s pull request on GitHub is reviewed as it was', async (ending) => {

@@ -160,6 +160,17 @@ test('an interrupted run keeps what it finished, and a failed review is made aga
   expect((await replay(['--estimate', '--fresh'])).stdout).toMatch(/^4 changes/);
 });
 
+test("today's never_send holds for changes from before it was written", async () => {
+  const repository = await TestRepository.create({ 'a.lua': 'a()\n' });
+  await repository.commit({ 'a.lua': 'PUBLIC()\n', 'vault.lua': 'PRIVATE()\n' });
+  await repository.commit({ '.github/diffjury.yml': 'never_send: [vault.lua]\n' });
+  await replay(['--repo', repository.dir]).finally(() => repository.remove());
+  const sent = model.calls.map(({ text }) => text).join();
+
+  expect(sent).toContain('PUBLIC()');
+  expect(sent).not.toContain('PRIVATE()');
+});
+
 test('its cases cost nothing, and eval scores them', async () => {
   const { stdout, stderr } = await replay(['--format', 'cases']);
   const repos = dirname(dirname(shop.repository.dir));

@@ -35,6 +35,7 @@ export async function runReplay(options: ReplayOptions, context: Context): Promi
   const given = readEngineSettings(variables, options.model);
   const dataDir = readDataDir(variables);
   variables.check();
+  if (given.modelHint) context.stderr.write(`${given.modelHint}\n`);
   // A server answers from the world as it is today, in which the fixes have been made.
   const settings = { ...given, operator: { ...given.operator, mcp_servers: {} } };
   const servers = Object.keys(given.operator.mcp_servers);
@@ -70,11 +71,12 @@ export async function runReplay(options: ReplayOptions, context: Context): Promi
 
 /** States the cost, and then reviews what no earlier run has. Undefined with `--estimate`. */
 async function review(
-  { git, changes, fixes }: Past,
+  past: Past,
   { setup: { engine }, saved }: { setup: OpenEvalSetup; saved: SavedReviews },
   options: ReplayOptions,
   { stdout, stderr, signal }: Context,
 ): Promise<Map<string, ChangeReview> | undefined> {
+  const { git, changes, fixes } = past;
   const earlier = new Map<string, ChangeReview>();
   for (const { sha } of options.fresh ? [] : changes) {
     const kept = saved.load(sha);
@@ -97,7 +99,7 @@ async function review(
   let done = 0;
   const onReview = (change: Commit, latest: ChangeReview): void =>
     void stderr.write(`[${++done}/${waiting.length}] ${describeReview(change, latest)}\n`);
-  const made = await reviewChanges(git, waiting, { engine, cap, jobs, saved, signal, onReview }).catch(
+  const made = await reviewChanges(past, waiting, { engine, cap, jobs, saved, signal, onReview }).catch(
     (error: unknown) => {
       if (signal.aborted) stderr.write('Interrupted. Run it again to go on from here.\n');
       throw error;

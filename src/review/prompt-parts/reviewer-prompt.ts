@@ -3,10 +3,9 @@ import type { FileChange } from '../../domain/file-change.js';
 import { plural } from '../../domain/text.js';
 import type { Reviewer } from '../reviewers.js';
 import type { Workspace } from '../workspace.js';
+import { fitDocuments } from './documents.js';
 import { lessonsText } from './lessons.js';
 import {
-  cutDocuments,
-  documents,
   GUIDANCE_SHARE,
   instructionsFor,
   joinSections,
@@ -41,7 +40,10 @@ export function reviewerPrompt(
     ]),
     task: joinSections([
       reviewer.prompt,
-      section("The repository's style guides", documents(styleGuides, roomFor(GUIDANCE_SHARE, window))),
+      section(
+        "The repository's style guides",
+        fitDocuments(styleGuides, roomFor(GUIDANCE_SHARE, window)).text,
+      ),
       lessonsText(
         workspace.assignment.lessons,
         reviewer,
@@ -58,7 +60,7 @@ export function guidanceCutFrom(
   reviewer: Reviewer,
   { window, files }: Pick<PartText, 'window' | 'files'>,
 ): string[] {
-  return [instructionsFor(guidance, files), reviewer.usesStyleGuides ? guidance.styleGuides : []]
-    .flatMap((each) => cutDocuments(each, roomFor(GUIDANCE_SHARE, window)))
-    .map(({ path }) => path);
+  return [instructionsFor(guidance, files), reviewer.usesStyleGuides ? guidance.styleGuides : []].flatMap(
+    (each) => fitDocuments(each, roomFor(GUIDANCE_SHARE, window)).cut,
+  );
 }
