@@ -26,7 +26,11 @@ default_events:
   - pull_request
   # Replies to inline comments.
   - pull_request_review_comment
-  # Commands in a pull request's conversation.
+  # A mention in the text of a review.
+  - pull_request_review
+  # A finding's thread that is resolved by hand, or opened again.
+  - pull_request_review_thread
+  # Commands and mentions in a pull request's conversation.
   - issue_comment
   # "Re-run" on the check.
   - check_run

@@ -9,6 +9,7 @@ import { checkRecovery } from './recovery.js';
 import { checkDraft, checkFork, checkReview } from './review.js';
 import { checkShadow } from './shadow.js';
 import { setStage } from './stage.js';
+import { checkTalk } from './talk.js';
 import { checkRemoval, checkWrongSignature } from './webhooks.js';
 
 const LOG_LINES = 30;
@@ -23,6 +24,7 @@ async function check(): Promise<void> {
     const pull = await checkReview(stage);
     await checkDraft(stage);
     await checkFork(stage);
+    await checkTalk(stage);
     await checkWrongSignature(stage);
     await checkRecovery(stage, pull);
     await checkShadow(stage);

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { markerIn } from '../../src/render/markers.js';
+import { submitForm } from '../../test/support/gitea-browser.js';
 import type { GiteaUser } from '../../test/support/gitea-server.js';
 
 export interface Comment {
@@ -91,26 +92,8 @@ export class PullView {
 
   /** Through the reply box, which adds to the review above it. The API cannot do that. */
   async reply(user: GiteaUser, to: LineComment, content: string): Promise<void> {
-    const cookies = new Map<string, string>();
-    const visit = async (url: string, form?: Record<string, string>): Promise<void> => {
-      const response = await fetch(url, {
-        method: form ? 'POST' : 'GET',
-        headers: { cookie: [...cookies].map((pair) => pair.join('=')).join('; ') },
-        body: form && new URLSearchParams({ ...form, _csrf: cookies.get('_csrf') ?? '' }),
-        redirect: 'manual',
-      });
-      assert.ok(response.status < 400, `${url} was answered with ${response.status}`);
-      await response.arrayBuffer();
-      for (const cookie of response.headers.getSetCookie()) {
-        const [, name = '', value = ''] = /^([^=]+)=([^;]*)/.exec(cookie) ?? [];
-        cookies.set(name, value);
-      }
-    };
-    const home = this.url.slice(0, this.url.indexOf(`/${this.fullName}/`));
-    await visit(`${home}/user/login`, { user_name: user.login, password: user.password });
-    await visit(this.url);
     const place = { path: to.path, side: 'proposed', line: String(to.position) };
     const review = { reply: String(to.pull_request_review_id), single_review: 'true', origin: 'timeline' };
-    await visit(`${this.url}/files/reviews/comments`, { ...place, ...review, content });
+    await submitForm(user, this.url, `${this.url}/files/reviews/comments`, { ...place, ...review, content });
   }
 }

@@ -4,7 +4,7 @@ import type { Review } from './report.js';
 import { type Actor, isAmong, type Reservation } from './roles.js';
 
 export type VoteState = 'false_positive' | 'ignored' | 'accepted';
-export type FindingState = 'open' | 'fixed' | VoteState;
+export type FindingState = 'open' | 'fixed' | 'withdrawn' | VoteState;
 
 /** Who did something, and when. */
 export interface Authored extends Actor {
@@ -14,8 +14,19 @@ export interface Authored extends Actor {
 /** What someone with write access said of a finding. */
 export interface Vote extends Authored {
   state: VoteState;
-  via: 'reaction' | 'command' | 'earlier pull request';
+  via: 'reaction' | 'command' | 'resolution' | 'earlier pull request';
   reason?: string;
+}
+
+/** We took a finding back, having found the code that refutes it. It is nobody's vote, and teaches nothing. */
+export interface Withdrawal {
+  /** The time of the comment that led to it. */
+  at: string;
+  reason: string;
+  /** `isChanged` when the pull request changed that file. */
+  evidence: { path: string; quote: string; isChanged: boolean };
+  /** That comment was by the pull request's author, whose word opens no gate. */
+  isAuthorsWord: boolean;
 }
 
 /** A finding's surroundings when it was last found, by which it is known again and seen to have changed. */
@@ -49,6 +60,7 @@ export interface TrackedFinding extends EditedFinding {
   marks: Fingerprint;
   votes: Vote[];
   fixed?: { head: string; at: string };
+  withdrawn?: Withdrawal;
 }
 
 /** One of our inline comments. */
@@ -60,6 +72,10 @@ export interface PostedComment {
   /** As it is on the host. */
   body: string;
   resolved?: boolean;
+  /** Who had resolved its thread by hand when it was last read. */
+  resolvedBy?: string;
+  /** The kinds of act that left its findings open, and have been explained in its thread. */
+  explained?: string[];
   deleted?: boolean;
   /** A digest of the reactions that have been counted. */
   reactions?: string;
@@ -154,14 +170,28 @@ export function findDecidingVote(finding: TrackedFinding, pull: AuthorAndRules):
     .sort((a, b) => PRECEDENCE.indexOf(a.state) - PRECEDENCE.indexOf(b.state) || compareText(a.at, b.at))[0];
   const candidates = [...(reaction ? [reaction] : []), ...cast('command').filter(counts)];
   return (
-    candidates.sort((a, b) => compareText(a.at, b.at)).at(-1) ?? cast('earlier pull request').find(counts)
+    candidates.sort((a, b) => compareText(a.at, b.at)).at(-1) ??
+    cast('earlier pull request').find(counts) ??
+    cast('resolution').find((vote) => !blocks(finding, pull.rules) && counts(vote))
   );
 }
 
 export function getFindingState(finding: TrackedFinding, pull: AuthorAndRules): FindingState {
   const decided = findDecidingVote(finding, pull)?.state;
   if (decided === 'false_positive') return decided;
+  // What was never a fault is not fixed when its code goes.
+  if (isWithdrawn(finding, pull)) return 'withdrawn';
   return finding.fixed ? 'fixed' : (decided ?? 'open');
+}
+
+/** Accepting a finding after it was withdrawn brings it back. */
+function isWithdrawn(finding: TrackedFinding, { rules }: AuthorAndRules): boolean {
+  const { withdrawn, votes } = finding;
+  return (
+    withdrawn !== undefined &&
+    !(withdrawn.isAuthorsWord && !rules.authors_can_dismiss && blocks(finding, rules)) &&
+    !votes.some(({ state, at }) => state === 'accepted' && Date.parse(at) > Date.parse(withdrawn.at))
+  );
 }
 
 /** Findings that still want a fix. Accepting one says that it is real, so it stays until it is fixed. */

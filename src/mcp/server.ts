@@ -8,10 +8,11 @@ import { type Notify, withHeartbeat } from './progress.js';
 import { INSTRUCTIONS, PROMPTS } from './prompts.js';
 import type { Scope, Tool } from './tool.js';
 import { changeImpact } from './tools/impact.js';
+import { pullFindings } from './tools/pull-findings.js';
 import { analyzeChange, reviewChange } from './tools/review.js';
 import { reviewRules } from './tools/rules.js';
 
-const TOOLS: readonly Tool[] = [reviewChange, analyzeChange, changeImpact, reviewRules];
+const TOOLS: readonly Tool[] = [reviewChange, analyzeChange, changeImpact, reviewRules, pullFindings];
 
 export function createServer(scope: Scope, log: Logger): McpServer {
   const server = new McpServer({ name: 'diffjury', version: VERSION }, { instructions: INSTRUCTIONS });
@@ -27,14 +28,14 @@ export function createServer(scope: Scope, log: Logger): McpServer {
   return server;
 }
 
-function describeTool({ name, title, description, input, output, callsModel }: Tool): ListedTool {
+function describeTool({ name, title, description, input, output, ...tool }: Tool): ListedTool {
   return {
     name,
     title,
     description,
     inputSchema: toJsonSchema(input, 'input'),
     outputSchema: toJsonSchema(output, 'output'),
-    annotations: { readOnlyHint: true, openWorldHint: callsModel },
+    annotations: { readOnlyHint: true, openWorldHint: tool.callsModel || tool.readsHost === true },
   };
 }
 

@@ -26,6 +26,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.
   output: Output;
   /** Whether it sends code to the model, which costs money. */
   callsModel: boolean;
+  /** Whether it asks a code host. */
+  readsHost?: boolean;
   run(input: z.output<Input>, call: Call): Promise<z.input<Output>>;
 }
 

@@ -35,6 +35,6 @@ export function toCurrentReview(review: Review, tracking: Tracking, outcome: Out
 
 function untracked(tracked: TrackedFinding): EditedFinding {
   // oxlint-disable-next-line no-unused-vars -- they are named to be left out
-  const { commit, firstSeen, promptVersion, marks, votes, fixed, ...finding } = tracked;
+  const { commit, firstSeen, promptVersion, marks, votes, fixed, withdrawn, ...finding } = tracked;
   return finding;
 }

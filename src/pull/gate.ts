@@ -65,6 +65,7 @@ export function scoreOpenRisk(tracking: Tracking, { riskFactors, notes = [] }: O
   const isClearedByAuthor = (finding: TrackedFinding): boolean =>
     tracking.rules.fail_on_risk !== undefined &&
     !finding.fixed &&
+    (!finding.withdrawn || (finding.withdrawn.isAuthorsWord && !tracking.rules.authors_can_dismiss)) &&
     finding.votes.every(({ by }) => isBoundByGate(by, tracking));
   const counted = tracking.findings.filter((finding) => open.includes(finding) || isClearedByAuthor(finding));
   return riskFactors && scoreRisk(riskFactors, [...counted, ...notes]);

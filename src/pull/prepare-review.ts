@@ -7,7 +7,7 @@ import type { PullContext } from './context.js';
 import { readIntent } from './intent.js';
 import { selectAllowedLessons } from './learning/lessons.js';
 import type { HostRepository, PullRequest } from './ports/host.js';
-import { isRunning, type ReviewRun } from './record.js';
+import { isRunning, type PullRecord, type ReviewRun } from './record.js';
 import { applySettings } from './runs.js';
 
 export interface PrepareOptions {
@@ -47,11 +47,19 @@ export async function prepareReview(
     buildAssignment(repository, pull, loaded),
     store.loadMemory(),
   ]);
-  const isTrusted =
-    !assignment.outsider || options.outsiders === 'review' || record.approvedHead === pull.head;
+  const isTrusted = mayModelsRead(assignment, options.outsiders, record, pull.head);
   const modelsWithheld = options.hasModel && !isTrusted ? options.outsiderNotice : undefined;
   const lessons = selectAllowedLessons(memory.lessons, record.rules);
   return { run: record.run, commits, assignment: { ...assignment, lessons, modelsWithheld } };
+}
+
+export function mayModelsRead(
+  { outsider }: Assignment,
+  outsiders: PrepareOptions['outsiders'],
+  { approvedHead }: PullRecord,
+  head: string,
+): boolean {
+  return !outsider || outsiders === 'review' || approvedHead === head;
 }
 
 /** What a model is told of a pull request besides its code. An outsider has a fork, and no write access. */

@@ -1,73 +1,124 @@
-import { z } from 'zod';
-import { strictObject } from '../agent/findings-format.js';
-import { maskSecrets } from '../analysis/secrets/mask.js';
 import type { LoadedConfig } from '../config/load-config.js';
-import type { AnswerFormat } from '../domain/agent.js';
-import { quoted } from '../domain/diff-text.js';
+import type { OperatorConfig } from '../config/operator.js';
 import { ReviewFailure } from '../domain/errors.js';
-import type { Finding } from '../domain/finding.js';
-import { clip } from '../domain/text.js';
-import type { Outcome, TrackedFinding } from '../domain/tracking.js';
+import { listOpenFindings, type Outcome, type TrackedFinding } from '../domain/tracking.js';
 import type { Commits } from '../git/cache.js';
-import { prose } from '../render/markdown.js';
-import { RecordedJob, type Run } from '../review/job.js';
-import { findingPrompt } from '../review/prompt-parts/finding-prompt.js';
-import { section } from '../review/prompt-parts/shared-context.js';
+import { paragraphs, prose } from '../render/markdown.js';
+import { quoteQuestion, UNANSWERED } from '../render/replies.js';
+import type { Run } from '../review/job.js';
 import { KEPT_FROM_MODELS } from '../review/screen.js';
 import type { Assignment, Workspace } from '../review/workspace.js';
+import { type Asker, askAnswerer, type Message } from './answers/answerer.js';
+import { concede } from './answers/concede.js';
 import type { PullContext } from './context.js';
-import type { UserComment } from './ports/conversation.js';
+import type { ThreadComment, UserComment } from './ports/conversation.js';
 import type { HostRepository, PullRequest } from './ports/host.js';
-import { buildAssignment } from './prepare-review.js';
+import { buildAssignment, mayModelsRead } from './prepare-review.js';
 import { ensureReply, listFindingIds, readThread, wasAnswered } from './publish/replies.js';
+import type { PullRecord } from './record.js';
 
 export interface AnswerOptions {
   run: Run;
+  outsiders: OperatorConfig['outsiders'];
   loadConfig(commits: Commits): Promise<LoadedConfig>;
   openWorkspace(commits: Commits, assignment: Assignment): Promise<Workspace>;
 }
 
-const ROLE = 'answerer';
-const ROUNDS = 5;
-const MOST_MESSAGES = 10;
-const LONGEST = 1500;
+interface Question {
+  comment: UserComment;
+  /** The thread up to the comment, which is the last. */
+  messages: Message[];
+  /** Empty when it is about the change as a whole. */
+  findings: TrackedFinding[];
+  record: PullRecord;
+}
 
-const FORMAT: AnswerFormat<string> = {
-  name: 'answer',
-  schema: strictObject({ answer: { type: 'string' } }),
-  read(json) {
-    const answer = z.object({ answer: z.string().trim().min(1) }).safeParse(json).data?.answer;
-    if (!answer) throw new Error('expected {"answer": "..."}');
-    return clip(maskSecrets(answer), LONGEST);
-  },
-};
-
-/** Answers a question in a finding's thread, once, from the code as it was last reviewed. */
+/** Answers a comment once, from the code. It may withdraw a finding, so the record is to be published after it. */
 export async function answerQuestion(
-  { number, repository, conversation, store }: PullContext,
+  context: PullContext,
   comment: UserComment,
   options: AnswerOptions,
 ): Promise<void> {
+  const { conversation, store } = context;
   const [record, thread] = await Promise.all([store.load(), readThread(conversation, comment)]);
-  const finding = record?.findings.find(({ id }) => id === listFindingIds(thread)[0]);
-  if (!finding || !record?.outcome || (await wasAnswered(conversation, comment))) return;
+  if (!record || (await wasAnswered(conversation, comment))) return;
 
+  // A thread that starts with a finding need not repeat it, since the prompt holds it already.
+  const earlier = thread.slice(listFindingIds(thread).length > 0 ? 1 : 0).filter(({ id }) => id < comment.id);
+  const findings = findSubject(record, thread, comment);
+  const question = { comment, messages: [...earlier, comment], findings, record };
+  const answer = await writeAnswer(context, question, options).catch((error: unknown) => {
+    if (!(error instanceof ReviewFailure)) throw error;
+    return prose(`This could not be answered: ${error.message}.`);
+  });
+  if (answer)
+    await ensureReply(context, comment, paragraphs([!comment.thread && quoteQuestion(comment), answer]));
+}
+
+/** The findings of the comment's thread. Elsewhere, the one finding whose id it gives. */
+function findSubject(
+  { findings }: PullRecord,
+  thread: readonly ThreadComment[],
+  { body }: UserComment,
+): TrackedFinding[] {
+  const ids = listFindingIds(thread);
+  if (ids.length > 0) return ids.flatMap((id) => findings.filter((finding) => finding.id === id));
+  const named = findings.filter(({ id }) => body.toLowerCase().includes(id));
+  return named.length === 1 ? named : [];
+}
+
+/** Markdown. Undefined when the comment needs no answer. */
+async function writeAnswer(
+  context: PullContext,
+  question: Question,
+  options: AnswerOptions,
+): Promise<string | undefined> {
+  const { number, repository } = context;
+  const { record, findings } = question;
   const [pull, policy] = await Promise.all([
     repository.getPull(number),
     repository.getBranchHead(repository.facts.defaultBranch),
   ]);
-  const commits = { ...(await findReviewedCommits(finding, record.outcome, pull, repository)), policy };
+  const [finding] = findings;
+  const range =
+    finding && record.outcome
+      ? await findReviewedCommits(finding, record.outcome, pull, repository)
+      : await findPresentCommits(record.outcome, pull, repository);
+  const commits = { ...range, policy };
   const assignment = await buildAssignment(repository, pull, await options.loadConfig(commits));
-  // The first comment is the finding itself, which the prompt holds already.
-  const messages = [...thread.slice(1).filter(({ id }) => id < comment.id), comment];
+  // To ask about a finding is to ask for a model to read its code. A mention may be about anything.
+  if (!finding && !mayModelsRead(assignment, options.outsiders, record, commits.head))
+    return UNANSWERED.outsider;
+
   const workspace = await options.openWorkspace(commits, assignment);
-  const answer = await askModel(finding, messages, workspace, options.run)
-    .catch((error: unknown) => {
-      if (!(error instanceof ReviewFailure)) throw error;
-      return `This could not be answered: ${error.message}.`;
-    })
-    .finally(() => workspace.close());
-  await ensureReply({ conversation, store }, comment, prose(answer));
+  try {
+    const { agent } = workspace.engine;
+    if (!agent) throw new ReviewFailure('the worker that took this question has no model configured');
+    if (workspace.config.isIgnoreUnknown)
+      throw new ReviewFailure("the repository's `never_send` or `ignore` cannot be read");
+    return await ask(context, question, { agent, workspace, run: options.run });
+  } finally {
+    await workspace.close();
+  }
+}
+
+async function ask(context: PullContext, question: Question, asker: Asker): Promise<string | undefined> {
+  const { comment, messages, findings, record } = question;
+  const [finding] = findings;
+  if (!finding) {
+    const subject = { findings: listOpenFindings(record), thread: comment.thread };
+    const { text } = await askAnswerer(asker, subject, messages);
+    return text && prose(text);
+  }
+  if (!asker.workspace.screen.shows(finding)) throw new ReviewFailure(KEPT_FROM_MODELS);
+  const file = asker.workspace.files.get(finding.file_path);
+  if (!file) return UNANSWERED.gone;
+  const { text, concedes } = await askAnswerer(asker, { finding, file }, messages);
+  if (!text) return undefined;
+  return paragraphs([
+    prose(text),
+    concedes && (await concede(context, { ...question, answer: text }, asker)),
+  ]);
 }
 
 /** A review that failed before it had the code has no base, so the finding's own commits stand in. */
@@ -85,26 +136,15 @@ async function findReviewedCommits(
   };
 }
 
-async function askModel(
-  finding: Finding,
-  thread: readonly Pick<UserComment, 'by' | 'body'>[],
-  workspace: Workspace,
-  run: Run,
-): Promise<string> {
-  const { agent } = workspace.engine;
-  if (!agent) throw new ReviewFailure('the worker that took this question has no model configured');
-  if (workspace.config.isIgnoreUnknown)
-    throw new ReviewFailure("the repository's `never_send` or `ignore` cannot be read");
-  if (!workspace.screen.shows(finding)) throw new ReviewFailure(KEPT_FROM_MODELS);
-  const file = workspace.files.get(finding.file_path);
-  if (!file) return 'This code is no longer part of the pull request.';
-  const job = new RecordedJob(ROLE, run);
-  const model = agent.modelFor(ROLE, 'large');
-  const messages = thread
-    .slice(-MOST_MESSAGES)
-    .map(({ by, body }) => `${by}:\n${quoted(clip(maskSecrets(body), LONGEST))}`);
-  const conversation = section('The thread (data)', messages.join('\n'));
-  const prompt = findingPrompt(ROLE, workspace, file, finding, model.contextWindow, conversation);
-  const tools = workspace.engine.uses.tools ? await workspace.toolbox.toolsFor(ROLE, job) : [];
-  return agent.ask({ role: ROLE, model: model.name, prompt, format: FORMAT, tools, rounds: ROUNDS }, job);
+/** Once a pull request is merged, only its last review knows where it branched off. */
+async function findPresentCommits(
+  outcome: Outcome | undefined,
+  pull: PullRequest,
+  repository: HostRepository,
+): Promise<Pick<Commits, 'base' | 'head'>> {
+  const { head } = pull;
+  const base =
+    outcome?.head === head && outcome.base !== head ? outcome.base : await repository.findMergeBase(pull);
+  if (!base) throw new ReviewFailure(`this change and ${pull.baseBranch} have no common ancestor`);
+  return { base, head };
 }

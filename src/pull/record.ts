@@ -64,7 +64,7 @@ export interface PullRecord extends Tracking {
   reviewCount?: number;
   /** The id of the newest comment that paused or resumed reviews. */
   lastSwitch?: number;
-  /** The ids of the questions taken up in each thread. */
+  /** The ids of the comments that were taken up to be answered, by the cap that they count against. */
   questions: Record<string, number[]>;
   /** On a host whose comments are read and not sent, the ids of the recent ones that have been handled. */
   handledComments?: number[];

@@ -10,6 +10,7 @@ import type { PullRequest } from './ports/host.js';
 import { type PrepareOptions, prepareReview } from './prepare-review.js';
 import { syncReactions } from './reactions.js';
 import { recordReview } from './record-review.js';
+import { syncResolutions } from './resolutions.js';
 import { blankRecord, followPull, requestRun } from './runs.js';
 import { loadSettings } from './settings.js';
 
@@ -65,5 +66,6 @@ export async function reviewOnce(
   const memory = await store.loadMemory();
   await store.change((record) => void recordReview(record, finished, { pull: pull.number, memory }));
   await retry(() => syncReactions(context));
+  await retry(() => syncResolutions(context));
   return { review, files };
 }

@@ -58,6 +58,7 @@ export function withStatus(body: string, findings: readonly TrackedFinding[], pu
   if (!lead || findings.some((finding) => ['open', 'accepted'].includes(getFindingState(finding, pull))))
     return text;
   const state = getFindingState(lead, pull);
+  if (state === 'withdrawn') return `> **${STATE_NAMES[state]}**.\n\n${text}`;
   const how =
     state === 'fixed'
       ? ` in ${code(shortSha(lead.fixed?.head ?? ''))}`

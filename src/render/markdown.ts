@@ -23,8 +23,7 @@ export function prose(text: string): string {
   let end = 0;
   for (const match of line.matchAll(CODE_SPAN)) {
     addPlain(line.slice(end, match.index));
-    // An address in code cannot be clicked, but a reader could still be told to run it.
-    pieces.push({ text: (match[2] ?? '').trim().replace(ADDRESS, '$1…'), isCode: true });
+    pieces.push({ text: withoutAddresses((match[2] ?? '').trim()), isCode: true });
     end = match.index + match[0].length;
   }
   addPlain(line.slice(end));
@@ -37,6 +36,11 @@ export function prose(text: string): string {
     .join('')
     .replace(/^[#+=/:-]/, '\\$&')
     .replace(/^(\d+)([.)])/, '$1\\$2');
+}
+
+/** An address in code cannot be clicked, but a reader could still be told to run it. */
+export function withoutAddresses(text: string): string {
+  return text.replace(ADDRESS, '$1…');
 }
 
 function escape(text: string): string {

@@ -6,7 +6,7 @@ export type Marker =
   | { kind: 'summary'; value?: string }
   /** The ids of its findings, joined by commas. */
   | { kind: 'findings'; value: string }
-  /** The id of the comment that it answers. */
+  /** The id of the comment that it answers, or a name for the act that it explains. */
   | { kind: 'reply'; value: string };
 
 const MARKER = /<!-- diffjury:v1 (summary|findings|reply)(?:=([\w,]+|[\w+/=]+))? -->\s*$/;

@@ -9,6 +9,7 @@ import type { FindingState } from '../domain/tracking.js';
 export const STATE_NAMES: Record<FindingState, string> = {
   open: 'Open',
   fixed: 'Fixed',
+  withdrawn: 'Withdrawn',
   accepted: 'Accepted',
   ignored: 'Ignored',
   false_positive: 'False positive',

@@ -36,6 +36,18 @@ export function describeReservation(deed: string, reservation: Reservation): str
   return `The operator's policy lets only ${holders} ${deed}.`;
 }
 
+/** Why no model was asked about a comment. */
+export const UNANSWERED = {
+  gone: 'This code is no longer part of the pull request.',
+  outsider:
+    'No model has been allowed to read this commit, because it comes from a fork by someone with no write access. Comment `/diffjury review` to allow it, and then ask again.',
+} as const;
+
+/** Heads an answer that stands in no thread, where other comments may come between it and its question. */
+export function quoteQuestion({ by, body }: { by: string; body: string }): string {
+  return `> ${code(by)}: ${prose(clip(body, 200))}`;
+}
+
 export function helpText(usage: Readonly<Record<string, string>>): string {
   const rows = Object.entries(usage).map(([form, effect]) => `| \`/diffjury ${form}\` | ${effect} |`);
   return paragraphs([

@@ -6,6 +6,7 @@ import type { Report } from '../domain/report.js';
 import { clip, plural } from '../domain/text.js';
 import {
   findDecidingVote,
+  type FindingState,
   type Outcome,
   listOpenFindings,
   getFindingState,
@@ -14,6 +15,7 @@ import {
   type Tracking,
 } from '../domain/tracking.js';
 import { alsoAt, renderFix, renderHeading } from './finding.js';
+import { renderFixPrompt } from './fix-prompt.js';
 import { bounded, code, codeInTable, folded, link, paragraphs, prose } from './markdown.js';
 import { renderNotes } from './notes.js';
 import {
@@ -32,6 +34,7 @@ import {
 export const SUMMARY_ROOM = 65_000;
 const ROOM_FOR_LIST = 5000;
 const ROOM_FOR_NOTES = 8000;
+const ROOM_FOR_PROMPT = 16_000;
 
 interface Entry {
   finding: Finding;
@@ -64,6 +67,11 @@ export function renderSummary(
   });
   const settled = tracking.findings.filter((finding) => !open.includes(finding));
   return layOut(outcome, entries, room, {
+    prompt: renderFixPrompt(
+      entries.map(({ finding }) => finding),
+      outcome.head,
+      Math.min(room / 4, ROOM_FOR_PROMPT),
+    ),
     notes: renderNotes(
       groupFindings(outcome.notes ?? []).map(collapse),
       Math.min(room / 8, ROOM_FOR_NOTES),
@@ -89,10 +97,27 @@ export function renderMarkdown(report: Report): string {
   )}\n`;
 }
 
+export interface Headline {
+  verdict: string;
+  /** Of open findings. */
+  count: number;
+  /** The start of its SHA. */
+  commit: string;
+}
+
+/** What the first line of a posted summary says. */
+export function readHeadline(summary: string): Headline | undefined {
+  const [, verdict, commit] = /^\*\*diffjury: (.+?)\*\* at `([\da-f]+)`/.exec(summary) ?? [];
+  if (!verdict || !commit) return undefined;
+  const count = /([\d,]+) (?:open )?finding/.exec(verdict)?.[1] ?? '0';
+  return { verdict, count: Number(count.replaceAll(',', '')), commit };
+}
+
 interface Extras {
   noun?: string;
   /** Markdown. */
   remarks?: string[];
+  prompt?: string;
   notes?: string;
   history?: string;
   hint?: string;
@@ -119,6 +144,7 @@ function layOut(facts: Facts, entries: Entry[], room: number, extras: Extras): s
     facts.overview && `**What changes:** ${prose(facts.overview)}`,
   ]);
   const bottom = paragraphs([
+    extras.prompt,
     extras.notes,
     extras.history,
     renderFooter(facts, entries.length > 0, extras, room),
@@ -197,6 +223,16 @@ function remarksOn(tracking: Tracking, { objections, heldBack }: GatedOutcome): 
   ].filter((remark) => typeof remark === 'string');
 }
 
+function describeSettling(state: FindingState, finding: TrackedFinding, tracking: Tracking): string {
+  const { withdrawn, fixed } = finding;
+  if (state === 'withdrawn' && withdrawn)
+    return `on ${withdrawn.at.slice(0, 10)} (${prose(withdrawn.reason)})`;
+  const vote = findDecidingVote(finding, tracking);
+  if (state === 'fixed' || !vote) return `in ${code(shortSha(fixed?.head ?? ''))}`;
+  const origin = vote.via === 'earlier pull request' ? ', in an earlier pull request' : '';
+  return `by ${code(vote.by)} on ${vote.at.slice(0, 10)}${origin}${vote.reason ? ` (${prose(vote.reason)})` : ''}`;
+}
+
 function settledList(settled: TrackedFinding[], tracking: Tracking, dialect: Dialect): string | undefined {
   const byState = [...groupBy(settled, (finding) => getFindingState(finding, tracking))].map(
     ([state, findings]) => ({
@@ -204,14 +240,9 @@ function settledList(settled: TrackedFinding[], tracking: Tracking, dialect: Dia
       groups: groupFindings(findings),
     }),
   );
-  const row = (state: keyof typeof STATE_NAMES, [lead]: Group<TrackedFinding>): string => {
-    const vote = findDecidingVote(lead, tracking);
-    const how =
-      state === 'fixed' || !vote
-        ? `in ${code(shortSha(lead.fixed?.head ?? ''))}`
-        : `by ${code(vote.by)} on ${vote.at.slice(0, 10)}${vote.via === 'earlier pull request' ? ', in an earlier pull request' : ''}${vote.reason ? ` (${prose(vote.reason)})` : ''}`;
+  const row = (state: FindingState, [lead]: Group<TrackedFinding>): string => {
     const where = link(code(`${lead.file_path}:${describeLines(lead)}`), permalinkTo(lead, lead, dialect));
-    return `- ${STATE_NAMES[state]} ${how}: ${where} ${prose(lead.title ?? clip(lead.description, 100))} · ${code(lead.id)}`;
+    return `- ${STATE_NAMES[state]} ${describeSettling(state, lead, tracking)}: ${where} ${prose(lead.title ?? clip(lead.description, 100))} · ${code(lead.id)}`;
   };
   if (byState.length === 0) return undefined;
   const title = byState

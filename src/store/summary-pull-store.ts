@@ -24,9 +24,9 @@ export class SummaryPullStore extends MemoryPullStore {
 
     // No reactions have this digest, so all are counted afresh, and one that was taken back loses its vote.
     for (const comment of comments) comment.reactions = '';
-    for (const { id, findingIds, resolved } of saved?.comments ?? []) {
+    for (const { id, findingIds, resolved, resolvedBy } of saved?.comments ?? []) {
       const comment = comments.find((each) => each.id === id);
-      if (comment) comment.resolved = resolved;
+      if (comment) Object.assign(comment, { resolved, resolvedBy });
       else comments.push({ id, findingIds, resolved, nodeId: '', body: '', deleted: true });
     }
     await this.note((record) => {

@@ -48,7 +48,7 @@ const findingSchema = place.extend({
   votes: z.array(
     z.object({
       state: z.enum(['false_positive', 'ignored', 'accepted']),
-      via: z.literal('reaction'),
+      via: z.enum(['reaction', 'resolution']),
       by: z.string(),
       role: z.enum(ROLES).optional(),
       at: z.iso.datetime({ offset: true }),
@@ -62,7 +62,14 @@ const stateSchema = z.object({
   version: z.literal(1),
   findings: z.array(findingSchema),
   // A comment's text is read from the host.
-  comments: z.array(z.object({ id, findingIds: z.array(id), resolved: z.boolean().optional() })),
+  comments: z.array(
+    z.object({
+      id,
+      findingIds: z.array(id),
+      resolved: z.boolean().optional(),
+      resolvedBy: z.string().optional(),
+    }),
+  ),
 });
 
 export type SavedState = z.output<typeof stateSchema>;

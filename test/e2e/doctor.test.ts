@@ -77,6 +77,19 @@ test("another App's key, a missing permission and a failed delivery each name th
   ]);
 });
 
+test('an App that lacks an event is told which, and what it loses', async () => {
+  const { github } = rig.app;
+  const { events } = github;
+  github.events = events.filter((name) => name !== 'pull_request_review_thread');
+  const result = await doctor({}, '--no-model');
+  github.events = events;
+
+  expect(result).toEqual([
+    0,
+    expect.stringMatching(/warn.*resolved by hand.*Subscribe to pull_request_review_thread/),
+  ]);
+});
+
 test.each<[string, Script, number, string]>([
   [
     'a wrong key',

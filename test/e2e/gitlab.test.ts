@@ -78,6 +78,17 @@ describe('a service with GitLab alone', () => {
     expect(readStatus(request)).toBe('success');
   });
 
+  test('a mention is answered, and polling finds a thread that was resolved by hand', async () => {
+    const request = await rig.review({ files: plant('total') }, { '.github/diffjury.yml': '' });
+    await rig.say(request, 'author', `@${BOT} what does this do?`);
+    expect(findMarked(request, 'reply')).toMatchObject([{ body: expect.stringContaining('It is planted') }]);
+
+    Object.assign(request.diffNotes[0] ?? {}, { resolved: true, resolvedBy: 'maintainer' });
+    await eventually('it is ignored', () =>
+      /Ignored by `maintainer`/.test(request.generalNotes[0]?.body ?? ''),
+    );
+  });
+
   test('polling makes up for lost webhooks, and follows a rename', async () => {
     const request = await rig.review({ files: plant('total') });
     request.project.path = 'acme/renamed';

@@ -4,6 +4,7 @@ import { testComments, testReactions } from './contract/conversation.js';
 import { CAPABILITIES, type Capability, type HostUnderTest } from './contract/driver.js';
 import { testRepository } from './contract/repository.js';
 import { Stage } from './contract/scene.js';
+import { testTalk } from './contract/talk.js';
 import { testWebhooks } from './contract/webhooks.js';
 
 /** Declares the tests that every adapter of the `Host` port must pass. A new host brings a driver for them. */
@@ -20,6 +21,7 @@ export function describeHostContract(name: string, subject: HostUnderTest): void
         checks: repository.checks !== undefined,
         'checks.list': repository.checks?.list !== undefined,
         setResolved: conversation.setResolved !== undefined,
+        announcesResolving: conversation.announcesResolving === true,
         listUserComments: conversation.listUserComments !== undefined,
       };
 
@@ -41,6 +43,9 @@ export function describeHostContract(name: string, subject: HostUnderTest): void
     });
     describe('reactions', () => {
       testReactions(stage);
+    });
+    describe('talk', () => {
+      testTalk(stage);
     });
     describe('checks', () => {
       testChecks(stage);

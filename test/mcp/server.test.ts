@@ -54,7 +54,7 @@ test('every tool is read-only and has an output schema, and the manual names eac
   ];
 
   expect(tools.filter((tool) => tool.annotations?.readOnlyHint && tool.outputSchema)).toEqual(tools);
-  expect([tools.length, prompts.length]).toEqual([4, 3]);
+  expect([tools.length, prompts.length]).toEqual([5, 3]);
   expect(names.filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
 });
 

@@ -14,6 +14,7 @@ import { publish } from '../../src/pull/publish/publish.js';
 import { syncReactions } from '../../src/pull/reactions.js';
 import type { PullRecord } from '../../src/pull/record.js';
 import { recordReview } from '../../src/pull/record-review.js';
+import { syncResolutions } from '../../src/pull/resolutions.js';
 import { blankRecord, followPull } from '../../src/pull/runs.js';
 import type { CheckState } from '../../src/render/check.js';
 import { markerIn } from '../../src/render/markers.js';
@@ -105,6 +106,7 @@ export class TestPull {
     const [pull, askedAt] = [await repository.getPull(number), Date.now()];
     await store.change((record) => followPull(record, pull, askedAt), blankRecord());
     await syncReactions(this.context);
+    await syncResolutions(this.context);
     return prepareReview(this.context, pull, {
       loadConfig: () =>
         Promise.resolve(resolveConfig([parseConfig({ path: '.diffjury.yml', text: config })], this.context)),

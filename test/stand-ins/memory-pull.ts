@@ -4,6 +4,7 @@ import type { Edit } from '../../src/domain/change.js';
 import { digest } from '../../src/domain/digest.js';
 import type { FileChange } from '../../src/domain/file-change.js';
 import type { VoteState } from '../../src/domain/tracking.js';
+import { couldConcernUs } from '../../src/hosts/comment-filter.js';
 import type {
   CommentableLines,
   Conversation,
@@ -22,6 +23,7 @@ export type Files = Record<string, string>;
 export interface MemoryComment extends UserComment {
   place?: Omit<InlineComment, 'body'>;
   resolved: boolean;
+  resolvedBy?: string;
   reactions: Reaction[];
   /** The bot's own reactions. */
   emoji: string[];
@@ -82,6 +84,11 @@ export class MemoryPull {
     if (comment) comment.reactions = comment.reactions.filter((reaction) => reaction.by !== by);
   }
 
+  /** With nobody named, it is opened again. */
+  resolve(id: number, by?: string): void {
+    Object.assign(this.find(id) ?? {}, { resolved: by !== undefined, resolvedBy: by });
+  }
+
   deleteComment(id: number): void {
     this.comments = this.comments.filter((comment) => comment.id !== id);
   }
@@ -132,6 +139,11 @@ export class MemoryPull {
           .filter(({ by, thread }) => by === BOT && !thread)
           .map(({ id, body }) => ({ id: String(id), body })),
       ),
+      listAllGeneralComments: host.serve('listAllGeneralComments', () =>
+        this.comments.flatMap(({ id, by, body, thread }) =>
+          thread ? [] : { id: String(id), by, isBot: by === BOT, body },
+        ),
+      ),
       addGeneralComment: serveCreating('addGeneralComment', (body) => String(this.comment(BOT, body).id)),
       editGeneralComment: host.serve('editGeneralComment', edit),
       listThreadComments: host.serve('listThreadComments', () =>
@@ -160,6 +172,9 @@ export class MemoryPull {
       listReactions: host.serve('listReactions', (comments) =>
         comments.map(({ id }) => this.find(id)?.reactions.slice()),
       ),
+      listResolvers: host.serve('listResolvers', (comments) =>
+        comments.map(({ id }) => this.find(id)?.resolvedBy),
+      ),
       react: serveCreating('react', ({ id }, emoji) => {
         const comment = this.find(id);
         if (comment && !comment.emoji.includes(emoji)) comment.emoji.push(emoji);
@@ -167,12 +182,14 @@ export class MemoryPull {
     };
     if (host.has('setResolved'))
       conversation.setResolved = host.serve('setResolved', (comments, resolved) => {
-        for (const { id } of comments) Object.assign(this.find(id) ?? {}, { resolved });
+        for (const { id } of comments)
+          Object.assign(this.find(id) ?? {}, { resolved }, !resolved && { resolvedBy: undefined });
       });
     if (host.has('listUserComments'))
       conversation.listUserComments = host.serve('listUserComments', () =>
         this.comments
           .filter(({ by }) => by !== BOT)
+          .filter(couldConcernUs)
           .map(({ id, by, at, body, thread, isEdited }) => ({
             id,
             by,

@@ -8,12 +8,14 @@ import type { PostedComment, VoteState } from '../../domain/tracking.js';
 import type {
   CommentableLines,
   Conversation,
+  GeneralComment,
   InlineComment,
   Reaction,
   ThreadComment,
   UserComment,
 } from '../../pull/ports/conversation.js';
 import type { RequestOptions } from '../../pull/ports/host.js';
+import { couldConcernUs } from '../comment-filter.js';
 import { readTimes } from '../comment-times.js';
 import { catchStatus, noneOn } from '../http-status.js';
 import type { GiteaClient } from './client.js';
@@ -67,10 +69,20 @@ export class GiteaConversation implements Conversation {
 
   async listGeneralComments(): Promise<{ id: string; body: string }[]> {
     const login = await this.getBotLogin();
+    return (await this.listAllGeneralComments())
+      .filter(({ by }) => by === login)
+      .map(({ id, body }) => ({ id, body }));
+  }
+
+  /** Gitea has no bot accounts but that of its Actions, whose id is below a deleted account's. */
+  async listAllGeneralComments(): Promise<GeneralComment[]> {
     const comments = await this.client.getAll(`${this.at}/issues/${this.number}/comments`, commentSchema);
-    return comments
-      .filter(({ user }) => user.login === login)
-      .map(({ id, body }) => ({ id: String(id), body }));
+    return comments.map(({ id, user, body }) => ({
+      id: String(id),
+      by: user.login,
+      isBot: user.id < -1,
+      body,
+    }));
   }
 
   async addGeneralComment(body: string): Promise<string> {
@@ -136,6 +148,14 @@ export class GiteaConversation implements Conversation {
     });
   }
 
+  async listResolvers(comments: readonly PostedComment[]): Promise<(string | undefined)[]> {
+    const shown = (await this.readReviews()).comments;
+    return comments.map(({ id }) => {
+      const resolver = shown.find((comment) => String(comment.id) === id)?.resolver;
+      return resolver && isPerson(resolver) ? resolver.login : undefined;
+    });
+  }
+
   async listReactions(comments: readonly PostedComment[]): Promise<(Reaction[] | undefined)[]> {
     // With no service the token may be a person's, whose reactions count.
     const botLogin = this.options.isService ? await this.getBotLogin() : undefined;
@@ -179,7 +199,7 @@ export class GiteaConversation implements Conversation {
     ];
     return all
       .filter(({ user }) => isPerson(user) && user.login !== login)
-      .filter(({ id, body, thread }) => (thread && thread.id !== id) || /\/diffjury/i.test(body))
+      .filter(couldConcernUs)
       .sort((a, b) => a.id - b.id)
       .map(({ user, body, ...rest }) => ({ ...rest, by: user.login, body: maskSecrets(body) }));
   }

@@ -5,7 +5,7 @@ import type { RequestOptions } from '../../pull/ports/host.js';
 import { markerIn } from '../../render/markers.js';
 import { noneOn } from '../http-status.js';
 import type { GiteaClient } from './client.js';
-import { authorSchema, timeSchema } from './payloads.js';
+import { authorSchema, timeSchema, userSchema } from './payloads.js';
 
 // A comment on a line always belongs to a review. `pull` is a pull request's path in the API.
 
@@ -47,6 +47,8 @@ const lineCommentSchema = z.object({
   position: z.number(),
   /** The same for the base's file. */
   original_position: z.number(),
+  /** Who resolved the conversation that it starts. */
+  resolver: userSchema.nullish(),
 });
 export type LineComment = z.output<typeof lineCommentSchema>;
 

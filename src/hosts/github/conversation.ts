@@ -6,6 +6,7 @@ import type { PostedComment } from '../../domain/tracking.js';
 import type {
   CommentableLines,
   Conversation,
+  GeneralComment,
   InlineComment,
   Reaction,
   ThreadComment,
@@ -13,7 +14,7 @@ import type {
 } from '../../pull/ports/conversation.js';
 import { asRefusal, catchStatus, noneOn } from '../http-status.js';
 import { readCommentableLines } from '../patch.js';
-import { createReactionLoader, type ReactionLoader, setThreadsResolved } from './graphql.js';
+import { createReactionLoader, listThreads, type ReactionLoader, setThreadsResolved } from './graphql.js';
 
 /** Who we are to GitHub. */
 export interface Account {
@@ -36,6 +37,7 @@ const SIDES = { base: 'LEFT', head: 'RIGHT' } as const;
 
 export class GitHubConversation implements Conversation {
   readonly dialect: Dialect;
+  readonly announcesResolving = true;
   private readonly reactions: ReactionLoader;
 
   constructor(
@@ -63,15 +65,24 @@ export class GitHubConversation implements Conversation {
 
   async listGeneralComments(): Promise<{ id: string; body: string }[]> {
     const login = await this.getBotLogin();
+    return (await this.listAllGeneralComments())
+      .filter(({ by }) => by === login)
+      .map(({ id, body }) => ({ id, body }));
+  }
+
+  async listAllGeneralComments(): Promise<GeneralComment[]> {
     const { octokit, at } = this.repository;
     const all = await octokit.paginate(octokit.issues.listComments, {
       ...at,
       issue_number: this.number,
       per_page: 100,
     });
-    return all
-      .filter(({ user }) => user?.login === login)
-      .map(({ id, body = '' }) => ({ id: String(id), body }));
+    return all.map(({ id, user, body = '' }) => ({
+      id: String(id),
+      by: user?.login ?? 'ghost',
+      isBot: user?.type === 'Bot',
+      body,
+    }));
   }
 
   async addGeneralComment(body: string): Promise<string> {
@@ -170,7 +181,8 @@ export class GitHubConversation implements Conversation {
   }
 
   /** GitHub keeps one reaction of a kind for each account, so this can be repeated. */
-  async react({ id, thread }: UserComment, content: '+1' | 'eyes' | 'confused'): Promise<void> {
+  async react({ id, thread, isReview }: UserComment, content: '+1' | 'eyes' | 'confused'): Promise<void> {
+    if (isReview) return;
     const { octokit, at } = this.repository;
     const { createForPullRequestReviewComment, createForIssueComment } = octokit.reactions;
     const create = thread ? createForPullRequestReviewComment : createForIssueComment;
@@ -187,6 +199,15 @@ export class GitHubConversation implements Conversation {
       comments.map(({ nodeId }) => nodeId),
       resolved,
     );
+  }
+
+  async listResolvers(comments: readonly PostedComment[]): Promise<(string | undefined)[]> {
+    const { octokit, at } = this.repository;
+    const threads = await listThreads(octokit, { ...at, number: this.number });
+    return comments.map(({ nodeId }) => {
+      const login = threads.find(({ firstComment }) => firstComment === nodeId)?.resolvedBy;
+      return login?.endsWith('[bot]') ? undefined : login;
+    });
   }
 
   listReactions(comments: readonly PostedComment[]): Promise<(Reaction[] | undefined)[]> {

@@ -16,6 +16,12 @@ const appSchema = z.object({ slug: z.string(), permissions: permissionsSchema, e
 
 const WHERE = "under Permissions & events on the App's settings page";
 
+/** What is lost without each event that an App can do without. One that was registered earlier lacks them. */
+const OPTIONAL_EVENTS = new Map([
+  ['pull_request_review', 'A mention in the text of a review gets no answer.'],
+  ['pull_request_review_thread', 'A thread that is resolved by hand is not noticed until the next push.'],
+]);
+
 export async function diagnoseApp(app: GitHubApp): Promise<Diagnosis[]> {
   const octokit = await app.asApp();
   let actual: z.output<typeof appSchema>;
@@ -44,13 +50,23 @@ export async function diagnoseApp(app: GitHubApp): Promise<Diagnosis[]> {
           `It lacks permissions. Grant ${permissions.join(', ')} ${WHERE}, and accept them in each installation.`,
         )
       : ok('It has the permissions that it needs.'),
-    events.length > 0
-      ? fail(`It misses events. Subscribe to ${events.join(', ')} ${WHERE}.`)
-      : ok('It gets the events that it needs.'),
+    ...diagnoseEvents(events),
     ...(installations.length > 0
       ? []
       : [warn('It is not installed anywhere. Choose Install App on its settings page.')]),
     await checkDeliveries(app),
+  ];
+}
+
+function diagnoseEvents(missing: readonly string[]): Diagnosis[] {
+  const needed = missing.filter((name) => !OPTIONAL_EVENTS.has(name));
+  return [
+    needed.length > 0
+      ? fail(`It misses events. Subscribe to ${needed.join(', ')} ${WHERE}.`)
+      : ok('It gets the events that it needs.'),
+    ...[...OPTIONAL_EVENTS]
+      .filter(([name]) => missing.includes(name))
+      .map(([name, loss]) => warn(`${loss} Subscribe to ${name} ${WHERE}.`)),
   ];
 }
 

@@ -3,6 +3,7 @@ import { maskSecrets } from '../../analysis/secrets/mask.js';
 import type { InstalledRepository } from '../../domain/repository.js';
 import type { UserComment } from '../../pull/ports/conversation.js';
 import type { HostEvent } from '../../pull/ports/events.js';
+import { couldConcernUs } from '../comment-filter.js';
 import { repositorySchema } from './payloads.js';
 
 /** The actions that are heard, by event. */
@@ -19,6 +20,8 @@ export const ACTIONS: Readonly<Record<string, readonly string[]>> = {
   ],
   issue_comment: ['created'],
   pull_request_review_comment: ['created'],
+  pull_request_review: ['submitted'],
+  pull_request_review_thread: ['resolved', 'unresolved'],
   check_run: ['rerequested'],
   check_suite: ['rerequested'],
   merge_group: ['checks_requested'],
@@ -49,6 +52,14 @@ const payloadSchema = z.object({
       path: z.string().optional(),
       line: z.number().nullish(),
       in_reply_to_id: z.number().nullish(),
+    })
+    .optional(),
+  review: z
+    .object({
+      id: z.number(),
+      body: z.string().nullish(),
+      user: person.nullable(),
+      submitted_at: z.string().nullish(),
     })
     .optional(),
   check_run: z.object({ head_sha: z.string(), external_id: z.string().nullish() }).optional(),
@@ -88,6 +99,8 @@ function readRepositoryEvent(
       return pull && (action !== 'edited' || fields.changes?.base)
         ? { kind: 'pull request', repository, pull, ...(after && { push: { before, after } }) }
         : undefined;
+    case 'pull_request_review_thread':
+      return pull && !(sender && isBot(sender)) ? { kind: 'pull request', repository, pull } : undefined;
     case 'check_run':
     case 'check_suite': {
       const head = (check_run ?? check_suite)?.head_sha;
@@ -103,17 +116,29 @@ function readRepositoryEvent(
         ? { kind: 'removed', installation: repository.installation, repositories: [repository.id] }
         : { kind: 'moved', repository };
     default: {
-      const comment = readComment(fields);
+      const comment = name === 'pull_request_review' ? readReview(fields) : readComment(fields);
       return pull && comment ? { kind: 'comment', repository, pull, comment } : undefined;
     }
   }
 }
 
-/** A person's comment, if it could be a command or a question. */
+function isBot({ login, type }: z.output<typeof person>): boolean {
+  return type === 'Bot' || login.endsWith('[bot]');
+}
+
+/** A review's text is heard only for a mention. A command there could be neither acknowledged nor put in order. */
+function readReview({ review }: Payload): UserComment | undefined {
+  if (!review?.body || !review.user || isBot(review.user)) return undefined;
+  const { id, user, submitted_at, body } = review;
+  if (!couldConcernUs({ id, body }) || /^\s*\/diffjury/im.test(body)) return undefined;
+  const at = submitted_at ?? new Date().toISOString();
+  return { id, by: user.login, at, body: maskSecrets(body), isReview: true };
+}
+
 function readComment({ comment }: Payload): UserComment | undefined {
-  if (!comment || comment.user.type === 'Bot' || comment.user.login.endsWith('[bot]')) return undefined;
+  if (!comment || isBot(comment.user)) return undefined;
   const { id, user, created_at, body, path, line, in_reply_to_id } = comment;
-  if (!in_reply_to_id && !/\/diffjury/i.test(body)) return undefined;
   const thread = path === undefined ? undefined : { id: in_reply_to_id ?? id, path, line: line ?? undefined };
+  if (!couldConcernUs({ id, body, thread })) return undefined;
   return { id, by: user.login, at: created_at, body: maskSecrets(body), thread };
 }

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { VoteState } from '../../domain/tracking.js';
 import type { Reaction } from '../../pull/ports/conversation.js';
 
-// What REST cannot do: name who reacted to many comments at once, and resolve a thread.
+// What REST cannot do: name who reacted to many comments at once, and read or resolve a thread.
 
 const REACTIONS = `query($ids: [ID!]!, $after: String) {
   nodes(ids: $ids) {
@@ -21,7 +21,7 @@ const THREADS = `query($owner: String!, $repo: String!, $number: Int!, $after: S
   repository(owner: $owner, name: $repo) {
     pullRequest(number: $number) {
       reviewThreads(first: 100, after: $after) {
-        nodes { id isResolved comments(first: 1) { nodes { id } } }
+        nodes { id isResolved resolvedBy { login } comments(first: 1) { nodes { id } } }
         pageInfo { hasNextPage endCursor }
       }
     }
@@ -54,6 +54,7 @@ const threadsSchema = z.object({
         z.object({
           id: z.string(),
           isResolved: z.boolean(),
+          resolvedBy: z.object({ login: z.string() }).nullable(),
           comments: connection(z.object({ id: z.string() })),
         }),
       ).extend({ pageInfo: pageInfoSchema }),
@@ -90,26 +91,49 @@ export function createReactionLoader(octokit: Octokit): ReactionLoader {
   );
 }
 
+interface PullName {
+  owner: string;
+  repo: string;
+  number: number;
+}
+
+interface Thread {
+  id: string;
+  /** Its node id. */
+  firstComment: string;
+  isResolved: boolean;
+  resolvedBy: string | undefined;
+}
+
+export async function listThreads(octokit: Octokit, pull: PullName): Promise<Thread[]> {
+  const threads: Thread[] = [];
+  let after: string | null = null;
+  do {
+    const data: unknown = await octokit.graphql(THREADS, { ...pull, after });
+    const { nodes, pageInfo } = threadsSchema.parse(data).repository.pullRequest.reviewThreads;
+    for (const { id, isResolved, resolvedBy, comments } of nodes) {
+      const firstComment = comments.nodes[0]?.id ?? '';
+      threads.push({ id, firstComment, isResolved, resolvedBy: isResolved ? resolvedBy?.login : undefined });
+    }
+    after = pageInfo.hasNextPage ? pageInfo.endCursor : null;
+  } while (after);
+  return threads;
+}
+
 /** GitHub allows this only with write access to a repository's contents. Without that it does nothing. */
 export async function setThreadsResolved(
   octokit: Octokit,
-  pull: { owner: string; repo: string; number: number },
+  pull: PullName,
   commentNodeIds: readonly string[],
   resolved: boolean,
 ): Promise<void> {
   const name = resolved ? 'resolveReviewThread' : 'unresolveReviewThread';
   const mutation = `mutation($id: ID!) { done: ${name}(input: { threadId: $id }) { thread { id } } }`;
-  let after: string | null = null;
-  do {
-    const data: unknown = await octokit.graphql(THREADS, { ...pull, after });
-    const { nodes, pageInfo } = threadsSchema.parse(data).repository.pullRequest.reviewThreads;
-    for (const { id, isResolved, comments } of nodes) {
-      if (isResolved === resolved || !commentNodeIds.includes(comments.nodes[0]?.id ?? '')) continue;
-      const result = await octokit.graphql(mutation, { id }).catch(dataDespite('FORBIDDEN'));
-      if (!z.object({ done: z.object({}) }).safeParse(result).success) return;
-    }
-    after = pageInfo.hasNextPage ? pageInfo.endCursor : null;
-  } while (after);
+  for (const { id, isResolved, firstComment } of await listThreads(octokit, pull)) {
+    if (isResolved === resolved || !commentNodeIds.includes(firstComment)) continue;
+    const result = await octokit.graphql(mutation, { id }).catch(dataDespite('FORBIDDEN'));
+    if (!z.object({ done: z.object({}) }).safeParse(result).success) return;
+  }
 }
 
 /** For `catch`: an answer whose only errors are of this type still holds data. */

@@ -23,9 +23,14 @@ export class Accounts {
     return (this.own ??= userSchema.parse(await this.gitlab.Users.showCurrentUser()));
   }
 
+  /** Our own account counts as one, whatever its kind. */
+  async isBot(user: User): Promise<boolean> {
+    return user.id === (await this.getOwn()).id || this.isBotAccount(user);
+  }
+
   /** A note does not say whether its author is a bot. */
-  async isBot({ id, username }: User): Promise<boolean> {
-    if (id === (await this.getOwn()).id || TOKEN_ACCOUNT.test(username)) return true;
+  async isBotAccount({ id, username }: User): Promise<boolean> {
+    if (TOKEN_ACCOUNT.test(username)) return true;
     const known = this.bots.get(id);
     if (known !== undefined) return known;
     const profile = await this.gitlab.Users.show(id).catch(noneOn(404));

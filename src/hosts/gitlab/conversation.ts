@@ -5,6 +5,7 @@ import type { VoteState, PostedComment } from '../../domain/tracking.js';
 import type {
   CommentableLines,
   Conversation,
+  GeneralComment,
   InlineComment,
   Reaction,
   ThreadComment,
@@ -57,6 +58,16 @@ export class GitLabConversation implements Conversation {
     return (await this.listNotes())
       .filter(({ thread, author }) => !thread && author?.id === own.id)
       .map(({ id, body }) => ({ id: String(id), body }));
+  }
+
+  async listAllGeneralComments(): Promise<GeneralComment[]> {
+    const comments: GeneralComment[] = [];
+    for (const { id, thread, author, body } of await this.listNotes()) {
+      if (thread || !author) continue;
+      const isBot = await this.project.accounts.isBotAccount(author);
+      comments.push({ id: String(id), by: author.username, isBot, body });
+    }
+    return comments;
   }
 
   async addGeneralComment(body: string): Promise<string> {
@@ -135,6 +146,16 @@ export class GitLabConversation implements Conversation {
     const { gitlab, id } = this.project;
     for (const { nodeId } of comments)
       await gitlab.MergeRequestDiscussions.resolve(id, this.number, nodeId, resolved).catch(noneOn(403, 404));
+  }
+
+  async listResolvers(comments: readonly PostedComment[]): Promise<(string | undefined)[]> {
+    const notes = await this.listNotes();
+    const resolvers = [];
+    for (const { id } of comments) {
+      const user = notes.find((note) => String(note.id) === id && note.resolved)?.resolved_by;
+      resolvers.push(user && !(await this.project.accounts.isBot(user)) ? user.username : undefined);
+    }
+    return resolvers;
   }
 
   async listReactions(comments: readonly PostedComment[]): Promise<(Reaction[] | undefined)[]> {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { maskSecrets } from '../../analysis/secrets/mask.js';
 import type { UserComment } from '../../pull/ports/conversation.js';
+import { couldConcernUs } from '../comment-filter.js';
 import { readTimes } from '../comment-times.js';
 import type { Accounts } from './accounts.js';
 import { identified, userSchema } from './payloads.js';
@@ -13,6 +14,8 @@ const noteSchema = identified.extend({
   system: z.boolean(),
   internal: z.boolean().nullish(),
   type: z.string().nullable(),
+  resolved: z.boolean().nullish(),
+  resolved_by: userSchema.nullish(),
   position: z.object({ new_path: z.string().nullish(), new_line: z.number().nullish() }).nullish(),
 });
 const discussionsSchema = z.array(z.object({ id: z.string(), notes: z.array(noteSchema) }));
@@ -43,12 +46,11 @@ export function readNotes(discussions: unknown): Note[] {
     .sort((a, b) => a.id - b.id);
 }
 
-/** People's notes that could be a command or a question. An internal one is left out: what follows is public. */
+/** People's notes that could concern us. An internal one is left out: what follows is public. */
 export async function pickUserComments(notes: readonly Note[], accounts: Accounts): Promise<UserComment[]> {
   const comments: UserComment[] = [];
   for (const { id, author, body, internal, thread, ...times } of notes) {
-    const couldMatter = (thread !== undefined && thread.id !== id) || /\/diffjury/i.test(body);
-    if (couldMatter && author && !internal && !(await accounts.isBot(author)))
+    if (couldConcernUs({ id, body, thread }) && author && !internal && !(await accounts.isBot(author)))
       comments.push({ id, by: author.username, body: maskSecrets(body), thread, ...readTimes(times) });
   }
   return comments;

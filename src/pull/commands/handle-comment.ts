@@ -8,11 +8,9 @@ import type { UserComment } from '../ports/conversation.js';
 import type { LearningStore } from '../ports/store.js';
 import { ensureReply, listFindingIds, readThread } from '../publish/replies.js';
 import { blankRecord } from '../runs.js';
-import { asksBot } from './unquoted-text.js';
 import { type Command, parseCommands } from './parse.js';
 import { type CommandContext, type CommandResult, runCommand } from './run.js';
-
-const QUESTIONS_IN_A_THREAD = 3;
+import { admitTalk, classifyTalk, isWorthReading } from './talk.js';
 
 /** The work that a comment can lead to, which is done later. */
 export interface FollowUps {
@@ -23,26 +21,18 @@ export interface FollowUps {
   log: Logger;
 }
 
-/** Acts on a comment's commands, or takes up its question, if its writer has write access. */
+/** Acts on a comment's commands, or else has it answered, if its writer has write access. */
 export async function handleComment(
   context: PullContext<LearningStore>,
   comment: UserComment,
   followUps: FollowUps,
 ): Promise<void> {
   const { number, repository, conversation, store } = context;
-  const commands = parseCommands(comment.body);
-  const isQuestion =
-    comment.thread && followUps.answer && asksBot(comment.body, await conversation.getBotLogin());
-  if ((commands.length === 0 && !isQuestion) || !(await repository.hasWriteAccess(comment.by))) return;
-
-  const threadFindings = listFindingIds(await readThread(conversation, comment));
-  if (commands.length === 0) {
-    if (threadFindings.length > 0 && (await admitQuestion(store, comment))) await followUps.answer?.(comment);
-    return;
-  }
-
+  if (parseCommands(comment.body).length === 0) return handleTalk(context, comment, followUps);
+  if (!(await repository.hasWriteAccess(comment.by))) return;
   if (comment.isEdited) return acknowledge(context, comment, [{ failed: true, reply: REFUSALS.edited }]);
 
+  const threadFindings = listFindingIds(await readThread(conversation, comment));
   const pull = await repository.getPull(number);
   const record = await store.note(() => undefined, blankRecord(pull.author));
   const known = { ids: record?.findings.map(({ id }) => id) ?? [], isInThread: threadFindings.length > 0 };
@@ -118,11 +108,21 @@ async function acknowledge(
   if (text) await ensureReply(context, comment, text);
 }
 
-/** Whether a question is among the first few of its thread. */
-async function admitQuestion(store: LearningStore, comment: UserComment): Promise<boolean> {
-  const thread = String(comment.thread?.id);
-  const record = await store.note(({ questions }) => {
-    questions[thread] = unique([...(questions[thread] ?? []), comment.id]).slice(0, QUESTIONS_IN_A_THREAD);
+/** Passes a comment on to be answered. One that is past a cap gets a reaction, to which no bot replies. */
+async function handleTalk(context: PullContext, comment: UserComment, { answer }: FollowUps): Promise<void> {
+  const { number, repository, conversation, store } = context;
+  const talk = answer && classifyTalk(comment.body, await conversation.getBotLogin());
+  if (!talk || (talk !== 'mention' && !comment.thread) || !(await repository.hasWriteAccess(comment.by)))
+    return;
+  const findingIds = listFindingIds(await readThread(conversation, comment));
+  if (talk !== 'mention' && findingIds.length === 0) return;
+  const record = (await store.load()) ?? blankRecord((await repository.getPull(number)).author);
+  if (talk === 'remark' && !isWorthReading(record, findingIds)) return;
+
+  let isAdmitted = false;
+  await store.note((latest) => void (isAdmitted = admitTalk(latest, comment, talk)), record);
+  if (isAdmitted) return answer(comment);
+  await conversation.react(comment, 'confused').catch((error: unknown) => {
+    if (!(error instanceof Refused)) throw error;
   });
-  return record?.questions[thread]?.includes(comment.id) ?? false;
 }

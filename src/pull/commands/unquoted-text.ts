@@ -35,14 +35,3 @@ export function readOwnParagraphs(comment: string): OwnLine[][] {
     return [next?.type === 'code' ? [...lines, { text: next.value, words: '' }] : lines];
   });
 }
-
-/** Whether a reply asks the bot something: it names the bot, or has a question and names nobody else. */
-export function asksBot(comment: string, botLogin: string): boolean {
-  const words = readOwnParagraphs(comment)
-    .flat()
-    .map((line) => line.words.replace(/\bhttps?:\S+/gi, ''))
-    .join('\n');
-  const named = [...words.matchAll(/(?<!\w)@([\w-]+)/g)].map(([, login = '']) => login.toLowerCase());
-  const ours = ['diffjury', botLogin.replace('[bot]', '').toLowerCase()];
-  return named.length > 0 ? named.some((login) => ours.includes(login)) : /[?？؟]/.test(words);
-}

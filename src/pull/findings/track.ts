@@ -8,6 +8,7 @@ import { digestTests, isMissingTest } from '../../review/result-keys.js';
 import type { Reviewer } from '../../review/reviewers.js';
 import { takeFingerprint, relocate } from './fingerprint.js';
 import { type Earlier, matchFindings } from './match.js';
+import { carryWithdrawal } from './withdrawal.js';
 
 /** A review, with what is needed to hold earlier findings against it. */
 export interface FinishedReview {
@@ -62,7 +63,7 @@ export function trackFindings(tracked: readonly TrackedFinding[], finished: Fini
   // An id counts the copies of its code above it, so a new finding can come by one that is taken.
   const taken = new Set(tracked.map(({ id }) => id));
   return {
-    known: [...known.values()].sort(worstFirst),
+    known: [...known].map(([before, now]) => carryWithdrawal(before, now, finished)).sort(worstFirst),
     added: [...unpaired].map((finding) => withFreeId(finding, taken)),
   };
 }
@@ -98,7 +99,9 @@ function startTracking(
 
 /** A model that is asked again may be milder about the same code, which must not open a gate. */
 function renew(before: TrackedFinding, again: TrackedFinding): TrackedFinding {
-  const { id, firstSeen, promptVersion, votes, quote, marks } = before;
+  const { id, firstSeen, promptVersion, quote, marks } = before;
+  // A thread that was resolved together with a fix says nothing of the fault when it comes back.
+  const votes = before.votes.filter(({ via }) => !before.fixed || via !== 'resolution');
   const isUnchanged = quote === again.quote && marks.leadIn === again.marks.leadIn;
   const severity =
     isUnchanged && isAtLeast(before.severity, again.severity) ? before.severity : again.severity;

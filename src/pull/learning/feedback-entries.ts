@@ -65,8 +65,8 @@ export function findingEntries(tracking: Tracking, pull: number): FindingEntry[]
         severity,
         description,
         state,
-        ...(state === 'fixed'
-          ? { decided_at: finding.fixed?.at }
+        ...(state === 'fixed' || state === 'withdrawn'
+          ? { decided_at: finding[state]?.at }
           : { by: vote?.by, decided_at: vote?.at, reason: vote?.reason }),
       },
     ];

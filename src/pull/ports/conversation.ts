@@ -10,6 +10,8 @@ export interface Conversation {
 
   /** Our comments that stand on no line, oldest first. */
   listGeneralComments(): Promise<{ id: string; body: string }[]>;
+  /** The same of everyone, for a reader who is not the bot. */
+  listAllGeneralComments(): Promise<GeneralComment[]>;
   addGeneralComment(body: string): Promise<string>;
   /** False when the comment has been deleted. */
   editGeneralComment(id: string, body: string): Promise<boolean>;
@@ -29,6 +31,10 @@ export interface Conversation {
   replyInThread(threadId: number, body: string): Promise<void>;
   /** It does nothing where we lack the permission. Without it, a fixed finding's comment only says so. */
   setResolved?(comments: readonly PostedComment[], resolved: boolean): Promise<void>;
+  /** Who resolved each comment's thread, in order; undefined for one that is open, gone, or resolved by a bot. */
+  listResolvers(comments: readonly PostedComment[]): Promise<(string | undefined)[]>;
+  /** Resolving a thread sends a webhook. Without it, threads are polled together with the reactions. */
+  readonly announcesResolving?: true;
 
   /** People's reactions to each comment, in order; undefined for a comment that has been deleted. */
   listReactions(comments: readonly PostedComment[]): Promise<(Reaction[] | undefined)[]>;
@@ -40,6 +46,14 @@ export interface Conversation {
    * a lost one loses no command. Without it, each comment must arrive as an event.
    */
   listUserComments?(): Promise<UserComment[]>;
+}
+
+export interface GeneralComment {
+  id: string;
+  by: string;
+  /** The host says that the account is no person's. */
+  isBot: boolean;
+  body: string;
 }
 
 export interface ThreadComment {
@@ -62,6 +76,8 @@ export interface UserComment {
   body: string;
   /** It changed before we read it. Others can edit a comment, so the words may not be those of `by`. */
   isEdited?: boolean;
+  /** It is the text of a review, which has an id of another kind than a comment and takes no reaction. */
+  isReview?: boolean;
   /** For a comment on a line: its thread's first comment, which may be this one. */
   thread?: { id: number; path: string; line?: number };
 }

@@ -58,7 +58,7 @@ async function adoptInlineComments({ conversation, store }: PullContext): Promis
   });
 }
 
-/** Says on each comment what has become of its findings, and resolves the threads of fixed ones. */
+/** Says on each comment what has become of its findings, and resolves the threads of fixed and withdrawn ones. */
 export async function ensureThreadStates({ conversation, store }: PullContext): Promise<void> {
   const record = await store.load();
   if (!record) return;
@@ -87,7 +87,8 @@ export async function ensureThreadStates({ conversation, store }: PullContext): 
     const due = threads
       .filter(
         ({ findings }) =>
-          findings.every((finding) => getFindingState(finding, record) === 'fixed') === resolved,
+          findings.every((finding) => ['fixed', 'withdrawn'].includes(getFindingState(finding, record))) ===
+          resolved,
       )
       .map(({ comment }) => comment)
       .filter((comment) => (comment.resolved ?? false) !== resolved);

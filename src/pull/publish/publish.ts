@@ -1,6 +1,7 @@
 import { Refused } from '../../domain/errors.js';
 import type { PullContext } from '../context.js';
 import { ensureChecks } from './checks.js';
+import { ensureExplanations } from './explanations.js';
 import { ensureInlineComments, ensureThreadStates } from './inline-comments.js';
 import { describeRefusal } from './refusals.js';
 import { ensureSummary } from './summary.js';
@@ -31,6 +32,7 @@ export async function publish(
     summary: () => ensureSummary(context),
     'inline comments': () => ensureInlineComments(context),
     check: () => ensureChecks(context, republish),
+    explanations: () => ensureExplanations(context),
     'thread states': () => ensureThreadStates(context),
   };
   const failures: { part: string; error: unknown }[] = [];

@@ -9,28 +9,42 @@ const MOST_HITS = 20;
 const COMMENT = /(?:^\s*(?:\* |-- |<!--)|(?:^|\s)(?:\/\/|\/\*|# )).*/;
 
 /**
- * Whether a quotation is code of the head: of `file`, or of another file that is not documentation. A comment
+ * The path of the head's file whose code a quotation is: `file`, or another that is not documentation. A comment
  * proves nothing, and the author of the change may have written it to be quoted.
  */
-export async function isEvidence(quote: string, file: FileChange, head: Snapshot): Promise<boolean> {
-  for (const variant of listQuoteVariants(quote)) {
-    const quoted = withoutComments(variant.split('\n'));
-    const code = quoted.join('\n');
-    if (squeeze(code).length < SHORTEST_EVIDENCE) continue;
-    const isIn = (lines: readonly string[]): boolean =>
-      new QuoteIndex(withoutComments(lines)).find(code).length > 0;
-    if (isIn(file.head.lines)) return true;
-
-    const [longest = ''] = quoted.map((line) => line.trim()).sort((a, b) => b.length - a.length);
+export async function findEvidence(
+  quote: string,
+  file: FileChange,
+  head: Snapshot,
+): Promise<string | undefined> {
+  if (holdsEvidence(quote, file.head.lines)) return file.path;
+  for (const code of listQuotedCode(quote)) {
+    const [longest = ''] = code
+      .split('\n')
+      .map((line) => line.trim())
+      .sort((a, b) => b.length - a.length);
     const accepts = (path: string): boolean => detectFileKind(path) !== 'documentation';
     // A search that fails shows nothing, and the finding then stands.
     const hits = await head
       .search({ text: longest, regex: false, accepts, limit: MOST_HITS })
       .catch(() => []);
-    const holders = await Promise.all(hits.map(({ path }) => head.read(path)));
-    if (holders.some((holder) => holder.kind === 'text' && isIn(holder.lines))) return true;
+    for (const { path } of hits) {
+      const holder = await head.read(path);
+      if (holder.kind === 'text' && holdsEvidence(quote, holder.lines)) return path;
+    }
   }
-  return false;
+  return undefined;
+}
+
+export function holdsEvidence(quote: string, lines: readonly string[]): boolean {
+  const index = new QuoteIndex(withoutComments(lines));
+  return listQuotedCode(quote).some((code) => index.find(code).length > 0);
+}
+
+function listQuotedCode(quote: string): string[] {
+  return listQuoteVariants(quote)
+    .map((variant) => withoutComments(variant.split('\n')).join('\n'))
+    .filter((code) => squeeze(code).length >= SHORTEST_EVIDENCE);
 }
 
 function withoutComments(lines: readonly string[]): string[] {

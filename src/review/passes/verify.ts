@@ -16,7 +16,7 @@ import { joinSections, roomFor, section } from '../prompt-parts/shared-context.j
 import { changeDigest } from '../result-keys.js';
 import type { Workspace } from '../workspace.js';
 import { findBasis } from './basis.js';
-import { isEvidence } from './evidence.js';
+import { findEvidence } from './evidence.js';
 import { type Draft, isFromModel, type Pass, type PassContext } from './pass.js';
 import { weighStakes } from './stakes.js';
 
@@ -96,7 +96,7 @@ async function verify(finding: Draft, context: PassContext): Promise<Draft | Wit
   const job = context.startJob(`verifier-${finding.id}`);
   let verdict = await store?.loadVerdict(key);
   try {
-    verdict ??= await ask(agent, finding, file, workspace, job);
+    verdict ??= await askVerifier(agent, finding, file, workspace, job);
     await store?.saveVerdict(key, verdict);
   } catch (error) {
     job.notice(`A finding was kept without its second look: ${job.describeCause(error)}.`);
@@ -108,7 +108,8 @@ async function verify(finding: Draft, context: PassContext): Promise<Draft | Wit
     return finding;
   }
   const refuted =
-    verdict.verdict === 'refuted' && (await isEvidence(verdict.quote ?? '', file, workspace.comparison.head));
+    verdict.verdict === 'refuted' &&
+    (await findEvidence(verdict.quote ?? '', file, workspace.comparison.head));
   job.finish(
     'verifier',
     verdict.verdict === 'refuted' && !refuted ? 'refuted without evidence' : verdict.verdict,
@@ -116,7 +117,7 @@ async function verify(finding: Draft, context: PassContext): Promise<Draft | Wit
   return refuted ? { ...finding, reason: `the verifier refuted it: ${verdict.reason}` } : finding;
 }
 
-async function ask(
+export async function askVerifier(
   agent: Agent,
   finding: Draft,
   file: FileChange,

@@ -7,9 +7,9 @@ import { openPull } from '../hosts.js';
 import type { Jobs } from '../queues.js';
 import { fetchConfig, fetchWorkspace, openLedger } from '../review-setup.js';
 
-/** Answers a question about a finding. */
+/** Answers a comment, and has a finding that was withdrawn in answer shown so. */
 export async function runAnswerJob(context: JobContext, { key, comment }: Jobs['answer']): Promise<void> {
-  const { store, engine, log } = context;
+  const { store, queues, engine, settings, origin, log } = context;
   const known = await store.repositories.get(key.scope);
   if (!known) return;
   const pull = openPull(context, known, key.pull, { beforeCreating: context.confirmLock });
@@ -19,6 +19,7 @@ export async function runAnswerJob(context: JobContext, { key, comment }: Jobs['
   await untilDeadline(Date.now() + engine.deadlineMs, undefined, (signal) =>
     answerQuestion(pull, comment, {
       run: { signal, ledger, journal },
+      outsiders: settings.operator.outsiders,
       loadConfig: (commits) => fetchConfig(context, known, commits),
       openWorkspace: (commits, assignment) => fetchWorkspace(context, known, commits, assignment),
     }),
@@ -26,5 +27,6 @@ export async function runAnswerJob(context: JobContext, { key, comment }: Jobs['
     if (!(error instanceof Refused)) throw error;
     log.warn({ cause: error.message }, 'an answer could not be posted');
   });
+  await queues.publish(key, origin);
   await journal.wipe();
 }

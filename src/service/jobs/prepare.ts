@@ -6,6 +6,7 @@ import type { PullRequest } from '../../pull/ports/host.js';
 import { describeRefusal, isRefusal } from '../../pull/publish/refusals.js';
 import { syncReactions } from '../../pull/reactions.js';
 import { isRunning } from '../../pull/record.js';
+import { syncResolutions } from '../../pull/resolutions.js';
 import { blankRecord, cancelRun, followPull, isUndecided } from '../../pull/runs.js';
 import type { PullKey, ReviewKey } from '../../store/keys.js';
 import { findCatchUpStart, type KnownRepository } from '../../store/repositories.js';
@@ -52,11 +53,13 @@ export async function runPrepareJob(context: JobContext, { key }: Jobs['prepare'
   try {
     if (context.stalls >= MOST_STALLS)
       throw new ReviewFailure('the workers that read this change kept dying');
-    await syncReactions(served, record).catch((error: unknown) => {
-      // An open pull request is polled, so its review need not wait.
-      if (record.closed) throw error;
-      context.log.warn({ cause: describeCause(error) }, 'reactions could not be read');
-    });
+    await syncReactions(served, record)
+      .then(() => syncResolutions(served))
+      .catch((error: unknown) => {
+        // An open pull request is polled, so its review need not wait.
+        if (record.closed) throw error;
+        context.log.warn({ cause: describeCause(error) }, 'reactions could not be read');
+      });
     if (record.run && !record.closed && isUndecided(record.run)) await planRun(context, known, pull);
     await ensureFlow(context, key);
   } catch (error) {

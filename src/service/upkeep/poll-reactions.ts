@@ -4,6 +4,7 @@ import { RetryLater } from '../../domain/errors.js';
 import type { Installation } from '../../domain/repository.js';
 import { syncReactions } from '../../pull/reactions.js';
 import type { PullRecord } from '../../pull/record.js';
+import { syncResolutions } from '../../pull/resolutions.js';
 import { readInstallation, type PullKey } from '../../store/keys.js';
 import type { Service } from '../context.js';
 import { findHost, openPull } from '../hosts.js';
@@ -24,7 +25,7 @@ export function pollGap(idleMs: number): number {
   return Math.min(idleMs / 4, LONGEST_GAP_MS);
 }
 
-/** Reads the reactions of the pull requests that are due, for which a host sends no webhook. */
+/** Reads the reactions of the pull requests that are due, and whatever else a host sends no webhook for. */
 export async function pollReactions(service: Poller): Promise<void> {
   const { store } = service;
   const due: Due[] = [];
@@ -58,6 +59,8 @@ async function pollInstallation(
     opened.map(async ({ key, record, pull }) => {
       try {
         if (await syncReactions(pull, record)) await queues.publish(key, { at: Date.now() });
+        if (!pull.conversation.announcesResolving && (await syncResolutions(pull)))
+          await queues.publish(key, { at: Date.now() });
       } catch (error) {
         if (!(error instanceof RetryLater)) throw error;
         await store.polls.putOff(key, error.delayMs);

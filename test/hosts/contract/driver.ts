@@ -14,6 +14,7 @@ export const CAPABILITIES = [
   'checks',
   'checks.list',
   'setResolved',
+  'announcesResolving',
   'listUserComments',
 ] as const;
 export type Capability = (typeof CAPABILITIES)[number];
@@ -75,6 +76,8 @@ export interface PullDriver {
   forbidComments(): Promise<void>;
   /** On no line, or in the thread that starts with `threadId`. It gives the comment's id. */
   comment(by: Person, body: string, threadId?: number): Promise<number>;
+  /** Resolves a thread by hand, or opens it again. */
+  resolve(id: number, by: Person, resolved: boolean): Promise<void>;
   deleteComment(id: number): Promise<void>;
   react(id: number, by: Person, emoji: Emoji): Promise<void>;
   unreact(id: number, by: Person, emoji: Emoji): Promise<void>;

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { hasStatus } from '../../../src/domain/errors.js';
 import { eventually } from '../../support/eventually.js';
+import { resolveInBrowser } from '../../support/gitea-browser.js';
 import { type GiteaUser, startGitea } from '../../support/gitea-server.js';
 import {
   connectServedHost,
@@ -132,7 +133,7 @@ async function openPull(people: People, at: string, options: PullOptions): Promi
     labels.push(
       (await maintainer.api<{ id: number }>('POST', `${at}/labels`, { name, color: '#ff0000' })).id,
     );
-  const { number } = await author.api<{ number: number }>('POST', `${at}/pulls`, {
+  const { number, html_url } = await author.api<{ number: number; html_url: string }>('POST', `${at}/pulls`, {
     title: options.isDraft ? `WIP: ${options.title}` : options.title,
     body: options.description,
     base: 'main',
@@ -183,6 +184,7 @@ async function openPull(people: People, at: string, options: PullOptions): Promi
       });
       return (await listReviewComments(review.id))[0]?.id ?? 0;
     },
+    resolve: (id, by, resolved) => resolveInBrowser(people[by], html_url, id, resolved),
     async deleteComment(id) {
       // The API deletes a comment on a line only together with its review.
       const review = (await findLineComment(id))?.pull_request_review_id;

@@ -16,7 +16,14 @@ import {
 type Send = (event: WebhookEvent) => Promise<void>;
 
 export const GITHUB: HostUnderTest = {
-  capabilities: ['redelivery', 'readOwnersFile', 'checks', 'checks.list', 'setResolved'],
+  capabilities: [
+    'redelivery',
+    'readOwnersFile',
+    'checks',
+    'checks.list',
+    'setResolved',
+    'announcesResolving',
+  ],
   hasGit: true,
   hasNeutralState: true,
   async start() {
@@ -87,6 +94,7 @@ function drivePull(pull: StandInPull, send: Send): PullDriver {
       await send(pull.commentEvent(comment));
       return comment.id;
     },
+    resolve: (id, by, resolved) => send(pull.resolve(id, by, resolved)),
     deleteComment: async (id) => pull.deleteComment(id),
     react: async (id, by, emoji) => void pull.react(id, by, emoji),
     unreact: async (id, by, emoji) => pull.unreact(id, by, emoji),

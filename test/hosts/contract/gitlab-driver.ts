@@ -96,6 +96,8 @@ function driveRequest(gitlab: GitLabStandIn, request: StandInMergeRequest, send:
       await send(request.noteEvent(note));
       return note.id;
     },
+    resolve: async (id, by, resolved) =>
+      void Object.assign(findNote(id), { resolved, resolvedBy: resolved ? by : undefined }),
     deleteComment: async (id) => void request.notes.splice(request.notes.indexOf(findNote(id)), 1),
     react: async (id, by, emoji) => request.award(findNote(id), by, AWARDS[emoji]),
     async unreact(id, by, emoji) {

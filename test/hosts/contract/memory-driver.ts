@@ -66,6 +66,7 @@ function drivePull(host: MemoryHost, pull: MemoryPull, send: () => Promise<void>
     close: () => announce(pull.update({ isOpen: false })),
     forbidComments: async () => host.failOnce('addGeneralComment', { error: new Refused('It is locked.') }),
     comment: (by, body, threadId) => announce(pull.comment(by, body, threadId).id),
+    resolve: async (id, by, resolved) => pull.resolve(id, resolved ? by : undefined),
     deleteComment: async (id) => pull.deleteComment(id),
     react: async (id, by, emoji) => VOTES[emoji] && pull.react(id, by, VOTES[emoji]),
     unreact: async (id, by) => pull.unreact(id, by),

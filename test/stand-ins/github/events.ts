@@ -37,6 +37,24 @@ export function commentEvent(issue: StandInIssue, comment: IssueComment, action:
   return eventIn(repository, 'issue_comment', comment.user.login, fields);
 }
 
+export function threadEvent(pull: StandInPull, first: ReviewComment, sender: string): WebhookEvent {
+  return eventIn(pull.repository, 'pull_request_review_thread', sender, {
+    action: first.resolved ? 'resolved' : 'unresolved',
+    pull_request: pullJson(pull),
+    thread: { node_id: `PRRT_${first.id}`, comments: [reviewCommentJson(pull, first)] },
+  });
+}
+
+export function reviewEvent(pull: StandInPull, login: string, body: string | null): WebhookEvent {
+  const { site } = pull.repository;
+  const review = { ...site.newIdentity('PRR'), user: site.user(login), body, state: 'commented' };
+  return eventIn(pull.repository, 'pull_request_review', login, {
+    action: 'submitted',
+    pull_request: pullJson(pull),
+    review: { ...review, submitted_at: new Date().toISOString() },
+  });
+}
+
 export function rerunEvent({ repository }: StandInPull, run: CheckRun, sender: string): WebhookEvent {
   return eventIn(repository, 'check_run', sender, {
     action: 'rerequested',

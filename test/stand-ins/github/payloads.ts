@@ -95,6 +95,7 @@ export function reviewCommentJson(pull: StandInPull, comment: ReviewComment): ob
     ...commentJson(comment),
     // REST does not tell whether a thread is resolved.
     resolved: undefined,
+    resolvedBy: undefined,
     original_commit_id: comment.commit_id,
     original_line: comment.line,
     original_start_line: comment.start_line,

@@ -1,6 +1,6 @@
 import type { Files } from '../repository.js';
 import type { ChangedFile } from './diff.js';
-import { mergeGroupEvent, pullEvent, rerunEvent } from './events.js';
+import { mergeGroupEvent, pullEvent, rerunEvent, threadEvent } from './events.js';
 import { StandInIssue, type IssueOptions } from './issue.js';
 import type { Anchor, CheckRun, IssueComment, Review, ReviewComment, WebhookEvent } from './records.js';
 import type { StandInRepository } from './repository.js';
@@ -99,6 +99,14 @@ export class StandInPull extends StandInIssue {
     };
     this.reviewComments.push(comment);
     return comment;
+  }
+
+  /** Resolves a thread by hand, or opens it again, and gives the event for that. */
+  resolve(commentId: number, login: string, resolved = true): WebhookEvent {
+    const first = this.reviewComments.find(({ id }) => id === commentId);
+    if (!first) throw new Error(`Pull request ${this.number} has no review comment ${commentId}.`);
+    Object.assign(first, { resolved, resolvedBy: resolved ? this.site.user(login) : undefined });
+    return threadEvent(this, first, login);
   }
 
   checkRuns(sha = this.head): CheckRun[] {

@@ -57,6 +57,7 @@ export interface ReviewComment extends IssueComment, Anchor {
   in_reply_to_id?: number;
   /** Counts on the first comment of a thread. */
   resolved: boolean;
+  resolvedBy?: User;
 }
 
 export interface Review extends Identity {

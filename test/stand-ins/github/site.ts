@@ -21,6 +21,18 @@ export class Site {
     metadata: 'read',
     pull_requests: 'write',
   };
+  /** What the App subscribes to. */
+  events = [
+    'check_run',
+    'check_suite',
+    'issue_comment',
+    'merge_group',
+    'pull_request',
+    'pull_request_review',
+    'pull_request_review_comment',
+    'pull_request_review_thread',
+    'repository',
+  ];
   private readonly users = new Map<string, User>();
   private lastId = 1000;
 

@@ -41,6 +41,7 @@ export interface Note {
   /** A reply has that of its thread. */
   position?: Position;
   resolved: boolean;
+  resolvedBy?: string;
   awards: { name: string; username: string; created_at: string }[];
 }
 

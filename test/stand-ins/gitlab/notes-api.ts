@@ -30,7 +30,7 @@ const awardInput = z.object({ name: z.enum(['thumbsup', 'thumbsdown', 'eyes', 'c
 
 /** A merge request's notes, threads and emoji. */
 export function createNotesApi(site: Site): Hono<Api> {
-  const showNote = ({ id, body, author, position, created_at, system, internal }: Note): object => ({
+  const showNote = ({ id, body, author, position, created_at, system, internal, ...note }: Note): object => ({
     id,
     body,
     position,
@@ -40,6 +40,10 @@ export function createNotesApi(site: Site): Hono<Api> {
     internal,
     author: site.user(author),
     type: position ? 'DiffNote' : null,
+    ...(position && {
+      resolved: note.resolved,
+      resolved_by: note.resolvedBy ? site.user(note.resolvedBy) : null,
+    }),
   });
   const showThread = (call: Call, id: string): object => ({
     id,
@@ -77,6 +81,7 @@ export function createNotesApi(site: Site): Hono<Api> {
       const note = findThread(call);
       requireRole(call, 'developer');
       note.resolved = z.stringbool().parse(call.req.query('resolved'));
+      note.resolvedBy = note.resolved ? requireCaller(call) : undefined;
       return call.json(showThread(call, note.threadId));
     })
     .post(`${REQUEST}/discussions/:thread/notes`, async (call) => {

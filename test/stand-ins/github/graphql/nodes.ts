@@ -67,6 +67,7 @@ export function threadNode(viewer: Actor, pull: StandInPull, { id, first, commen
     __typename: 'PullRequestReviewThread',
     id,
     isResolved: first.resolved,
+    resolvedBy: first.resolvedBy ? { login: first.resolvedBy.login } : null,
     viewerCanResolve: !first.resolved && viewer.may('contents', 'write'),
     path: first.path,
     line: first.line,

@@ -26,6 +26,7 @@ export function rootFields({ site, quota }: Backend, viewer: Actor, cost: Cost):
       if (!thread) continue;
       if (!viewer.may('contents', 'write') || !viewer.may('pull_requests', 'write')) return forbidden();
       for (const comment of thread.comments) comment.resolved = resolved;
+      thread.first.resolvedBy = resolved ? viewer.user : undefined;
       return { clientMutationId: input.clientMutationId ?? null, thread: threadNode(viewer, pull, thread) };
     }
     return unknownId(input.threadId);

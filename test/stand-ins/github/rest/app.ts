@@ -6,16 +6,6 @@ import type { Permissions, Site } from '../site.js';
 import { link, paged, pageSize } from './paging.js';
 import { created, type Call, type Routes } from './route.js';
 
-const EVENTS = [
-  'check_run',
-  'check_suite',
-  'issue_comment',
-  'merge_group',
-  'pull_request',
-  'pull_request_review_comment',
-  'repository',
-];
-
 export const appRoutes: Routes = {
   'apps/get-authenticated': { caller: 'app', handle: ({ site }) => Response.json(appJson(site)) },
   'apps/create-from-manifest': { caller: 'anyone', handle: convertManifest },
@@ -74,7 +64,7 @@ function appJson(site: Site): object {
     owner: site.organization('acme'),
     html_url: `${site.webUrl}/apps/${site.appSlug}`,
     permissions: site.permissions,
-    events: EVENTS,
+    events: site.events,
     installations_count: installationIds(site).length,
   };
 }
