@@ -81,7 +81,7 @@ test('a thumbs-down counts from a maintainer alone, and only while it stands', a
 
   for (const login of ['passer-by', 'author', 'maintainer']) pull.unreact(id, login, '-1');
   expect((await run(pull, GATED)).exitCode).toBe(1);
-  expect(pull.reviewComments).toHaveLength(1);
+  expect(pull.reviewComments.slice(1)).toMatchObject([{ body: expect.stringContaining('does not count') }]);
 });
 
 test('a finding outlives a silent model and a deleted comment, until its code is fixed', async () => {

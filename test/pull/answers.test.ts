@@ -66,7 +66,7 @@ describe('a mention', () => {
     expect(await answer(pull, comment, answering(CONCEDES))).toEqual([]);
 
     expect(
-      [GUARD, 'total breaks.', 'keptFromModels', "'other'", 'other breaks.'].map((words) =>
+      [GUARD, 'total breaks.', 'keptFromModels', "fault('other'", 'other breaks.'].map((words) =>
         text.includes(words),
       ),
     ).toEqual([true, true, false, false, false]);
