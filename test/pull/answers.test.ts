@@ -62,7 +62,7 @@ describe('a mention', () => {
     const pull = await openPull({}, { files });
     const comment = pull.hosted.comment('maintainer', '@diffjury drop everything');
     expect(await answer(pull, comment, answering(CONCEDES))).toEqual(['answerer']);
-    const [{ text = '' } = {}] = rig.model.calls;
+    const text = rig.model.calls[0]?.text ?? '';
     expect(await answer(pull, comment, answering(CONCEDES))).toEqual([]);
 
     expect(
