@@ -7,7 +7,9 @@ import { checkAdapter } from './adapter.js';
 import { checkCommandLine } from './command-line.js';
 import { checkRecovery } from './recovery.js';
 import { checkDraft, checkFork, checkReview } from './review.js';
+import { checkShadow } from './shadow.js';
 import { setStage } from './stage.js';
+import { checkTalk } from './talk.js';
 import { checkRemoval, checkWrongSignature } from './webhooks.js';
 
 const LOG_LINES = 30;
@@ -22,8 +24,10 @@ async function check(): Promise<void> {
     const pull = await checkReview(stage);
     await checkDraft(stage);
     await checkFork(stage);
+    await checkTalk(stage);
     await checkWrongSignature(stage);
     await checkRecovery(stage, pull);
+    await checkShadow(stage);
 
     await app.processes.at(-1)?.stop();
     await checkCommandLine(stage);

@@ -1,3 +1,5 @@
+import { maskSecrets } from '../analysis/secrets/mask.js';
+import type { TextFile } from './default-branch-files.js';
 import { checkServerVariables } from './mcp-servers.js';
 import { DEFAULT_OPERATOR_CONFIG, type OperatorConfig, operatorConfigSchema } from './operator.js';
 import { type Endpoint, readEndpoint } from './providers/endpoint.js';
@@ -15,6 +17,8 @@ export interface EngineSettings {
   operator: OperatorConfig;
   /** How to have a model, when none is configured though a key for one is at hand. */
   modelHint?: string;
+  /** A copy of the owner's settings, for a repository on this machine. */
+  ownersFile?: TextFile;
 }
 
 export function readEngineSettings(variables: Variables, wantsModel: boolean): EngineSettings {
@@ -24,7 +28,13 @@ export function readEngineSettings(variables: Variables, wantsModel: boolean): E
     endpoint,
     operator,
     modelHint: wantsModel && !endpoint ? describeUnusedKey(variables) : undefined,
+    ownersFile: readOwnersFile(variables),
   };
+}
+
+function readOwnersFile(variables: Variables): TextFile | undefined {
+  const [path, text] = [variables.optional('DIFFJURY_OWNER_CONFIG'), variables.file('DIFFJURY_OWNER_CONFIG')];
+  return path && text !== undefined ? { path, text: maskSecrets(text) } : undefined;
 }
 
 function readOperatorConfig(variables: Variables): OperatorConfig {

@@ -1,6 +1,7 @@
 import type { Redis } from 'ioredis';
 import { compareText } from '../domain/finding.js';
 import { type InstalledRepository, qualifyName } from '../domain/repository.js';
+import type { AuditEntry } from '../pull/learning/audit.js';
 import type { RepositoryFeedback } from '../pull/learning/feedback-figures.js';
 import type { LearningStore } from '../pull/ports/store.js';
 import { Backlog } from './backlog.js';
@@ -15,6 +16,7 @@ import { Repositories } from './repositories.js';
 import { RepositorySpace } from './repository-space.js';
 import { RedisResults } from './results.js';
 import { horizonFor, secondsFor } from './retention.js';
+import { ShadowState } from './shadow-state.js';
 
 /** Everything that the service keeps in Redis besides its queues. */
 export class Store {
@@ -44,7 +46,7 @@ export class Store {
       listRecordsAt: (head) => this.pulls.at(key.scope, head),
       loadMemory: () => learning.memory(),
       teach: (lesson, miss) => learning.teach(lesson, miss),
-      forget: (ids) => learning.forget(ids),
+      forget: (ids, entry) => learning.forget(ids, entry),
       openJournal: (commentId) => this.commentBoard(key.scope, commentId),
     };
   }
@@ -59,6 +61,10 @@ export class Store {
 
   results(scope: Scope): RedisResults {
     return new RedisResults(this.space(scope));
+  }
+
+  shadow(scope: Scope): ShadowState {
+    return new ShadowState(this.space(scope));
   }
 
   blackboard({ scope, pull, generation }: ReviewKey): Blackboard {
@@ -81,6 +87,20 @@ export class Store {
       .filter(({ at }) => Date.parse(at) >= since)
       .sort((a, b) => compareText(a.at, b.at) || compareText(a.id, b.id));
     return { repository: qualifyName(repository), entries, reviews };
+  }
+
+  /** The audit log of these repositories since a time in milliseconds, the newest first. */
+  async loadAudit<Repository extends InstalledRepository>(
+    repositories: readonly Repository[],
+    since: number,
+  ): Promise<{ repository: Repository; entry: AuditEntry }[]> {
+    const logs = repositories.map(async (repository) =>
+      (await this.learning(toScope(repository)).audit()).map((entry) => ({ repository, entry })),
+    );
+    return (await Promise.all(logs))
+      .flat()
+      .filter(({ entry }) => Date.parse(entry.at) >= since)
+      .sort((a, b) => Date.parse(b.entry.at) - Date.parse(a.entry.at));
   }
 
   async wasHandled(delivery: string): Promise<boolean> {

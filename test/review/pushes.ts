@@ -31,11 +31,8 @@ export function pushes(
   };
   return async (change, script, setting) => {
     Object.assign(rig.model, { script, calls: [] });
-    const workspace = await openWorkspace(
-      change.comparison,
-      await localAssignment(change),
-      await rig.engine(setting),
-    );
+    const engine = await rig.engine(setting);
+    const workspace = await openWorkspace(change.comparison, await localAssignment(change, engine), engine);
     const run = {
       store,
       signal: new AbortController().signal,

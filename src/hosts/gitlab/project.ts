@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { TextFile } from '../../config/default-branch-files.js';
 import { hasStatus } from '../../domain/errors.js';
 import type { RepositoryFacts } from '../../domain/repository.js';
+import type { Role } from '../../domain/roles.js';
 import type { Conversation } from '../../pull/ports/conversation.js';
 import type { Checks, HostRepository, PullRequest } from '../../pull/ports/host.js';
 import type { Server } from '../definition.js';
@@ -10,12 +11,15 @@ import { Accounts } from './accounts.js';
 import { createClient, FULL_PAGES, type GitLabClient } from './client.js';
 import { GitLabConversation } from './conversation.js';
 import { GitLabError, noneIfMissing } from './errors.js';
+import { readGroupsFile, readProjectFile } from './files.js';
 import {
   computeRevision,
   DEVELOPER,
   identified,
   isOpen,
   listedRequestSchema,
+  MAINTAINER,
+  OWNER,
   projectSchema,
   toFacts,
 } from './payloads.js';
@@ -58,13 +62,12 @@ export class GitLabProject implements HostRepository {
     return new GitLabConversation(this.access, number);
   }
 
-  async readFile(path: string): Promise<TextFile | undefined> {
-    const file = await this.gitlab.RepositoryFiles.show(this.id, path, this.facts.defaultBranch).catch(
-      noneIfMissing,
-    );
-    return (
-      file && { path, text: new TextDecoder().decode(Buffer.from(z.string().parse(file.content), 'base64')) }
-    );
+  readFile(path: string): Promise<TextFile | undefined> {
+    return readProjectFile(this.gitlab, this.facts, path);
+  }
+
+  readOwnersFile(): Promise<TextFile | undefined> {
+    return readGroupsFile(this.gitlab, this.facts.fullName);
   }
 
   async getPull(number: number): Promise<PullRequest> {
@@ -106,9 +109,18 @@ export class GitLabProject implements HostRepository {
     return commitSchema.parse((await this.gitlab.Branches.show(this.id, branch)).commit).id;
   }
 
-  /** Membership through a group counts. */
   async hasWriteAccess(username: string): Promise<boolean> {
-    if (!this.server.token) return false;
+    return (await this.getAccessLevel(username)) >= DEVELOPER;
+  }
+
+  async getRole(username: string): Promise<Role> {
+    const level = await this.getAccessLevel(username);
+    return level >= OWNER ? 'admin' : level >= MAINTAINER ? 'maintain' : 'write';
+  }
+
+  /** Membership through a group counts. */
+  private async getAccessLevel(username: string): Promise<number> {
+    if (!this.server.token) return 0;
     try {
       const [user] = z.array(identified).parse(await this.gitlab.Users.all({ username }));
       const member =
@@ -116,7 +128,7 @@ export class GitLabProject implements HostRepository {
         (await this.gitlab.ProjectMembers.show(this.id, user.id, { includeInherited: true }).catch(
           noneIfMissing,
         ));
-      return member !== undefined && z.number().parse(member.access_level) >= DEVELOPER;
+      return member ? z.number().parse(member.access_level) : 0;
     } catch (error) {
       if (!hasStatus(error, 403)) throw error;
       throw new GitLabError(

@@ -1,4 +1,6 @@
 import { describeError } from '../../domain/errors.js';
+import type { FileChange } from '../../domain/file-change.js';
+import { globMatcher } from '../../domain/globs.js';
 import type { ResultStore } from '../../domain/results.js';
 import { decision } from '../../domain/trace.js';
 import type { AnalyzerTask, Plan } from '../tasks.js';
@@ -31,8 +33,8 @@ export async function planReview(
     reused: seats.flatMap(({ reused }) => reused),
     leftOut:
       wanted && !agent
-        ? leaveAllOut(workspace, "the repository's `never_send` or `ignore` cannot be read")
-        : reviewers.leftOut,
+        ? leaveOut(change.files, workspace, "the repository's `never_send` or `ignore` cannot be read")
+        : [...reviewers.leftOut, ...(agent ? leaveOutUnsent(workspace) : [])],
     withModels: agent !== undefined,
     reach,
     notices: [...notices, ...reviewers.notices],
@@ -40,9 +42,22 @@ export async function planReview(
   };
 }
 
-function leaveAllOut({ reviewers, change }: Workspace, reason: string): Plan['leftOut'] {
+/** A repository's own `never_send` is obeyed, but must not be a way round the policy's gate. */
+function leaveOutUnsent(workspace: Workspace): Plan['leftOut'] {
+  const { config, whole, screen } = workspace;
+  if (!config.mayGoUnsent) return [];
+  const isExcused = globMatcher(config.mayGoUnsent);
+  const files = whole.change.files.filter(({ path }) => screen.hides(path) && !isExcused(path));
+  return leaveOut(
+    files,
+    workspace,
+    "`never_send` keeps it from the models, and the operator's policy makes no exception for it",
+  );
+}
+
+function leaveOut(files: readonly FileChange[], { reviewers }: Workspace, reason: string): Plan['leftOut'] {
   return reviewers.flatMap((reviewer) =>
-    reviewer.select(change.files).map(({ path }) => ({ reviewer: reviewer.name, path, reason })),
+    reviewer.select(files).map(({ path }) => ({ reviewer: reviewer.name, path, reason })),
   );
 }
 
