@@ -1,5 +1,5 @@
 import { withTodaysNeverSend } from '../config/past-config.js';
-import { type Thresholds, withThresholds } from '../config/thresholds.js';
+import type { Thresholds } from '../config/thresholds.js';
 import type { Comparison } from '../domain/snapshot.js';
 import { recallEarlierReviews } from '../domain/tracking.js';
 import type { Commits } from '../git/cache.js';
@@ -11,6 +11,7 @@ import type { PullRequest } from './ports/host.js';
 import { type PrepareOptions, prepareReview } from './prepare-review.js';
 import { syncReactions } from './reactions.js';
 import { recordReview } from './record-review.js';
+import { syncResolutions } from './resolutions.js';
 import { blankRecord, followPull, requestRun } from './runs.js';
 import { loadSettings } from './settings.js';
 
@@ -18,7 +19,7 @@ export interface ReviewOnceOptions
   extends InProcessOptions, Pick<PrepareOptions, 'outsiders' | 'outsiderNotice'> {
   /** Someone asked for it, so neither a draft nor a `trigger` setting holds it back. */
   isRequested: boolean;
-  /** These replace the repository's own. */
+  /** These replace the repository's own, but not the policy's. */
   thresholds: Partial<Thresholds>;
   /** It is closed, and is reviewed as it was. Today's instructions may tell of the very faults that it had. */
   isPast?: boolean;
@@ -37,7 +38,7 @@ export async function reviewOnce(
   pull: PullRequest,
   options: ReviewOnceOptions,
 ): Promise<Reviewed | undefined> {
-  const { repository, store } = context;
+  const { store } = context;
   const { engine, retry } = options;
   const askedAt = Date.now();
   await store.change((record) => {
@@ -47,11 +48,12 @@ export async function reviewOnce(
   const fetchCode = (commits: Commits): Promise<Comparison> =>
     options.fetchCode(options.isPast ? { ...commits, policy: commits.base } : commits);
   const loadConfig: PrepareOptions['loadConfig'] = async (commits) => {
-    const today = await loadSettings(repository, (await options.fetchCode(commits)).policy);
-    const loaded = options.isPast
-      ? withTodaysNeverSend(await loadSettings(repository, (await fetchCode(commits)).policy), today)
-      : today;
-    return { ...loaded, config: withThresholds(loaded.config, options.thresholds) };
+    const loaded = await loadSettings(context, (await fetchCode(commits)).policy, () => options.thresholds);
+    if (!options.isPast) return loaded;
+    return withTodaysNeverSend(
+      loaded,
+      await loadSettings(context, (await options.fetchCode(commits)).policy),
+    );
   };
   const preparing = { ...options, askedAt, loadConfig, hasModel: engine.agent !== undefined };
   const prepared = await retry(() => prepareReview(context, pull, preparing));
@@ -75,5 +77,6 @@ export async function reviewOnce(
   const memory = await store.loadMemory();
   await store.change((record) => void recordReview(record, finished, { pull: pull.number, memory }));
   await retry(() => syncReactions(context));
+  await retry(() => syncResolutions(context));
   return { review, files };
 }

@@ -1,4 +1,4 @@
-import { type LoadedConfig, loadConfig } from '../config/load-config.js';
+import type { Snapshot } from '../domain/snapshot.js';
 import type { Environment, Git } from '../git/git.js';
 import { commit } from '../git/local.js';
 import { LocalRefs } from '../git/local-refs.js';
@@ -21,8 +21,8 @@ export interface Past {
   /** The clone's own folder. */
   directory: string;
   branch: string;
-  /** The settings at the tip of the branch. */
-  today: LoadedConfig;
+  /** The tip of the branch. */
+  today: Snapshot;
   changes: Commit[];
   fixes: LaterFixes;
   notices: string[];
@@ -43,7 +43,7 @@ export async function withPast<Result>(
     const { git } = scratch;
     const { changes, notices } = await readHistory(git, tip, request.last);
     const fixes = await findLaterFixes(git, changes, signal);
-    const today = await loadConfig(new GitSnapshot(git, commit(tip)));
+    const today = new GitSnapshot(git, commit(tip));
     return await work({
       git,
       directory,

@@ -8,7 +8,7 @@ import { listPlaces, moveToHead } from '../eval/score.js';
 import { readIntent } from '../git/local.js';
 import type { Engine } from '../review/engine.js';
 import { type InProcessOptions, reviewInProcess } from '../review/in-process.js';
-import { localAssignment } from '../review/local.js';
+import { loadLocalConfig, localAssignment } from '../review/local.js';
 import { type Commit, compareWithParent } from './history.js';
 import type { Past } from './past.js';
 import { listWrittenPlaces } from './places.js';
@@ -30,7 +30,10 @@ export async function reviewChange(
   try {
     const comparison = compareWithParent(git, change);
     const intent = readIntent([change.title, change.body]);
-    const assignment = withTodaysNeverSend(await localAssignment({ comparison, intent }), today);
+    const assignment = withTodaysNeverSend(
+      await localAssignment({ comparison, intent }, engine),
+      await loadLocalConfig(today, engine),
+    );
     const { review, files } = await reviewInProcess(comparison, assignment, trimEngine(engine), options);
     const { status, findings, notes, notices, usage } = toReport(review);
     const flagged = findings.map((finding) => listPlaces(moveToHead(finding, files)).map(toPlace));

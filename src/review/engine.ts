@@ -1,3 +1,5 @@
+import type { TextFile } from '../config/default-branch-files.js';
+import type { Policy } from '../config/policy.js';
 import type { Agent } from '../domain/agent.js';
 import type { Analyzer } from '../domain/analyzer.js';
 import type { Budget } from '../domain/budget.js';
@@ -17,6 +19,9 @@ export interface Engine {
   parses: SyntaxCheck;
   external: ExternalTools;
   budget: Budget;
+  policy: Policy;
+  /** Stands in for the owner's settings where a repository is on no host. */
+  ownersFile?: TextFile;
   deadlineMs: number;
   /** The longest that a job waits for another to have their shared prompt cached. */
   cacheWaitMs: number;

@@ -62,7 +62,7 @@ export async function openWorkspace(
   const { config, repository, outsider, lessons, notices } = assignment;
   const reviewers = reviewersFor(config, engine);
   const [wholeChange, screen] = await Promise.all([
-    readChange(unscreened, config.ignore),
+    readChange(unscreened, config.ignore, !config.floor),
     buildScreen(config.never_send, unscreened, { reviewers, analyzers: engine.analyzers }),
   ]);
   const change = screenChange(wholeChange, screen);

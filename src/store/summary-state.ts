@@ -1,6 +1,7 @@
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 import { z } from 'zod';
 import { SEVERITIES, worstFirst } from '../domain/finding.js';
+import { ROLES } from '../domain/roles.js';
 import type { TrackedFinding, Tracking } from '../domain/tracking.js';
 
 /** Under half of a comment, which leaves the rest to what people read. */
@@ -47,8 +48,9 @@ const findingSchema = place.extend({
   votes: z.array(
     z.object({
       state: z.enum(['false_positive', 'ignored', 'accepted']),
-      via: z.literal('reaction'),
+      via: z.enum(['reaction', 'resolution']),
       by: z.string(),
+      role: z.enum(ROLES).optional(),
       at: z.iso.datetime({ offset: true }),
     }),
   ),
@@ -60,7 +62,14 @@ const stateSchema = z.object({
   version: z.literal(1),
   findings: z.array(findingSchema),
   // A comment's text is read from the host.
-  comments: z.array(z.object({ id, findingIds: z.array(id), resolved: z.boolean().optional() })),
+  comments: z.array(
+    z.object({
+      id,
+      findingIds: z.array(id),
+      resolved: z.boolean().optional(),
+      resolvedBy: z.string().optional(),
+    }),
+  ),
 });
 
 export type SavedState = z.output<typeof stateSchema>;
