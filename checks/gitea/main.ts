@@ -4,11 +4,13 @@ import { UsageError } from '../../src/domain/errors.js';
 import { deployWithGitea } from '../../test/support/gitea-deployment.js';
 import { findsPlanted } from '../../test/support/planted.js';
 import { checkAdapter } from './adapter.js';
+import { checkClosed } from './closed.js';
 import { checkCommandLine } from './command-line.js';
 import { checkRecovery } from './recovery.js';
 import { checkDraft, checkFork, checkReview } from './review.js';
 import { checkShadow } from './shadow.js';
 import { setStage } from './stage.js';
+import { checkTalk } from './talk.js';
 import { checkRemoval, checkWrongSignature } from './webhooks.js';
 
 const LOG_LINES = 30;
@@ -23,6 +25,7 @@ async function check(): Promise<void> {
     const pull = await checkReview(stage);
     await checkDraft(stage);
     await checkFork(stage);
+    await checkTalk(stage);
     await checkWrongSignature(stage);
     await checkRecovery(stage, pull);
     await checkShadow(stage);
@@ -30,6 +33,7 @@ async function check(): Promise<void> {
     await app.processes.at(-1)?.stop();
     await checkCommandLine(stage);
     await checkAdapter(stage);
+    await checkClosed(stage);
     await app.serve();
     await checkRemoval(stage);
   } catch (error) {

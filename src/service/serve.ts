@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Hono } from 'hono';
 import type { Redis } from 'ioredis';
 import { describeCause } from '../analysis/secrets/masked-errors.js';
+import { listModels } from '../config/providers/endpoint.js';
 import type { Logger } from '../domain/logger.js';
 import type { Environment } from '../git/git.js';
 import type { ConnectHost } from '../pull/ports/host.js';
@@ -101,11 +102,20 @@ async function start({ settings, hosts, env, log, routes }: ServeOptions, onStop
       .catch((error: unknown) =>
         log.warn({ cause: describeCause(error) }, `${host.name} did not accept the token`),
       );
+  await warnOfUnpriced(settings, log);
   const served = service.hosts.map(({ name }) => name);
   log.info(
     { role, url: server?.url, hosts: served, model: settings.endpoint?.large ?? 'none' },
     'diffjury is ready',
   );
+}
+
+async function warnOfUnpriced({ endpoint, operator }: ServiceSettings, log: Logger): Promise<void> {
+  if (!endpoint) return;
+  const { Catalog, explainUnpriced } = await import('../agent/catalog.js');
+  const catalog = new Catalog(operator.models);
+  for (const model of listModels(endpoint, operator))
+    if (!catalog.describe(model).price) log.warn({ model }, explainUnpriced(model));
 }
 
 async function ownRedis(dataDir: string, log: Logger, onStop: OnStop): Promise<string> {

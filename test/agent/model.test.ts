@@ -177,7 +177,7 @@ describe.each(APIS)('over the %s API', (api) => {
 test.each([
   ['chat', '"temperature"', "Unsupported value: 'temperature' does not support 0.2 with this model."],
   ['chat', '"max_tokens"', "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."],
-  ['chat', '"max_tokens":8000', 'max_tokens is too large: 8000. This model supports at most 4096.'],
+  ['chat', '"max_tokens":25000', 'max_tokens is too large: 25000. This model supports at most 4096.'],
   ['chat', '"json_schema"', 'This response_format type is unavailable now'],
   ['responses', '"json_schema"', "Invalid parameter: 'text.format' of type 'json_schema' is not supported."],
   ['responses', '"prompt_cache_options"', "Unknown parameter: 'prompt_cache_options'."],

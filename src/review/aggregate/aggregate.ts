@@ -78,6 +78,10 @@ export async function aggregate(
   const riskFactors = listRiskFactors(change, plan.reach);
   const jobs = [...results.toSorted((a, b) => compareText(a.taskId, b.taskId)), ...passJobs];
   const trace = [plan, ...jobs].flatMap((job) => job.trace ?? []).sort((a, b) => a.startedAt - b.startedAt);
+  // A job that left no result may have made calls all the same.
+  const isCostLost = plan.tasks.some(
+    ({ kind, id }) => kind === 'reviewer' && !results.some(({ taskId }) => taskId === id),
+  );
   return {
     status: coverage.status === 'complete' && isPartial ? 'partial' : coverage.status,
     base: comparison.base.name,
@@ -88,7 +92,9 @@ export async function aggregate(
     withheld: withheld.sort((a, b) => worstFirst(a, b) || compareText(JSON.stringify(a), JSON.stringify(b))),
     files: coverage.files,
     notices: unique([
-      ...(plan.withModels || change.files.length === 0 ? [] : [assignment.modelsWithheld ?? NO_MODEL]),
+      ...(plan.withModels || change.files.length === 0
+        ? []
+        : [assignment.modelsWithheld ?? explainNoModel(workspace)]),
       ...coverage.notices,
       ...describeUnread(workspace, plan, results),
       ...(unplaced.length > 0
@@ -98,7 +104,7 @@ export async function aggregate(
     ]),
     risk: scoreRisk(riskFactors, drafts),
     riskFactors,
-    usage: sumUsage(trace),
+    usage: { ...sumUsage(trace), ...(isCostLost && { cost_usd: null }) },
     withModels: plan.withModels,
     faultyAnalyzers: plan.tasks
       .filter(
@@ -112,4 +118,8 @@ export async function aggregate(
 
 function isSpotless({ failure, notices }: TaskResult): boolean {
   return failure === undefined && notices.length === 0;
+}
+
+function explainNoModel({ engine: { modelHint } }: Workspace): string {
+  return modelHint ? `${NO_MODEL} ${modelHint}` : NO_MODEL;
 }
