@@ -9,6 +9,8 @@ import type { PromptLibrary } from './prompt-library.js';
 export interface Engine {
   /** Undefined when no model is configured. */
   agent: Agent | undefined;
+  /** With no agent, how to have one. */
+  modelHint?: string;
   prompts: PromptLibrary;
   analyzers: readonly Analyzer[];
   symbols: SymbolGraph;
@@ -16,6 +18,8 @@ export interface Engine {
   external: ExternalTools;
   budget: Budget;
   deadlineMs: number;
+  /** The longest that a job waits for another to have their shared prompt cached. */
+  cacheWaitMs: number;
   /** Parts that can be left out, so that their worth can be measured. */
   uses: { editor: boolean; verifier: boolean; tools: boolean; specialists: boolean };
 }

@@ -94,7 +94,7 @@ export function planReviewerTasks(
       rounds,
       slices: slices.map(({ file, ...slice }) => ({
         ...slice,
-        resultKey: keyFor(reviewer, file, model.name),
+        resultKey: keyFor(reviewer, file, model.id),
       })),
       shared: jobs.filter((other) => other.slices === slices).length > 1,
       goesFirst: (isEssential && mayRunOut) || undefined,

@@ -8,6 +8,7 @@ import { pathText, quoted } from '../../domain/diff-text.js';
 import type { Change, FileChange } from '../../domain/file-change.js';
 import { clip, oneLine, plural } from '../../domain/text.js';
 import type { Workspace } from '../workspace.js';
+import { fitDocuments } from './documents.js';
 
 const MOST_LISTED_FILES = 300;
 const MOST_LISTED_FOLDERS = 40;
@@ -29,27 +30,13 @@ export function joinSections(sections: readonly string[]): string {
   return sections.filter(Boolean).join('\n\n');
 }
 
-export function documents(files: readonly TextFile[], room: number): string {
-  return clip(files.map(wrapDocument).join(''), room).trimEnd();
-}
-
-/** The files that `documents` would cut short or leave out. */
-export function cutDocuments(files: readonly TextFile[], room: number): TextFile[] {
-  let used = 0;
-  return files.filter((file) => (used += wrapDocument(file).length) > room);
-}
-
-function wrapDocument({ path, text }: TextFile): string {
-  return `<document path="${path}">\n${text.trim()}\n</document>\n\n`;
-}
-
 export function instructionsFor({ instructions }: Guidance, files: readonly FileChange[]): TextFile[] {
   return instructions.filter((instruction) => files.some(({ path }) => instruction.appliesTo(path)));
 }
 
 /** What every role is told about the repository and the pull request, before any code. */
 export function sharedContext(
-  { guidance, assignment, change, config, engine }: Workspace,
+  { guidance, assignment, change, whole, config, engine }: Workspace,
   files: readonly FileChange[],
   window: number,
 ): string {
@@ -57,8 +44,12 @@ export function sharedContext(
   const skills = engine.uses.tools
     ? guidance.skills.map(({ name, description }) => `- ${name}: ${clip(oneLine(description), 300)}`)
     : [];
+  const hidden = whole.change.files.length - change.files.length;
   return joinSections([
-    section('Instructions from the maintainers', documents(instructions, roomFor(GUIDANCE_SHARE, window))),
+    section(
+      'Instructions from the maintainers',
+      fitDocuments(instructions, roomFor(GUIDANCE_SHARE, window)).text,
+    ),
     section('Skills that load_skill can load', clip(skills.join('\n'), roomFor(0.01, window))),
     section(
       'Language',
@@ -71,6 +62,9 @@ export function sharedContext(
       clip(intentText(assignment.intent), roomFor(0.03, window)),
     ),
     section('All changed files (data)', clip(fileList(change, new Set(files)), roomFor(0.05, window))),
+    hidden > 0
+      ? `The change also touches ${plural(hidden, 'file')} that you may not see. Assume nothing about that part.`
+      : '',
   ]);
 }
 

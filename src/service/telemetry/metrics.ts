@@ -17,6 +17,7 @@ export class Metrics {
     'budget_warnings_total',
     "Reviews that ended with 80% or more of their repository's monthly budget spent.",
   );
+  private readonly unpriced = this.counter('unpriced_calls_total', 'Model calls whose cost is not known.');
   private readonly jobSeconds = this.histogram('job_seconds', 'Attempts at jobs.', 'queue', 'outcome');
   private readonly reviewSeconds = this.histogram('review_seconds', 'From the webhook to the result.');
 
@@ -52,6 +53,7 @@ export class Metrics {
       this.calls.inc({ kind, outcome: outcome === 'ok' ? 'ok' : 'failed' });
       for (const [name, count] of Object.entries({ ...tokens })) this.tokens.inc({ kind: name }, count);
       if (usd) this.cost.inc(usd);
+      if (usd === null) this.unpriced.inc();
     }
   }
 
