@@ -14,6 +14,7 @@ import { reviewerFormat } from './reviewer-answer.js';
 import { askOnceCached } from './shared-prefix.js';
 import { hunksIn } from './slices.js';
 import type { AnalyzerTask, Plan, ReviewerTask, Task, TaskResult } from './tasks.js';
+import { spendInTurn } from './turns.js';
 import type { Workspace } from './workspace.js';
 
 /** Never rejects: a job that fails says why in its result, and the rest of the review goes on. */
@@ -27,11 +28,12 @@ export async function runTask(task: Task, plan: Plan, workspace: Workspace, run:
     notices: job.notices,
     trace: job.finish(task.name, failure ?? 'ok'),
   });
+  const turns = { plan, board: run.board, longestWaitMs: workspace.engine.deadlineMs / 2 };
   try {
     const claims =
       task.kind === 'analyzer'
         ? await analyze(task, workspace, job)
-        : await review(task, plan, workspace, job, run);
+        : await spendInTurn(task, job, turns, () => review(task, plan, workspace, job, run));
     return result(claims, job.incomplete, true);
   } catch (error) {
     return result([], job.describeCause(error), false);

@@ -34,7 +34,7 @@ test('a repository is warned at 80% of its month, keeps its last cents for secur
   app.model.calls = [];
   await rig.pushed(pull, change('login'));
   expect([app.model.calls.map(({ role }) => role), checkOf(pull)]).toEqual([['security'], 'failure']);
-  expect(summaryOf(pull)).toMatch(/the budget was reached \(usd.*repository.*month: .*1\)/);
+  expect(summaryOf(pull)).toContain('the budget was reached (usd_per_repository_month: `$1`)');
 
   const { installationId } = pull.repository;
   const sibling = await app.github.createRepository({ name: 'other', files: GATED, installationId });
