@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { mcpServersSchema } from './mcp-servers.js';
 import { providerSchema } from './providers/from-file.js';
+import { policySchema } from './policy.js';
 import { choice, flag, oneOrMore, section, text } from './yaml-file.js';
 
 const amount = z.number('expected a number').nonnegative();
@@ -41,6 +42,7 @@ export const operatorConfigSchema = section({
     .default('analyzers')
     .describe('What a fork by someone with no write access gets.'),
   shadow: flag.default(false).describe('Reviews are made and stored, and nothing is written to any host.'),
+  policy: policySchema.prefault({}).describe('Floors that no repository can loosen.'),
   editor: flag.default(true).describe('Whether one call joins the findings, and sorts out the small ones.'),
   verifier: flag
     .default(true)

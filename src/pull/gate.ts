@@ -10,6 +10,7 @@ import {
   isGated,
   type Outcome,
   listOpenFindings,
+  mayOverride,
   type Rules,
   type TrackedFinding,
   type Tracking,
@@ -64,6 +65,7 @@ export function scoreOpenRisk(tracking: Tracking, { riskFactors, notes = [] }: O
   const isClearedByAuthor = (finding: TrackedFinding): boolean =>
     tracking.rules.fail_on_risk !== undefined &&
     !finding.fixed &&
+    (!finding.withdrawn || (finding.withdrawn.isAuthorsWord && !tracking.rules.authors_can_dismiss)) &&
     finding.votes.every(({ by }) => isBoundByGate(by, tracking));
   const counted = tracking.findings.filter((finding) => open.includes(finding) || isClearedByAuthor(finding));
   return riskFactors && scoreRisk(riskFactors, [...counted, ...notes]);
@@ -72,7 +74,7 @@ export function scoreOpenRisk(tracking: Tracking, { riskFactors, notes = [] }: O
 /** Why a pull request may not be merged yet. What was not reviewed cannot pass a gate. */
 export function findGateObjections(tracking: Tracking & Pick<PullRecord, 'run'>, head: string): string[] {
   const { rules, override } = tracking;
-  if (!isGated(rules) || (override?.head === head && !isBoundByGate(override.by, tracking))) return [];
+  if (!isGated(rules) || (override?.head === head && mayOverride(override, tracking))) return [];
   const outcome = tracking.outcome?.head === head ? tracking.outcome : undefined;
   const isPaused = tracking.run?.head === head && wasSkippedForPause(tracking.run);
   return [

@@ -29,6 +29,8 @@ export async function createEngine(
     parses: toolkit.parses,
     external,
     budget: operator.budget,
+    policy: operator.policy,
+    ownersFile: settings.ownersFile,
     deadlineMs: operator.review_deadline_minutes * 60_000,
     cacheWaitMs: operator.calls.cache_wait_seconds * 1000,
     uses: { editor: operator.editor, verifier: operator.verifier, tools: operator.tools, specialists: true },

@@ -39,7 +39,8 @@ export function openPull(
 ): ServedPull {
   const repository = openRepository(service, known, options);
   const store = service.store.openPull({ scope: toScope(known), pull: number });
-  return { number, repository, conversation: repository.openConversation(number), store };
+  const { policy } = service.settings.operator;
+  return { number, repository, conversation: repository.openConversation(number), store, policy };
 }
 
 export function findRemote(service: HostContext, known: InstalledRepository): Remote {

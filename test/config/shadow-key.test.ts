@@ -1,5 +1,7 @@
 import { expect, test } from '@jest/globals';
-import { parseConfig } from '../../src/config/load-config.js';
+import { DEFAULT_OPERATOR_CONFIG } from '../../src/config/operator.js';
+import { parseConfig } from '../../src/config/parse-config.js';
+import { resolveConfig } from '../../src/config/resolve-config.js';
 
 test.each([
   ['shadow: ture', true],
@@ -10,7 +12,10 @@ test.each([
   ['# shadow: true\nfail_on: majr', false],
   ['fail_on: majr\ninstructions:\n  - text: |\n      shadow: none, in buttons\n    paths: ["*.css"]', false],
 ])('a file with a fault, %j, leaves shadow mode on: %j', (text, shadow) => {
-  const { config, notices } = parseConfig({ path: '.diffjury.yml', text });
+  const { config, notices } = resolveConfig(
+    [parseConfig({ path: '.diffjury.yml', text })],
+    DEFAULT_OPERATOR_CONFIG,
+  );
 
   expect([config.shadow, notices.length]).toEqual([shadow, 1]);
 });

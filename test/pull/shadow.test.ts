@@ -2,6 +2,7 @@ import { expect, test } from '@jest/globals';
 import { Shadowed, withShadow } from '../../src/pull/shadow.js';
 import { IN_PROGRESS } from '../../src/render/check.js';
 import { MemoryHost } from '../stand-ins/memory-host.js';
+import { BOT } from '../stand-ins/memory-pull.js';
 import { FAULTY, GATED, type TestPull, TestRepo } from './rig.js';
 
 /** A gated pull request that was reviewed in shadow mode, and the way to switch that off. */
@@ -81,3 +82,15 @@ test.each([true, false])(
     expect([pull.summaries.length, pull.conclusion]).toEqual([1, 'failure']);
   },
 );
+
+test('a mention is not taken up, then or later, and uses up no answer', async () => {
+  const { pull, switchOff } = await openInShadow();
+  const question = `@${BOT} is this safe?`;
+  const old = await pull.say('maintainer', question);
+  switchOff();
+  await pull.deliver(old);
+  expect([pull.questions, (await pull.loadRecord()).questions]).toEqual([[], {}]);
+
+  await pull.say('maintainer', question);
+  expect(pull.questions).toHaveLength(1);
+});

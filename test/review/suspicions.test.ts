@@ -95,8 +95,8 @@ describe('a suspicion', () => {
 
   test('in a change that is kept from the models reaches none', async () => {
     const change = await openChange(LOST_ESCAPE);
-    const assignment = await localAssignment(change);
     const engine = { ...(await rig.engine()), analyzers: toolkit.analyzers };
+    const assignment = await localAssignment(change, engine);
     rig.model.calls = [];
     const reviewed = await reviewInProcess(
       change.comparison,
