@@ -21,7 +21,10 @@ import type { Reviewed } from '../review/in-process.js';
 import { MemoryPullStore } from '../store/memory-pull-store.js';
 import { SummaryPullStore } from '../store/summary-pull-store.js';
 
-export interface PullRequestReview extends Omit<ReviewOnceOptions, 'engine' | 'fetchCode' | 'retry'> {
+export interface PullRequestReview extends Omit<
+  ReviewOnceOptions,
+  'engine' | 'fetchCode' | 'retry' | 'isPast'
+> {
   target: Target;
   /** The commit that a CI job stands for, which a later push may have passed. Default: the present head. */
   head: string | undefined;
@@ -62,12 +65,15 @@ export async function reviewPull(request: PullRequestReview, engine: Engine): Pr
   const found = await retry(() => server.findRepository(server, target.repository));
   const repository = withShadow(found, () => Promise.resolve(isShadowed));
   const present = await retry(() => repository.getPull(number));
-  if (!present.isOpen) {
+  const named = `The ${server.noun} ${nameTarget(target)}`;
+  const isPast = !present.isOpen;
+  if (isPast && request.remembers) {
     throw new UsageError(
-      `The ${server.noun} ${nameTarget(target)} is closed. Reopen it, or review its commits in a clone with --base and --head.`,
+      `${named} is closed. Reopen it to have a review posted, or read one with \`diffjury review ADDRESS\` and no --post.`,
     );
   }
-  const pull = { ...present, head: request.head ?? present.head };
+  // Nothing is posted on a closed one, so it can be taken through the steps as it was while it was open.
+  const pull = { ...present, isOpen: true, head: request.head ?? present.head };
   const pushes = expectPush({ before: request.before, after: pull.head }, Date.now());
   const conversation = repository.openConversation(number);
   const store = request.remembers ? new SummaryPullStore(conversation) : new MemoryPullStore();
@@ -76,8 +82,15 @@ export async function reviewPull(request: PullRequestReview, engine: Engine): Pr
   const folder = await mkdtemp(join(tmpdir(), 'diffjury-hosted-'));
   const cache = new RepositoryCache(folder, env, (url) => routeGit(server.network, url));
   const remote = { ...repository.remote, key: 'repository' };
-  const fetchCode: ReviewOnceOptions['fetchCode'] = (commits) => cache.open(remote, commits);
-  const reviewed = await reviewOnce(context, pull, { ...request, engine, retry, fetchCode })
+  const fetchCode: ReviewOnceOptions['fetchCode'] = (commits) => {
+    if (isPast && commits.base === commits.head) {
+      throw new UsageError(
+        `${named} is closed, and its host no longer shows what it changed. Review its commits in a clone with --base and --head.`,
+      );
+    }
+    return cache.open(remote, commits);
+  };
+  const reviewed = await reviewOnce(context, pull, { ...request, engine, retry, fetchCode, isPast })
     .catch((error: unknown) => {
       if (!(error instanceof ReviewFailure)) throw error;
       throw new UsageError(`${capitalised(error.message)}. Rebase it, or aim it at another branch.`);

@@ -1,3 +1,4 @@
+import { withTodaysNeverSend } from '../config/past-config.js';
 import type { Thresholds } from '../config/thresholds.js';
 import type { Comparison } from '../domain/snapshot.js';
 import { recallEarlierReviews } from '../domain/tracking.js';
@@ -20,6 +21,8 @@ export interface ReviewOnceOptions
   isRequested: boolean;
   /** These replace the repository's own, but not the policy's. */
   thresholds: Partial<Thresholds>;
+  /** It is closed, and is reviewed as it was. Today's instructions may tell of the very faults that it had. */
+  isPast?: boolean;
   fetchCode(commits: Commits): Promise<Comparison>;
   engine: Engine;
   /** Runs a step again after a fault of the host that may pass. */
@@ -42,8 +45,16 @@ export async function reviewOnce(
     if (options.isRequested) requestRun(record, 'once', { full: false });
     followPull(record, pull, askedAt);
   }, blankRecord());
-  const loadConfig: PrepareOptions['loadConfig'] = async (commits) =>
-    loadSettings(context, (await options.fetchCode(commits)).policy, () => options.thresholds);
+  const fetchCode = (commits: Commits): Promise<Comparison> =>
+    options.fetchCode(options.isPast ? { ...commits, policy: commits.base } : commits);
+  const loadConfig: PrepareOptions['loadConfig'] = async (commits) => {
+    const loaded = await loadSettings(context, (await fetchCode(commits)).policy, () => options.thresholds);
+    if (!options.isPast) return loaded;
+    return withTodaysNeverSend(
+      loaded,
+      await loadSettings(context, (await options.fetchCode(commits)).policy),
+    );
+  };
   const preparing = { ...options, askedAt, loadConfig, hasModel: engine.agent !== undefined };
   const prepared = await retry(() => prepareReview(context, pull, preparing));
   await retry(async () => store.inSummary?.restore());
@@ -51,7 +62,7 @@ export async function reviewOnce(
   if (!prepared || !before) return undefined;
 
   const { commits, assignment } = prepared;
-  const comparison = await options.fetchCode(commits);
+  const comparison = await fetchCode(commits);
   const earlier = recallEarlierReviews(before);
   const { review, files } = await reviewInProcess(comparison, assignment, engine, { ...options, earlier });
 
