@@ -2,7 +2,6 @@ import { diffChars } from 'diff';
 import { sum, unique } from '../domain/collections.js';
 import type { TextFile } from './default-branch-files.js';
 import { buildConfigSchema, DEFAULT_CONFIG, type RepositoryConfig } from './repository.js';
-import { seemsToAskForShadow } from './shadow-key.js';
 import { parseYamlByKey } from './yaml-file.js';
 
 /** What one file says, with the defaults for the rest. */
@@ -16,6 +15,8 @@ export interface ParsedConfig {
 
 const GATE_KEYS = ['fail_on', 'fail_on_risk', 'fail_level', 'fail_at', 'extends'];
 const IGNORE_KEYS = ['ignore', 'ignoring', 'exclude', 'never_send', 'not_send', 'dont_send', 'extends'];
+/** The key at the start of a line, perhaps with a word after it, and with any value but a no. */
+const SHADOW_KEY = /^\uFEFF?["']?shadow[\w -]{0,10}["']?[:=](?![\s"']*(?:false|no|off)\b)/im;
 /** How many letters a key may have gained or lost, and still be taken for a misspelling. */
 const SLIP = 2;
 const GATE_SHUT =
@@ -28,15 +29,11 @@ export function parseConfig(
   inheritedReviewers: readonly string[] = [],
 ): ParsedConfig {
   const { value, keys = [], problems, badKeys } = parseYamlByKey(text, buildConfigSchema(inheritedReviewers));
-  if (value && problems.length === 0) return { path, config: value, keys, notices: [] };
-  const silence = (parsed: ParsedConfig): ParsedConfig =>
-    seemsToAskForShadow(text)
-      ? { ...parsed, config: { ...parsed.config, shadow: true }, keys: [...parsed.keys, 'shadow'] }
-      : parsed;
-  if (!value)
-    return silence(
-      failClosed(path, `${path} is invalid, so the defaults were used: ${problems.join('; ')}.`),
-    );
+  if (!value) {
+    const cause = `${path} is invalid, so the defaults were used: ${problems.join('; ')}.`;
+    return keepShadow(failClosed(path, cause), text);
+  }
+  if (problems.length === 0) return { path, config: value, keys, notices: [] };
 
   const isGateUnknown = badKeys.some((key) => resembles(key, GATE_KEYS)) || undefined;
   const isIgnoreUnknown =
@@ -46,12 +43,14 @@ export function parseConfig(
     isGateUnknown && GATE_SHUT,
     isIgnoreUnknown && NOTHING_SENT,
   ];
-  return silence({
-    path,
-    keys,
-    config: { ...value, isGateUnknown, isIgnoreUnknown },
-    notices: [notice.filter(Boolean).join(' ')],
-  });
+  const config = { ...value, isGateUnknown, isIgnoreUnknown };
+  return keepShadow({ path, keys, config, notices: [notice.filter(Boolean).join(' ')] }, text);
+}
+
+/** A fault in a file must not be what makes a silent trial speak up. */
+function keepShadow(parsed: ParsedConfig, text: string): ParsedConfig {
+  if (!SHADOW_KEY.test(text)) return parsed;
+  return { ...parsed, keys: unique([...parsed.keys, 'shadow']), config: { ...parsed.config, shadow: true } };
 }
 
 /** Stands for a file that cannot be read at all. */

@@ -114,6 +114,7 @@ async function handleTalk(context: PullContext, comment: UserComment, { answer }
   const talk = answer && classifyTalk(comment.body, await conversation.getBotLogin());
   if (!talk || (talk !== 'mention' && !comment.thread) || !(await repository.hasWriteAccess(comment.by)))
     return;
+  if (await repository.isShadowed?.(Date.parse(comment.at))) return;
   const findingIds = listFindingIds(await readThread(conversation, comment));
   if (talk !== 'mention' && findingIds.length === 0) return;
   const record = (await store.load()) ?? blankRecord((await repository.getPull(number)).author);
