@@ -2,8 +2,9 @@ import { maskSecrets } from '../analysis/secrets/mask.js';
 import { OPENAI_SETTINGS, type Provider } from '../config/providers/provider.js';
 import { describeError, ReviewFailure } from '../domain/errors.js';
 import { clip, oneLine } from '../domain/text.js';
-import { ForeignAnswer, ServerError, Unreachable } from './server-error.js';
+import { ForeignAnswer, ServerError } from './server-error.js';
 import { readStatedWait } from './stated-wait.js';
+import { Unreachable } from './unreachable.js';
 
 export interface Diagnosis {
   /** `refused` may be mended by asking differently, `passing` by asking later, `final` only by the operator. */
@@ -45,20 +46,20 @@ export function diagnose(error: unknown, model: string, provider: Provider): Dia
       timedOut: true,
     };
   }
-  if (error instanceof Unreachable)
-    return of('passing', `the model's server could not be reached (${said}); check ${names.address}`);
+  if (error instanceof Unreachable) return of('passing', error.explain(names.address));
   if (!(error instanceof ServerError))
     return { ...of('passing', `the answer of ${model} broke off`), unanswered: true };
 
   const { status } = error;
+  const quoted = error.body ? ` (${said})` : '';
   if (status === 402 || /insufficient_quota|credit balance is too low/.test(detail)) {
     return of(
       'final',
-      'the model account has no credit left (insufficient_quota); add credit or raise its limit',
+      `the model account has no credit left (insufficient_quota); add credit or raise its limit${quoted}`,
     );
   }
   if (status === 401 || WRONG_KEY.test(detail))
-    return of('final', `the model's server rejected the API key (${status}); check ${names.key}`);
+    return of('final', `the model's server rejected the API key (${status}); check ${names.key}${quoted}`);
   if (status === 429) {
     const words = error.body && !/^429 \{\}$/.test(said) ? said : '429';
     const cause = `${model} is rate-limited (${words})`;
@@ -89,8 +90,10 @@ export function diagnose(error: unknown, model: string, provider: Provider): Dia
       countsOutput: /in the (?:completion|output)|output tokens|max_\w*tokens/.test(detail),
     };
   }
+  // Groq counts the output limit toward the tokens that a minute allows.
+  if (status === 413 && /tokens per minute/i.test(detail)) return { ...refusal, countsOutput: true };
   if (status === 400 || status === 422) return refusal;
-  if (![408, 409].includes(status) && status < 500) return of('final', `the model's server answered ${said}`);
+  if (!error.mayPass) return of('final', `the model's server answered ${said}`);
   return { ...of('passing', `the model's server failed (${said})`), retryAfterMs: readStatedWait(error) };
 }
 

@@ -9,6 +9,7 @@ import { digest } from '../domain/digest.js';
 import { ModelOutage, ReviewFailure } from '../domain/errors.js';
 import { follower } from '../domain/signals.js';
 import type { Tokens } from '../domain/trace.js';
+import { adapt } from './adapt-request.js';
 import type { Catalog } from './catalog.js';
 import { CallTimeout, type Diagnosis, diagnose } from './failures.js';
 import { reserve, computeSpend } from './metering.js';
@@ -16,7 +17,7 @@ import { reportLowered } from './output-limit.js';
 import { type ModelApi, type ModelReply, type ModelRequest, joinRequestText } from './providers/exchange.js';
 import { connectProvider } from './providers/registry.js';
 import { createTransport, type Transport } from './providers/transport.js';
-import { adapt, type Quirk, quirkBehind } from './quirks.js';
+import { type Quirk, quirkBehind } from './quirks.js';
 import { RefusedTools } from './refused-tools.js';
 import { Retries } from './retries.js';
 import { wasTruncated } from './truncation.js';
@@ -77,8 +78,10 @@ export class Gateway {
     const known = this.refusedTools.get(model.name) ?? new Set();
     this.refusedTools.set(model.name, known);
     const refused = new RefusedTools(known);
+    // One prompt that leaves little room must not lower the output limit of all later calls.
+    const own: Quirk[] = [];
     for (;;) {
-      const quirks = new Set(this.getQuirks(model.name));
+      const quirks = new Set([...this.getQuirks(model.name), ...own]);
       const sendable = adapt(
         { ...request, tools: request.tools.filter((tool) => !refused.includes(tool)) },
         quirks,
@@ -104,8 +107,8 @@ export class Gateway {
           job.notice(`A call was still waiting to be made again: ${outcome.cause}.`);
           throw error;
         });
-      } else if (outcome.countsOutput && !quirks.has('no long output')) {
-        this.getQuirks(model.name).add('no long output');
+      } else if (outcome.countsOutput && !quirks.has('short output')) {
+        own.push(quirks.has('no long output') ? 'short output' : 'no long output');
       } else if (outcome.kind === 'final' || !refused.blame(outcome.detail, sendable.tools)) {
         const quirk = outcome.kind === 'refused' && quirkBehind(outcome.detail, quirks);
         if (!quirk) throw new ReviewFailure(outcome.cause);

@@ -13,7 +13,7 @@ export class Retries {
   private limits = 0;
   private limitedMs = 0;
 
-  /** With a fallback model at hand, a rate limit is not waited out. */
+  /** With a fallback model at hand, a rate limit is not waited out, and a timeout is not risked again. */
   constructor(private readonly hasFallback: boolean) {}
 
   /** Milliseconds, or undefined when it is time to give up. */
@@ -21,7 +21,8 @@ export class Retries {
     if (rateLimited && !this.hasFallback) return this.waitOutLimit(stated);
     const backOff = RETRY_DELAYS_MS[this.failures++];
     // A server that is too slow stays so, and further tries would use up the review's deadline.
-    if (backOff === undefined || (timedOut && ++this.timeouts === MOST_TIMEOUTS)) return undefined;
+    if (backOff === undefined || (timedOut && (this.hasFallback || ++this.timeouts === MOST_TIMEOUTS)))
+      return undefined;
     const wait = stated ?? addJitter(backOff);
     return wait > LONGEST_WAIT_MS ? undefined : wait;
   }

@@ -1,24 +1,9 @@
-import { z } from 'zod';
+import type { z } from 'zod';
 import { unique } from '../domain/collections.js';
 import { clip } from '../domain/text.js';
 
 /** Past its reason, a server may quote the request, whose words must not be taken for the server's. */
 const LONGEST_DETAIL = 600;
-
-/** No connection was made, whichever SDK tried. */
-export class Unreachable extends Error {
-  override readonly name = 'Unreachable';
-
-  /** The SDK and fetch each say only that it failed. A refused certificate or proxy is named below them. */
-  constructor(cause: Error) {
-    super(findRootCause(cause).message, { cause });
-  }
-}
-
-function findRootCause(error: Error): Error {
-  const { cause } = error as { cause?: Error };
-  return cause?.message ? findRootCause(cause) : error;
-}
 
 /** What came back is not an answer of the API that was asked, such as a sign-in page. */
 export class ForeignAnswer extends Error {
@@ -36,17 +21,23 @@ export class ServerError extends Error {
     readonly body: unknown,
     readonly headers?: Headers,
   ) {
-    const words = collect(body, ['message', 'Message', 'msg']).join(': ');
+    const words = collect(body, WORDS).join(': ');
     super(`${status} ${words || (body ? JSON.stringify(body) : 'status code (no body)')}`);
     this.detail = [
       clip(this.message, LONGEST_DETAIL),
       ...collect(body, ['type', 'code', 'param', 'loc'], false),
     ].join(' ');
   }
+
+  /** Whether the same request may succeed later. Bedrock reports a failure of the model with 424. */
+  get mayPass(): boolean {
+    return this.status >= 500 || [408, 409, 424, 429].includes(this.status);
+  }
 }
 
 /** Where servers nest an error. OpenRouter has its upstream's, as text, in `metadata.raw`. */
-const WRAPPERS = ['error', 'errors', 'detail', 'metadata', 'raw'];
+const WRAPPERS = ['error', 'errors', 'detail', 'metadata', 'raw', 'base_resp'];
+const WORDS = ['message', 'Message', 'msg', 'status_msg'];
 
 function collect(value: unknown, keys: readonly string[], takesText = true): string[] {
   if (typeof value === 'string') {
@@ -77,16 +68,19 @@ export function toServerError(body: unknown): ServerError {
   return new ServerError(Number(stated ?? (/rate_limit/.test(text) ? 429 : 502)), body);
 }
 
-const errorSchema = z.object({ error: z.union([z.string().min(1), z.looseObject({})]) });
+/** Some servers send an `error` with every answer, and leave it or its fields empty when there is none. */
+export function holdsError({ error }: { error?: unknown }): boolean {
+  return typeof error === 'object' && error !== null ? Object.values(error).some(Boolean) : Boolean(error);
+}
 
 /** Some gateways answer 200 and put the error in the body. Beside a sound answer, only `error` counts as one. */
 export function readBody<Body>(body: unknown, schema: z.ZodType<Body>): Body {
+  if (typeof body !== 'object' || body === null) throw new ForeignAnswer();
   const { data, success } = schema.safeParse(body);
-  const isError = success
-    ? errorSchema.safeParse(body).success
-    : typeof body === 'object' &&
-      (errorSchema.safeParse(body).success || collect(body, ['message']).length > 0);
-  if (isError) throw toServerError(success ? errorSchema.parse(body) : body);
-  if (!success) throw new ForeignAnswer();
-  return data;
+  if ('error' in body && holdsError(body)) throw toServerError(success ? { error: body.error } : body);
+  if (success) return data;
+  // A gateway whose upstream has failed may send an answer with nothing in it.
+  if (collect(body, WORDS).length > 0 || ('choices' in body && JSON.stringify(body.choices ?? []) === '[]'))
+    throw toServerError(body);
+  throw new ForeignAnswer();
 }

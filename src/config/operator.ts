@@ -56,7 +56,7 @@ export const operatorConfigSchema = section({
   git_cache_mb: z.int().positive().default(10_000).describe("The size of each worker's git cache."),
   calls: section({
     max_in_flight: z.int().positive().default(32).describe('For each process.'),
-    timeout_seconds: z.number().positive().default(180),
+    timeout_seconds: z.number().positive().default(600),
     max_output_tokens: z
       .int()
       .positive()

@@ -1,6 +1,7 @@
 import { APIConnectionError, APIError, type BaseAnthropic } from '@anthropic-ai/sdk';
 import { ReviewFailure } from '../../domain/errors.js';
-import { ServerError, Unreachable } from '../server-error.js';
+import { ServerError } from '../server-error.js';
+import { Unreachable } from '../unreachable.js';
 import type { Post } from './exchange.js';
 
 /** Posts through either of Anthropic's SDKs, and gives its failures the gateway's names. */

@@ -55,5 +55,5 @@ function findProtocol({ turns }: ModelRequest): Protocol | undefined {
 
 function isLasting(error: unknown): boolean {
   if (!(error instanceof ServerError)) return error instanceof ForeignAnswer;
-  return error.status === 501 || (error.status < 500 && ![408, 409, 429].includes(error.status));
+  return error.status === 501 || !error.mayPass;
 }

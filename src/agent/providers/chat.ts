@@ -1,7 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import type OpenAI from 'openai';
 import { z } from 'zod';
 import type { Quirk } from '../quirks.js';
-import { readBody, toServerError } from '../server-error.js';
+import { holdsError, readBody, toServerError } from '../server-error.js';
+import { readEnding } from './ending.js';
 import type { ModelApi, ModelReply, ModelRequest, Post, Turn } from './exchange.js';
 
 type Body = OpenAI.ChatCompletionCreateParamsNonStreaming;
@@ -87,25 +89,31 @@ const choiceSchema = z
         tool_calls: z
           .array(
             z.looseObject({
-              id: z.string(),
+              // Some servers give none, and a result must name its call. Mistral's models want nine characters.
+              id: z
+                .string()
+                .min(1)
+                .catch(() => randomUUID().slice(-9)),
               function: z.looseObject({ name: z.string(), arguments: z.unknown() }),
             }),
           )
           .nullish(),
       })
-      .optional(),
+      .nullish(),
   })
-  .refine(({ message, finish_reason }) => message ?? finish_reason === 'error');
+  .refine(({ message, finish_reason, error }) => message ?? finish_reason ?? error);
 const completionSchema = z.object({
   model: z.string().optional().catch(undefined),
   choices: z.tuple([choiceSchema], choiceSchema),
   usage: z
     .object({
       prompt_tokens: z.number(),
-      completion_tokens: z.number(),
+      completion_tokens: count,
       total_tokens: count,
+      prompt_cache_hit_tokens: count,
       prompt_tokens_details: z.object({ cached_tokens: count, cache_write_tokens: count }).nullish(),
     })
+    .refine((usage) => typeof (usage.completion_tokens ?? usage.total_tokens) === 'number')
     .optional()
     .catch(undefined),
 });
@@ -115,25 +123,23 @@ function readReply({
   model,
   usage,
 }: z.output<typeof completionSchema>): ModelReply {
-  if (!message || error || finish_reason === 'error')
-    throw toServerError({ error: error ?? 'the answer ended in an error' });
-  const refused = Boolean(message.refusal) || finish_reason === 'content_filter';
+  if (holdsError({ error })) throw toServerError({ error });
+  const ending = readEnding(finish_reason);
+  const { content, refusal, tool_calls: calls } = message ?? {};
   return {
-    text: Array.isArray(message.content)
-      ? message.content.map((part) => part.text ?? '').join('')
-      : (message.content ?? ''),
-    toolCalls: (message.tool_calls ?? []).map(({ id, function: { name, arguments: input } }) => ({
+    text: Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : (content ?? ''),
+    toolCalls: (calls ?? []).map(({ id, function: { name, arguments: input } }) => ({
       id,
       name,
       arguments: typeof input === 'string' ? input : JSON.stringify(input ?? {}),
     })),
     items: [{ role: 'assistant', ...message }],
-    ending: refused ? 'refused' : finish_reason === 'length' ? 'cut off' : 'done',
+    ending: refusal ? 'refused' : ending,
     tokens: usage && {
       input: usage.prompt_tokens,
-      cached: usage.prompt_tokens_details?.cached_tokens ?? 0,
+      cached: usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? 0,
       // Gemini and xAI count thinking in the total alone, and bill it as output.
-      output: Math.max(usage.completion_tokens, (usage.total_tokens ?? 0) - usage.prompt_tokens),
+      output: Math.max(usage.completion_tokens ?? 0, (usage.total_tokens ?? 0) - usage.prompt_tokens),
     },
     cacheWriteTokens: usage?.prompt_tokens_details?.cache_write_tokens ?? 0,
     servedBy: model,

@@ -2,6 +2,7 @@ import type Anthropic from '@anthropic-ai/sdk';
 import { z } from 'zod';
 import type { Quirk } from '../quirks.js';
 import { readBody } from '../server-error.js';
+import { readEnding } from './ending.js';
 import type { ModelApi, ModelReply, ModelRequest, Post, Turn } from './exchange.js';
 
 type Body = Anthropic.MessageCreateParamsNonStreaming;
@@ -103,15 +104,10 @@ const messageSchema = z.object({
     .catch(undefined),
 });
 
-const ENDINGS: Record<string, ModelReply['ending']> = {
-  refusal: 'refused',
-  max_tokens: 'cut off',
-  model_context_window_exceeded: 'cut off',
-};
-
 function readReply({ model, stop_reason, content, usage }: z.output<typeof messageSchema>): ModelReply {
   // Anthropic says to discard such an answer, which leaves one that is asked for again.
-  const blocks = stop_reason === 'schema_enforcement_failed' ? [] : content;
+  const isDiscarded = stop_reason === 'schema_enforcement_failed';
+  const blocks = isDiscarded ? [] : content;
   const cached = usage?.cache_read_input_tokens ?? 0;
   const written = usage?.cache_creation_input_tokens ?? 0;
   return {
@@ -121,7 +117,7 @@ function readReply({ model, stop_reason, content, usage }: z.output<typeof messa
       .map(({ id = '', name = '', input }) => ({ id, name, arguments: JSON.stringify(input ?? {}) })),
     items: blocks.filter((block) => block.type !== 'text' || block.text?.trim()),
     sealsHistory: blocks.some(({ type }) => type.endsWith('thinking')),
-    ending: ENDINGS[stop_reason ?? ''] ?? 'done',
+    ending: isDiscarded ? 'done' : readEnding(stop_reason),
     // `input_tokens` leaves out what was read from the cache, and what was written to it.
     tokens: usage && { input: usage.input_tokens + cached + written, cached, output: usage.output_tokens },
     cacheWriteTokens: written,

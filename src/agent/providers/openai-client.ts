@@ -1,6 +1,7 @@
 import OpenAI, { APIConnectionError, APIError } from 'openai';
 import type { Provider } from '../../config/providers/provider.js';
-import { ServerError, Unreachable } from '../server-error.js';
+import { ServerError } from '../server-error.js';
+import { Unreachable } from '../unreachable.js';
 import type { Post } from './exchange.js';
 import type { Transport } from './transport.js';
 
@@ -18,7 +19,7 @@ class Client extends OpenAI {
     text: string | undefined,
     headers: Headers,
   ): APIError {
-    return new APIError(status, body ?? { message: text }, text, headers);
+    return new APIError(status, body ?? (text ? { message: text } : undefined), text, headers);
   }
 }
 

@@ -9,7 +9,9 @@ import type { Transport } from './transport.js';
 
 /** OpenAI, and the servers that speak its APIs. */
 export function connect(provider: Provider, transport: Transport): ModelApi {
-  const { api, baseUrl } = provider;
+  const { api } = provider;
+  // Azure's portal, and many a gateway's manual, show the address of the call itself.
+  const baseUrl = provider.baseUrl.replace(/\/(?:chat\/completions|responses)\/*(?=\?|$)/, '');
   const deployment = findDeployment(baseUrl);
   const route = (deployment ? openAzureClient : openClient)(provider, transport);
   if (api === 'responses') return responsesApi(route(baseUrl, '/responses'));

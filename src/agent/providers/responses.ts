@@ -2,7 +2,8 @@ import type OpenAI from 'openai';
 import { z } from 'zod';
 import { digest } from '../../domain/digest.js';
 import type { Quirk } from '../quirks.js';
-import { readBody, toServerError } from '../server-error.js';
+import { readBody } from '../server-error.js';
+import { readEnding } from './ending.js';
 import type { ModelApi, ModelReply, ModelRequest, Post, Turn } from './exchange.js';
 
 type Body = OpenAI.Responses.ResponseCreateParamsNonStreaming;
@@ -116,17 +117,15 @@ function readReply({
   usage,
   incomplete_details: incomplete,
 }: z.output<typeof responseSchema>): ModelReply {
-  if (status === 'failed' || status === 'cancelled')
-    throw toServerError({ error: 'the answer ended in an error' });
   const parts = output.filter((item) => item.type === 'message').flatMap((item) => item.content ?? []);
-  const refused = incomplete?.reason === 'content_filter' || parts.some((part) => part.type === 'refusal');
+  const ending = readEnding(incomplete?.reason ? `incomplete, ${incomplete.reason}` : status);
   return {
     text: parts.map((part) => part.text ?? '').join('\n'),
     toolCalls: output
       .filter((item) => item.type === 'function_call')
       .map((item) => ({ id: item.call_id ?? '', name: item.name ?? '', arguments: item.arguments ?? '' })),
     items: output,
-    ending: refused ? 'refused' : incomplete?.reason || status === 'incomplete' ? 'cut off' : 'done',
+    ending: parts.some((part) => part.type === 'refusal') ? 'refused' : ending,
     tokens: usage && {
       input: usage.input_tokens,
       cached: usage.input_tokens_details?.cached_tokens ?? 0,

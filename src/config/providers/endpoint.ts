@@ -4,7 +4,7 @@ import type { OperatorConfig } from '../operator.js';
 import { Variables } from '../variables.js';
 import { readNamedProvider } from './from-file.js';
 import { asksForModel, readDefaultProvider } from './from-variables.js';
-import type { Provider } from './provider.js';
+import { OPENAI_SETTINGS, type Provider } from './provider.js';
 
 /** Where models are reached: the default provider with its two models, and those of the operator file. */
 export interface Endpoint extends Provider {
@@ -35,7 +35,16 @@ export function readEndpoint(variables: Variables, operator: OperatorConfig): En
   const named = Object.entries(operator.providers)
     .filter(([name]) => used.includes(name))
     .map(([name, config]) => [name, readNamedProvider(name, config, variables)] as const);
+  for (const provider of [offer.provider, ...named.map(([, each]) => each)]) checkKey(provider, variables);
   return { ...offer.provider, ...models, named: new Map(named), network: readNetwork(variables) };
+}
+
+/** A key that was copied from a page or a chat may have been shortened, or have gained an unseen character. */
+function checkKey({ apiKey = '', settingNames = OPENAI_SETTINGS }: Provider, variables: Variables): void {
+  if (/[^ -~]/.test(apiKey.trim()))
+    variables.complain(
+      `${settingNames.key} holds a character that no key has, such as "…" or an unseen one. Copy the key again.`,
+    );
 }
 
 /** Every model that a review may call. */
