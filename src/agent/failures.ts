@@ -51,7 +51,8 @@ export function diagnose(error: unknown, model: string, provider: Provider): Dia
     return { ...of('passing', `the answer of ${model} broke off`), unanswered: true };
 
   const { status } = error;
-  const quoted = error.body ? ` (${said})` : '';
+  // Words about a key may quote a part of it, which no mask would find.
+  const quoted = error.body && !/key|token\b/i.test(said) ? ` (${said})` : '';
   if (status === 402 || /insufficient_quota|credit balance is too low/.test(detail)) {
     return of(
       'final',

@@ -212,7 +212,7 @@ test('--dotenv names the model, and one message names every wrong setting', asyn
   expect(await review(['--dotenv', bad], { env })).toMatchObject({
     code: 2,
     stderr: expect.stringMatching(
-      /OPENAI_BASE_URL must be[^]*DIFFJURY_MODEL is not set[^]*line 2: budget\.usd_per_review/,
+      /line 2: budget\.usd_per_review[^]*OPENAI_BASE_URL must be[^]*DIFFJURY_MODEL is not set/,
     ),
   });
 });

@@ -119,9 +119,10 @@ test('an address may be that of the call itself', async () => {
   expect((await createAsker(env)()).claims).toEqual([]);
 });
 
-test.each([401, 402])("a %i keeps the server's words, without the key", (status) => {
-  const error = new ServerError(status, { error: { message: 'Not from this IP: the-secret-key' } });
-  expect(judge(error).cause).toContain(`(${status} Not from this IP: …)`);
+test.each([401, 402])("a %i keeps the server's words, unless they are about a key", (status) => {
+  const error = new ServerError(status, { error: { message: 'Not from this IP' } });
+  expect(judge(error).cause).toContain(`(${status} Not from this IP)`);
+  expect(judge(new ServerError(status, { message: 'Wrong key: the-***-key' })).cause).not.toContain('***');
 });
 
 test("Bedrock's 424 is retried", () => {
