@@ -2,6 +2,7 @@ import { diffChars } from 'diff';
 import { sum, unique } from '../domain/collections.js';
 import type { TextFile } from './default-branch-files.js';
 import { buildConfigSchema, DEFAULT_CONFIG, type RepositoryConfig } from './repository.js';
+import { seemsToAskForShadow } from './shadow-key.js';
 import { parseYamlByKey } from './yaml-file.js';
 
 /** What one file says, with the defaults for the rest. */
@@ -27,9 +28,15 @@ export function parseConfig(
   inheritedReviewers: readonly string[] = [],
 ): ParsedConfig {
   const { value, keys = [], problems, badKeys } = parseYamlByKey(text, buildConfigSchema(inheritedReviewers));
+  if (value && problems.length === 0) return { path, config: value, keys, notices: [] };
+  const silence = (parsed: ParsedConfig): ParsedConfig =>
+    seemsToAskForShadow(text)
+      ? { ...parsed, config: { ...parsed.config, shadow: true }, keys: [...parsed.keys, 'shadow'] }
+      : parsed;
   if (!value)
-    return failClosed(path, `${path} is invalid, so the defaults were used: ${problems.join('; ')}.`);
-  if (problems.length === 0) return { path, config: value, keys, notices: [] };
+    return silence(
+      failClosed(path, `${path} is invalid, so the defaults were used: ${problems.join('; ')}.`),
+    );
 
   const isGateUnknown = badKeys.some((key) => resembles(key, GATE_KEYS)) || undefined;
   const isIgnoreUnknown =
@@ -39,12 +46,12 @@ export function parseConfig(
     isGateUnknown && GATE_SHUT,
     isIgnoreUnknown && NOTHING_SENT,
   ];
-  return {
+  return silence({
     path,
     keys,
     config: { ...value, isGateUnknown, isIgnoreUnknown },
     notices: [notice.filter(Boolean).join(' ')],
-  };
+  });
 }
 
 /** Stands for a file that cannot be read at all. */
