@@ -6,7 +6,7 @@ import { DEFAULT_MODELS } from '../src/config/engine-settings.js';
 import { groupBy, sum } from '../src/domain/collections.js';
 import { UsageError } from '../src/domain/errors.js';
 import { plural } from '../src/domain/text.js';
-import { median } from '../src/eval/statistics.js';
+import { median } from '../src/domain/median.js';
 import { openSuite, type Suite } from '../src/eval/suite.js';
 import {
   ANSWER_TOKENS,

@@ -93,7 +93,17 @@ export function inventDetails({ entries }: InventedPull, row: ReviewRow): Review
   });
   const findings = entries.map(({ id, file_path, line_start, line_end, category, severity, description }) => {
     const said = { description, suggestion: 'Take the lock first.', confidence: 0.9, sources: [category] };
-    return { id, file_path, line_start, line_end, side: 'head' as const, category, severity, ...said };
+    return {
+      id,
+      file_path,
+      line_start,
+      line_end,
+      side: 'head' as const,
+      category,
+      severity,
+      also_at: [],
+      ...said,
+    };
   });
   const rest = { withheld: [], notices: [], withModels: true, faultyAnalyzers: [] };
   return { status, base: head, head, usage, findings, files: inventFiles(), trace, row, ...rest };

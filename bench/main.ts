@@ -3,6 +3,7 @@ import '../test/stand-ins/loopback-only.js';
 import { cpus } from 'node:os';
 import { table } from '../src/cli/layout.js';
 import { modelFree, peer, scale } from './measures/command-line.js';
+import { history } from './measures/history.js';
 import { latency } from './measures/latency.js';
 import { memory, throughput } from './measures/load.js';
 import { polling } from './measures/polling.js';
@@ -18,6 +19,7 @@ const MEASURES: Record<string, () => Promise<Row[]>> = {
   scale,
   peer,
   memory,
+  history,
 };
 
 function cellsOf({ measure, value, unit, most, least }: Row): string[] {

@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import type { Report } from '../../src/domain/report.js';
-import { median } from '../../src/eval/statistics.js';
+import { median } from '../../src/domain/median.js';
 import { TestRepository } from '../../test/stand-ins/repository.js';
 import type { Deployment } from '../../test/support/deployment.js';
 import { findsPlanted } from '../../test/support/planted.js';

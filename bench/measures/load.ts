@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { logTo } from '../../src/cli/context.js';
-import { median } from '../../src/eval/statistics.js';
+import { median } from '../../src/domain/median.js';
 import { withOpenStore } from '../../src/store/open-store.js';
 import type { StandInPull } from '../../test/stand-ins/github/index.js';
 import type { Deployment } from '../../test/support/deployment.js';

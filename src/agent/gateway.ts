@@ -130,7 +130,7 @@ export class Gateway {
         outcome,
         ...usage,
       });
-      await settle(spend);
+      await settle(model.price ? spend : { ...spend, unpriced: true });
     };
 
     const limit = follower(job.signal, {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { computeCost, type Job, type Model } from '../domain/agent.js';
-import { describeCap, type Spend } from '../domain/budget.js';
+import { type Charge, describeCap, type Spend } from '../domain/budget.js';
 import { OverBudget } from '../domain/errors.js';
 import type { Tokens } from '../domain/trace.js';
 
@@ -16,7 +16,7 @@ export function computeSpend({ price }: Model, tokens: Tokens, cacheWriteTokens:
 export async function reserve(
   most: Spend,
   { ledger, signal }: Job,
-): Promise<(actual: Spend) => Promise<void>> {
+): Promise<(actual: Charge) => Promise<void>> {
   for (;;) {
     const reservation = await ledger.reserve(most);
     if (reservation.kind === 'granted') return (actual) => reservation.settle(actual);

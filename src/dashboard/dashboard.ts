@@ -13,6 +13,7 @@ import { overviewRoutes } from './pages/overview.js';
 import { queueRoutes } from './pages/queues.js';
 import { repositoryRoutes } from './pages/repositories.js';
 import { reviewRoutes } from './pages/review.js';
+import { reviewListRoutes } from './pages/reviews.js';
 import { PATHS } from './paths.js';
 import { signInRoutes } from './sign-in.js';
 
@@ -50,6 +51,7 @@ export function createDashboard(service: Service, token: string): Hono {
     .route('/', signInRoutes(service, token))
     .route('/', overviewRoutes(service))
     .route('/', repositoryRoutes(service))
+    .route('/', reviewListRoutes(service))
     .route('/', reviewRoutes(service))
     .route('/', feedbackRoutes(service))
     .route('/', learningRoutes(service))

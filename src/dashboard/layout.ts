@@ -6,6 +6,7 @@ export type Html = ReturnType<typeof html>;
 
 const SECTIONS = {
   Overview: PATHS.overview,
+  Reviews: PATHS.reviews,
   Repositories: PATHS.repositories,
   Feedback: PATHS.feedback,
   Learning: PATHS.learning,

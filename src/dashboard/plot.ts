@@ -1,7 +1,7 @@
 import { html } from 'hono/html';
 import { sum } from '../domain/collections.js';
 import type { Html } from './layout.js';
-import { table } from './parts.js';
+import { type Cell, linkTo, table } from './parts.js';
 
 export interface Series {
   name: string;
@@ -10,11 +10,15 @@ export interface Series {
   shape: 'bars' | 'line' | 'limit';
   /** One for each label; null where there is nothing to measure. */
   values: readonly (number | null)[];
+  /** What the table of numbers says, where that is more than the values. */
+  cells?: readonly Cell[];
 }
 
 export interface Plot {
   title: string;
   labels: readonly string[];
+  /** Leads to what is behind a label's numbers. */
+  link?: (label: string) => string;
   series: readonly Series[];
   format: (value: number) => string;
   /** The top of the scale. By default, the highest value rounded up. */
@@ -24,7 +28,7 @@ export interface Plot {
 /** The drawing is this many units wide and high, and is stretched to fit. Its labels are HTML, and are not. */
 const SIZE = 100;
 
-export function plot({ title, labels, series, format, top: given }: Plot): Html {
+export function plot({ title, labels, link, series, format, top: given }: Plot): Html {
   const bars = series.filter(({ shape }) => shape === 'bars');
   const stackAt = (index: number, count = bars.length): number =>
     sum(bars.slice(0, count).map(({ values }) => values[index] ?? 0));
@@ -57,14 +61,19 @@ export function plot({ title, labels, series, format, top: given }: Plot): Html 
     return html`<path class="bars ${each.colour}" d="${rectangles.join('')}" />`;
   });
   const rows = labels.map((label, index) => [
-    label,
-    ...series.map(({ values }) => (typeof values[index] === 'number' ? format(values[index]) : '-')),
+    link ? linkTo(link(label), label) : label,
+    ...series.map(
+      ({ values, cells }) =>
+        cells?.[index] ?? (typeof values[index] === 'number' ? format(values[index]) : '-'),
+    ),
   ]);
 
   return html`<figure class="card">
     <figcaption>${title}</figcaption>
     <div class="plot">
-      <div class="scale">${[top, top / 2, 0].map((value) => html`<span>${format(value)}</span>`)}</div>
+      <div class="scale">
+        ${[top, top / 2, 0].map((value) => html`<span>${value && format(value)}</span>`)}
+      </div>
       <svg viewBox="0 0 ${SIZE} ${SIZE}" preserveAspectRatio="none" role="img" aria-label="${title}">
         <path class="grid" d="M0 0H${SIZE}M0 ${SIZE / 2}H${SIZE}M0 ${SIZE}H${SIZE}" />
         ${marks}

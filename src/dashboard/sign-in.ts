@@ -8,7 +8,7 @@ import { digest, isSameSecret } from '../domain/digest.js';
 import type { Service } from '../service/context.js';
 import { SESSION_SECONDS, Sessions, SIGN_IN } from '../store/sessions.js';
 import { barePage, type Html } from './layout.js';
-import { PATHS } from './paths.js';
+import { PATHS, withQuery } from './paths.js';
 import { readField } from './request.js';
 
 const COOKIE = 'diffjury_session';
@@ -21,7 +21,12 @@ export function signInRoutes({ store }: Service, token: string): Hono {
   const guard: MiddlewareHandler = async (c, next) => {
     const isReading = c.req.method === 'GET' || c.req.method === 'HEAD';
     if (!(await sessions.isOpen(toSessionName(getCookie(c, COOKIE)))))
-      return isReading ? c.redirect(PATHS.signIn) : c.html(form('You are not signed in.'), 401);
+      return isReading
+        ? c.redirect(withQuery(PATHS.signIn, { next: readDestination(c.req.url) }))
+        : c.html(
+            form(readDestination(c.req.header('referer')), 'You are not signed in, so nothing was done.'),
+            401,
+          );
     if (!isReading && identifyClient(c) !== 'here') throw forged();
     await next();
     if (!c.req.path.startsWith(`${PATHS.board}/static/`)) c.header('cache-control', 'no-store');
@@ -29,16 +34,17 @@ export function signInRoutes({ store }: Service, token: string): Hono {
   };
 
   return new Hono()
-    .get(PATHS.signIn, (c) => c.html(form()))
+    .get(PATHS.signIn, (c) => c.html(form(readDestination(c.req.query('next')))))
     .post(PATHS.signIn, async (c) => {
       if (identifyClient(c) === 'elsewhere') throw forged();
+      const next = readDestination(await readField(c, 'next'));
       const address = getConnInfo(c).remote.address ?? '';
       if (!(await sessions.admit(address))) {
         const wait = `Too many attempts. Try again in ${SIGN_IN.seconds / 60} minutes.`;
-        return c.html(form(wait), 429, { 'retry-after': String(SIGN_IN.seconds) });
+        return c.html(form(next, wait), 429, { 'retry-after': String(SIGN_IN.seconds) });
       }
       if (!isSameSecret(await readField(c, 'token'), token))
-        return c.html(form('That is not the token.'), 401);
+        return c.html(form(next, 'That is not the token.'), 401);
 
       const cookie = randomBytes(32).toString('base64url');
       await Promise.all([sessions.open(toSessionName(cookie)), sessions.forgive(address)]);
@@ -51,7 +57,7 @@ export function signInRoutes({ store }: Service, token: string): Hono {
         maxAge: SESSION_SECONDS,
         secure,
       });
-      return c.redirect(PATHS.overview, 303);
+      return c.redirect(next ?? PATHS.overview, 303);
     })
     .use(`${PATHS.overview}/*`, guard)
     .post(PATHS.signOut, async (c) => {
@@ -72,11 +78,20 @@ function forged(): HTTPException {
   return new HTTPException(403, { message: "Changes can be made only from the dashboard's own pages." });
 }
 
-function form(problem?: string): Html {
+/** Where to go after signing in, if not to the overview. Only the path is kept, so it cannot lead to another site. */
+function readDestination(address = ''): string | undefined {
+  const { pathname = '', search = '' } = URL.parse(address, 'http://here') ?? {};
+  const isBelow = pathname.startsWith(`${PATHS.overview}/`) && pathname !== `${PATHS.overview}/`;
+  const isWanted = isBelow ? pathname !== PATHS.signIn : pathname === PATHS.overview && search !== '';
+  return isWanted ? pathname + search : undefined;
+}
+
+function form(next: string | undefined, problem?: string): Html {
   return barePage(
     'Sign in',
     html`<form method="post" action="${PATHS.signIn}">
       ${problem && html`<p class="failed" role="alert">${problem}</p>`}
+      ${next && html`<input type="hidden" name="next" value="${next}" />`}
       <label for="token">The value of <code>DIFFJURY_DASHBOARD_TOKEN</code></label>
       <input id="token" name="token" type="password" autocomplete="current-password" required autofocus />
       <button>Sign in</button>

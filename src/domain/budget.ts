@@ -3,6 +3,12 @@ export interface Spend {
   usd: number;
 }
 
+/** What a call turned out to cost. */
+export interface Charge extends Spend {
+  /** The model has no known price, so `usd` is 0 whatever the call cost. */
+  unpriced?: boolean;
+}
+
 export interface Budget {
   tokens_per_review: number;
   usd_per_review: number;
@@ -11,7 +17,7 @@ export interface Budget {
 }
 
 export type Reservation =
-  | { kind: 'granted'; settle(actual: Spend): Promise<void> }
+  | { kind: 'granted'; settle(actual: Charge): Promise<void> }
   /** It would fit but for calls still in flight, which usually cost less than they reserved. */
   | { kind: 'wait' }
   | { kind: 'refused'; cap: keyof Budget; limit: number };

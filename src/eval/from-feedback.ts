@@ -1,10 +1,9 @@
 import { groupBy } from '../domain/collections.js';
 import { type FeedbackEntry, isUseful } from '../pull/learning/feedback-entries.js';
-import type { RepositoryFeedback } from '../pull/learning/feedback-figures.js';
 import type { Case, Label, SilentPlace } from './cases.js';
 
 /** A case for each commit on which a team decided something. Findings on removed lines have no line of the head. */
-export function casesFrom({ repository, entries }: RepositoryFeedback): Case[] {
+export function casesFrom(repository: string, entries: readonly FeedbackEntry[]): Case[] {
   const onHead = entries.filter(
     (entry) => entry.base !== entry.head && (entry.kind === 'missed' || entry.side === 'head'),
   );

@@ -1,8 +1,9 @@
 import { computeCost, type Price } from '../domain/agent.js';
 import { groupBy, sum, unique } from '../domain/collections.js';
+import { median } from '../domain/median.js';
 import { identify, type GradedCase, type Problem } from './grades.js';
 import { findingsIn, isComment, type Result, type ScoredFinding } from './result.js';
-import { mean, median } from './statistics.js';
+import { mean } from './statistics.js';
 import { summarise } from './summary.js';
 
 /** What grades say of one run. A repeated case counts as the mean of its reviews. */

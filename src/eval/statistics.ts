@@ -45,11 +45,6 @@ export function mean(numbers: readonly number[]): number {
   return sum(numbers) / Math.max(1, numbers.length);
 }
 
-export function median(numbers: readonly number[]): number {
-  const middle = (numbers.length - 1) / 2;
-  return mean(numbers.toSorted((a, b) => a - b).slice(Math.floor(middle), Math.ceil(middle) + 1));
-}
-
 /** The two-sided sign test: how often tosses of a coin would split at least this unevenly. */
 export function signTest(better: number, worse: number): number {
   const tosses = better + worse;

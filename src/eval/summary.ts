@@ -1,6 +1,7 @@
 import { groupBy, sum, unique } from '../domain/collections.js';
 import { BUILT_IN_REVIEWERS } from '../domain/reviewers.js';
 import type { Usage } from '../domain/trace.js';
+import { median } from '../domain/median.js';
 import {
   type Accuracy,
   computeAccuracy,
@@ -12,7 +13,7 @@ import {
   type Runs,
 } from './accuracy.js';
 import { findingsIn, flaggedIn, isClean, isComment, passes, type Result } from './result.js';
-import { type Estimate, mean, median, estimateShare, type Tally } from './statistics.js';
+import { type Estimate, mean, estimateShare, type Tally } from './statistics.js';
 
 /** A share with what it was made from. `share` is null when `total` is 0. */
 export interface Rate extends Tally {

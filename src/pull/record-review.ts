@@ -3,7 +3,7 @@ import { worstFirst } from '../domain/finding.js';
 import type { Review } from '../domain/report.js';
 import { isSameProblem, sayMuchTheSame } from '../domain/same-problem.js';
 import { sumUsage } from '../domain/trace.js';
-import { blocks, isBoundByGate, type Outcome, type Tracking } from '../domain/tracking.js';
+import { blocks, findDecidingVote, isBoundByGate, type Outcome, type Tracking } from '../domain/tracking.js';
 import { withhold } from '../review/passes/pass.js';
 import { type FinishedReview, trackFindings } from './findings/track.js';
 import { inheritDismissal, type Memory, mutedRules, ruleKey } from './learning/lessons.js';
@@ -29,11 +29,13 @@ export function recordReview(
   const notes = review.notes.filter((note) => isShown(note) && !isTracked(note, record));
   recordOutcome(record, { ...review, notes }, { awaitsMaintainer, heldBack: muted.size });
   const held = [...review.findings, ...review.notes].filter((finding) => !isShown(finding));
+  const inherited = findInheritedDismissals(review.findings.filter(isShown), record);
+  const dismissed = [...inherited].map(([finding, reason]) => withhold(finding, reason));
   return {
     ...review,
-    findings: review.findings.filter(isShown),
+    findings: review.findings.filter((finding) => isShown(finding) && !inherited.has(finding)),
     notes: review.notes.filter(isShown),
-    withheld: [...review.withheld, ...held.map((finding) => withhold(finding, MUTED))],
+    withheld: [...review.withheld, ...held.map((finding) => withhold(finding, MUTED)), ...dismissed],
   };
 }
 
@@ -68,6 +70,31 @@ function recordOutcome(
   const kept = { status, base, head, overview, notes, files, notices, riskFactors, usage, withModels };
   record.outcome = { ...kept, withheldCount: withheld.length, ms, ...more };
   if (run) run.state = 'done';
+}
+
+/** The findings that get no comment because of another pull request, each with the reason. */
+function findInheritedDismissals(
+  findings: readonly EditedFinding[],
+  tracking: Tracking,
+): Map<EditedFinding, string> {
+  const reasons = new Map<EditedFinding, string>();
+  for (const finding of findings) {
+    // One that was tracked before keeps its first id, and takes the rest from the latest review.
+    const tracked = tracking.findings.find(
+      ({ fixed, file_path, line_start, description }) =>
+        !fixed &&
+        file_path === finding.file_path &&
+        line_start === finding.line_start &&
+        description === finding.description,
+    );
+    const vote = tracked && findDecidingVote(tracked, tracking);
+    if (vote?.via !== 'earlier pull request') continue;
+    reasons.set(
+      finding,
+      `${vote.by} dismissed it on an earlier pull request${vote.reason ? `: ${vote.reason}` : ''}`,
+    );
+  }
+  return reasons;
 }
 
 function matchMutedRules(tracking: Tracking, memory: Memory): (finding: EditedFinding) => boolean {

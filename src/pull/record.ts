@@ -85,6 +85,12 @@ export function isSettled(record: PullRecord): boolean {
   return !isRunning(record) && !record.request && record.published === record.changes;
 }
 
+/** Open, with a last review that is partial or failed, and no other on its way. */
+export function isLeftIncomplete({ closed, request, run, outcome }: PullRecord): boolean {
+  if (closed || request || !run || !outcome || outcome.status === 'complete') return false;
+  return outcome.head === run.head && (run.state === 'done' || run.state === 'cancelled');
+}
+
 export function hasReactionsToRead({ closed, comments }: PullRecord): boolean {
   return !closed && comments.some(({ deleted }) => !deleted);
 }

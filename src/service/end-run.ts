@@ -1,9 +1,11 @@
 import { groupFindings } from '../domain/groups.js';
 import type { Review } from '../domain/report.js';
+import { sumUsage } from '../domain/trace.js';
 import { isRefusal } from '../pull/publish/refusals.js';
 import { isRunning, type PullRecord } from '../pull/record.js';
 import { recordFailure } from '../pull/record-review.js';
 import { ensureRules } from '../pull/settings.js';
+import type { ReviewRow } from '../store/history.js';
 import type { ReviewKey } from '../store/keys.js';
 import type { Service } from './context.js';
 import { openPull } from './hosts.js';
@@ -25,7 +27,7 @@ export async function endRun(
     const ms = record.outcome?.ms ?? 0;
     const findings = groupFindings(review.findings).length;
     const row = { pull, generation, title: record.title, at: Date.now(), ms, findings, status, head, usage };
-    writes.push(...store.history(key.scope).writesFor(row, review));
+    writes.push(...store.history(key.scope).writesFor({ ...row, priced: sumPriced(review) }, review));
     stored = { review, ms };
   });
   await queues.publish(key, origin);
@@ -33,6 +35,13 @@ export async function endRun(
   const { review, ms } = stored;
   metrics.countReview(review, ms);
   log.info({ status: review.status, findings: review.findings.length, ms, ...review.usage }, 'reviewed');
+}
+
+/** What is known of the cost of a review that called a model with no price. */
+function sumPriced({ usage, trace }: Review): ReviewRow['priced'] {
+  if (usage.cost_usd !== null) return undefined;
+  const known = sumUsage(trace.filter(({ usd }) => typeof usd === 'number'));
+  return { usd: known.cost_usd ?? 0, tokens: known.input_tokens + known.output_tokens };
 }
 
 export async function failRun(

@@ -9,7 +9,7 @@ export async function removeRepositories(
   dataDir: string,
   scopes: readonly Scope[],
 ): Promise<void> {
-  for (const scope of scopes) await store.repositories.remove(scope);
+  await store.repositories.remove(...scopes);
   await purgeGitCaches(dataDir, (scope) => scopes.includes(scope));
 }
 

@@ -8,7 +8,7 @@ import { KEYS, PREFIX } from './keys.js';
 
 const BATCH = 200;
 /** These belong to running processes. The work that the queues stood for is found again from the records. */
-const TRANSIENT = [`${KEYS.queues}:`, KEYS.lease(''), KEYS.session(''), KEYS.format];
+const TRANSIENT = [`${KEYS.queues}:`, KEYS.lease(''), KEYS.session(''), KEYS.format, KEYS.derived];
 
 const headingSchema = z.object({ diffjury: z.literal('export'), format: z.int() });
 const endingSchema = z.object({ keys: z.int() });

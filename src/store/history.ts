@@ -1,17 +1,15 @@
 import { deflateSync, inflateSync } from 'node:zlib';
 import type { Review } from '../domain/report.js';
+import type { CountedReview } from '../pull/learning/counter.js';
+import { markStale } from './daily/marks.js';
+import { readByScore } from './read-by-score.js';
 import type { RepositorySpace, Write } from './repository-space.js';
-import { horizonFor, MOST, secondsFor } from './retention.js';
+import { horizonFor, secondsFor } from './retention.js';
 
 /** One finished review, in brief. */
-export interface ReviewRow extends Pick<Review, 'status' | 'head' | 'usage'> {
-  pull: number;
+export interface ReviewRow extends CountedReview {
   generation: number;
   title: string;
-  /** When it finished, in milliseconds. */
-  at: number;
-  /** From the webhook to the result. */
-  ms: number;
   findings: number;
 }
 
@@ -22,10 +20,16 @@ export type ReviewDetails = Omit<Review, 'notes'> & Partial<Pick<Review, 'notes'
 export class History {
   constructor(private readonly space: RepositorySpace) {}
 
-  /** The newest first. */
-  async rows(since = 0): Promise<ReviewRow[]> {
-    const rows = await this.space.redis.zrevrangebyscore(this.space.key('reviews'), '+inf', since);
-    return rows.map((json) => JSON.parse(json) as ReviewRow);
+  /** The oldest first. Times are in milliseconds, and `until` is left out. */
+  async rows(since = 0, until = Infinity): Promise<ReviewRow[]> {
+    const rows: ReviewRow[] = [];
+    for await (const batch of readByScore(this.space.redis, this.space.key('reviews'), since, until))
+      rows.push(...batch.map((json) => JSON.parse(json) as ReviewRow));
+    return rows;
+  }
+
+  async hasDetails(pull: number, generation: number): Promise<boolean> {
+    return (await this.space.redis.exists(this.detailsKey(pull, generation))) === 1;
   }
 
   /** The findings and the trace, which are not kept as long as the row. */
@@ -43,9 +47,9 @@ export class History {
     return [
       ['ZADD', rows, row.at, JSON.stringify(row)],
       ['ZREMRANGEBYSCORE', rows, '-inf', horizonFor('reviewHistory')],
-      ['ZREMRANGEBYRANK', rows, 0, -MOST.reviews - 1],
       ['EXPIRE', rows, secondsFor('reviewHistory')],
       ['SET', this.detailsKey(row.pull, row.generation), packed, 'EX', secondsFor('reviewDetails')],
+      ...markStale(row.at, this.space.scope),
     ];
   }
 

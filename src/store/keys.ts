@@ -1,3 +1,4 @@
+import type { Day } from '../domain/days.js';
 import type { Installation, InstalledRepository } from '../domain/repository.js';
 
 /** Every key starts with this, so that a Redis can be shared. */
@@ -16,6 +17,8 @@ export interface ReviewKey extends PullKey {
   generation: number;
 }
 
+const DERIVED = `${PREFIX}derived:`;
+
 export const KEYS = {
   format: `${PREFIX}format`,
   repositories: `${PREFIX}repositories`,
@@ -25,6 +28,14 @@ export const KEYS = {
   unsettled: `${PREFIX}unsettled`,
   queueDepth: `${PREFIX}queue-depth`,
   queues: `${PREFIX}queue`,
+  /** What starts with this is made from the rest by `Store.rebuildTotals`, and is not exported. */
+  derived: DERIVED,
+  /** Open pull requests whose last review is incomplete, by when it finished. */
+  incomplete: `${DERIVED}incomplete`,
+  /** Whether the totals have been made from all that is stored. */
+  counted: `${DERIVED}counted`,
+  inDay: (day: Day, name: string): string => `${DERIVED}day:${day}:${name}`,
+  index: (scope: Scope, name: string): string => `${DERIVED}index:${scope}:${name}`,
   delivery: (guid: string): string => `${PREFIX}delivery:${guid}`,
   lease: (name: string): string => `${PREFIX}lease:${name}`,
   session: (name: string): string => `${PREFIX}session:${name}`,

@@ -8,14 +8,22 @@ import {
   type MissEntry,
 } from '../pull/learning/feedback-entries.js';
 import { dismissalsIn, type Memory, ruleKey } from '../pull/learning/lessons.js';
+import { DatedHash } from './dated-hash.js';
 import type { RepositorySpace, Write } from './repository-space.js';
 import { horizonFor, MOST, secondsFor } from './retention.js';
 
-type Hash = 'lessons' | 'feedback' | 'useful';
+type Hash = 'lessons' | 'useful';
+
+/** How long the dashboard can still say what a forgotten lesson was. */
+const FORGOTTEN_SECONDS = 600;
 
 /** What one repository's maintainers have said: the lessons, and the feedback behind the figures. */
 export class Learning {
-  constructor(private readonly space: RepositorySpace) {}
+  readonly feedback: DatedHash<FeedbackEntry>;
+
+  constructor(private readonly space: RepositorySpace) {
+    this.feedback = new DatedHash(space, 'feedback', ({ pull, id }) => `${pull}:${id}`);
+  }
 
   /** The newest first. */
   async lessons(): Promise<Lesson[]> {
@@ -34,14 +42,14 @@ export class Learning {
     };
   }
 
-  feedback(): Promise<FeedbackEntry[]> {
-    return this.space.readValues<FeedbackEntry>('feedback');
+  countLessons(): Promise<number> {
+    return this.space.redis.hlen(this.space.key('lessons'));
   }
 
   async teach(lesson: Lesson, miss?: MissEntry): Promise<void> {
     await this.space.write([
       ...this.put('lessons', lesson.id, lesson),
-      ...(miss ? this.put('feedback', toField(miss), miss) : []),
+      ...(miss ? this.feedback.put(miss) : []),
     ]);
   }
 
@@ -50,13 +58,24 @@ export class Learning {
     return ids.length > 0 ? this.space.redis.hdel(this.space.key('lessons'), ...ids) : 0;
   }
 
+  /** Forgets one lesson, and keeps its words a little longer for `readForgotten`. */
+  async forgetOne(id: string): Promise<void> {
+    const json = await this.space.redis.hget(this.space.key('lessons'), id);
+    if (!json) return;
+    const { text } = JSON.parse(json) as Lesson;
+    const keep: Write = ['SET', this.space.key(`forgotten:${id}`), text, 'EX', FORGOTTEN_SECONDS];
+    await this.space.write([this.drop('lessons', id), keep]);
+  }
+
+  async readForgotten(id: string): Promise<string | undefined> {
+    return (await this.space.redis.get(this.space.key(`forgotten:${id}`))) ?? undefined;
+  }
+
   async trim(): Promise<void> {
     const isOld = ({ at }: { at: string }): boolean => Date.parse(at) < horizonFor('learning');
     const lessons = (await this.lessons()).filter((lesson, index) => index >= MOST.lessons || isOld(lesson));
-    await this.space.write([
-      ...lessons.map(({ id }) => this.drop('lessons', id)),
-      ...(await this.feedback()).filter(isOld).map((entry) => this.drop('feedback', toField(entry))),
-    ]);
+    await this.space.write(lessons.map(({ id }) => this.drop('lessons', id)));
+    await this.feedback.trim();
   }
 
   /** What follows from a change to a pull request. Only a new vote teaches, so what was forgotten stays so. */
@@ -76,10 +95,10 @@ export class Learning {
             !taught.some(({ id, at, reason }) => id === now.id && at === now.at && reason === now.reason),
         )
         .flatMap((lesson) => this.put('lessons', lesson.id, lesson)),
-      ...lacking(entries, nowEntries).map((entry) => this.drop('feedback', toField(entry))),
+      ...lacking(entries, nowEntries).flatMap((entry) => this.feedback.drop(entry)),
       ...nowEntries
         .filter((entry) => !known.has(JSON.stringify(entry)))
-        .flatMap((entry) => this.put('feedback', toField(entry), entry)),
+        .flatMap((entry) => this.feedback.put(entry)),
       ...[...useful]
         .filter(([, step]) => step !== 0)
         .flatMap(([rule, step]): Write[] => [
@@ -100,10 +119,6 @@ export class Learning {
   private keep(hash: Hash): Write {
     return ['EXPIRE', this.space.key(hash), secondsFor('learning')];
   }
-}
-
-function toField({ pull, id }: FeedbackEntry): string {
-  return `${pull}:${id}`;
 }
 
 function lacking<Item extends { id: string }>(items: readonly Item[], from: readonly Item[]): Item[] {

@@ -2,18 +2,21 @@ import { randomUUID } from 'node:crypto';
 import type { Redis } from 'ioredis';
 import { type Budget, type Ledger, type Reservation, type Spend, getUnit } from '../domain/budget.js';
 import type { Installation } from '../domain/repository.js';
+import { markStale, SPENDING } from './daily/marks.js';
 import { KEYS } from './keys.js';
 import { secondsFor } from './retention.js';
 
 // An account is a hash of tokens and usd. A hold names the accounts that it will be charged to, with
-// how long each is kept. Holds are one hash for each installation.
+// how long each is kept, and the writes that mark the day's totals as stale. Holds are one hash for each installation.
 const CHARGE = `
 local function charge(hold, spend)
   for account, seconds in pairs(hold.accounts) do
     redis.call('HINCRBYFLOAT', account, 'tokens', spend.tokens)
     redis.call('HINCRBYFLOAT', account, 'usd', spend.usd)
+    redis.call('HINCRBYFLOAT', account, 'unpriced_tokens', spend.unpriced and spend.tokens or 0)
     redis.call('EXPIRE', account, seconds)
   end
+  for _, write in ipairs(hold.marks or {}) do redis.call(unpack(write)) end
 end`;
 
 const RESERVE = `${CHARGE}
@@ -49,6 +52,11 @@ if hold then
   charge(cjson.decode(hold), cjson.decode(ARGV[2]))
   redis.call('HDEL', KEYS[1], ARGV[1])
 end`;
+
+export interface Spent extends Spend {
+  /** Of `tokens`, those whose cost is not in `usd`. */
+  unpricedTokens: number;
+}
 
 export interface LedgerOptions {
   installation: Installation;
@@ -86,7 +94,7 @@ export class RedisLedger implements Ledger {
       [day]: secondsFor('spending'),
       [month]: secondsFor('spending'),
     };
-    const hold = { ...most, accounts, expires: Date.now() + holdMs };
+    const hold = { ...most, accounts, marks: markStale(Date.now(), SPENDING), expires: Date.now() + holdMs };
 
     const [holds, id] = [KEYS.inInstallation(installation, 'holds'), randomUUID()];
     const args = [id, Date.now(), JSON.stringify(hold), JSON.stringify(caps), secondsFor('blackboard')];
@@ -103,9 +111,16 @@ export class RedisLedger implements Ledger {
 }
 
 /** What an installation spent in a UTC day (`2026-12-31`) or month (`2026-12`). */
-export async function spentIn(redis: Redis, installation: Installation, period: string): Promise<Spend> {
-  const [tokens, usd] = await redis.hmget(accountKey(installation, period), 'tokens', 'usd');
-  return { tokens: Number(tokens), usd: Number(usd) };
+export async function spentIn(redis: Redis, installation: Installation, period: string): Promise<Spent> {
+  const [tokens, usd, unpriced] = await redis.hmget(
+    accountKey(installation, period),
+    'tokens',
+    'usd',
+    'unpriced_tokens',
+  );
+  // An earlier release did not count them. What it got for nothing is taken to have had no price.
+  const unpricedTokens = Number(unpriced ?? (Number(usd) === 0 ? tokens : 0));
+  return { tokens: Number(tokens), usd: Number(usd), unpricedTokens };
 }
 
 function accountKey(installation: Installation, name: string): string {

@@ -1,5 +1,11 @@
 import type { Redis } from 'ioredis';
-import { hasReactionsToRead, isRunning, isSettled, type PullRecord } from '../pull/record.js';
+import {
+  hasReactionsToRead,
+  isLeftIncomplete,
+  isRunning,
+  isSettled,
+  type PullRecord,
+} from '../pull/record.js';
 import { KEYS, pullId, type PullKey, type ReviewKey, type Scope } from './keys.js';
 import { Learning } from './learning.js';
 import { RepositorySpace, type Write } from './repository-space.js';
@@ -73,6 +79,11 @@ export class Pulls {
   }
 }
 
+/** When the last review finished, in milliseconds. */
+export function findFinishTime({ run, outcome }: PullRecord): number {
+  return (run?.askedAt ?? 0) + (outcome?.ms ?? 0);
+}
+
 function toKey({ scope, pull }: PullKey): string {
   return KEYS.inRepository(scope, `pull:${pull}`);
 }
@@ -104,5 +115,6 @@ function writesFor(key: PullKey, record: PullRecord): Write[] {
     ['EXPIRE', toKey(key), secondsFor(record.closed ? 'closedPulls' : 'openPulls')],
     listed(KEYS.unsettled, !isSettled(record), Date.now() + SETTLING_MS),
     listed(KEYS.polls, hasReactionsToRead(record), Date.now()),
+    listed(KEYS.incomplete, isLeftIncomplete(record), findFinishTime(record)),
   ];
 }

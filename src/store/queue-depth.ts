@@ -24,8 +24,9 @@ export class QueueDepth {
       .exec();
   }
 
-  /** The oldest first. */
-  async samples(): Promise<DepthSample[]> {
-    return (await this.redis.lrange(KEYS.queueDepth, 0, -1)).map((json) => JSON.parse(json) as DepthSample);
+  /** Those of the last `ms` at least, the oldest first. */
+  async samples(ms: number): Promise<DepthSample[]> {
+    const stored = await this.redis.lrange(KEYS.queueDepth, -Math.ceil(ms / SAMPLE_MS), -1);
+    return stored.map((json) => JSON.parse(json) as DepthSample);
   }
 }

@@ -1,10 +1,11 @@
 import type { Redis } from 'ioredis';
 import { compareText } from '../domain/finding.js';
 import type { Installation, InstalledRepository } from '../domain/repository.js';
-import { keysMatching } from './connection.js';
-import { readInstallation, KEYS, pullId, type Scope, toScope } from './keys.js';
+import { dropFromDays } from './daily/marks.js';
+import { readInstallation, KEYS, PREFIX, pullId, type Scope, toScope } from './keys.js';
 
-const UNLINK_BATCH = 1000;
+const SCAN_BATCH = 2000;
+const REPOSITORY_KEY = /^(?:repo|derived:index):([^:]+):(?:pull:(\d+)$)?/;
 /** As long as GitHub redelivers for. */
 const CATCH_UP_MS = 3 * 24 * 3600_000;
 /** How long before its webhook arrived the first event may have happened, by the host's clock. */
@@ -46,10 +47,13 @@ export class Repositories {
     await this.redis.hset(KEYS.repositories, toScope(repository), JSON.stringify(known));
   }
 
-  /** Deletes everything of one repository. It can be run again if it was cut short. */
-  async remove(scope: Scope): Promise<void> {
-    await this.redis.hdel(KEYS.repositories, scope);
-    await this.unlinkRepositoryKeys(KEYS.inRepository(scope, '*'));
+  /** Deletes everything of these repositories. It can be run again if it was cut short. */
+  async remove(...scopes: readonly Scope[]): Promise<void> {
+    if (scopes.length === 0) return;
+    await this.redis.hdel(KEYS.repositories, ...scopes);
+    const doomed = new Set(scopes);
+    await this.unlinkRepositoryKeys(scopes.length > 1 ? '*' : scopes.join(), (scope) => doomed.has(scope));
+    await dropFromDays(this.redis, scopes);
   }
 
   /** Deletes everything of one installation, its spending included. */
@@ -58,23 +62,28 @@ export class Repositories {
       (scope) => readInstallation(scope) === installation,
     );
     if (scopes.length > 0) await this.redis.hdel(KEYS.repositories, ...scopes);
-    await this.unlinkRepositoryKeys(KEYS.inRepository(`${installation}-*`, '*'));
-    await this.unlink(await keysMatching(this.redis, KEYS.inInstallation(installation, '*')));
+    await this.unlinkRepositoryKeys(`${installation}-*`, () => true);
+    for await (const keys of this.scan(KEYS.inInstallation(installation, '*')))
+      if (keys.length > 0) await this.redis.unlink(keys);
+    await dropFromDays(this.redis, scopes);
   }
 
-  private async unlinkRepositoryKeys(pattern: string): Promise<void> {
-    const keys = await keysMatching(this.redis, pattern);
-    const lists = this.redis.pipeline();
-    for (const key of keys) {
-      const [, scope, pull] = /:repo:([^:]+):pull:(\d+)$/.exec(key) ?? [];
-      const id = scope && pullId({ scope, pull: Number(pull) });
-      if (id) lists.zrem(KEYS.polls, id).zrem(KEYS.unsettled, id);
+  /** One walk over the keys serves any number of repositories, and holds one batch at a time. */
+  private async unlinkRepositoryKeys(scopes: string, isDoomed: (scope: Scope) => boolean): Promise<void> {
+    for await (const keys of this.scan(`${PREFIX}*:${scopes}:*`)) {
+      const deletions: Promise<number>[] = [];
+      for (const key of keys) {
+        const [, scope, pull] = REPOSITORY_KEY.exec(key.slice(PREFIX.length)) ?? [];
+        if (!scope || !isDoomed(scope)) continue;
+        for (const list of pull ? [KEYS.polls, KEYS.unsettled, KEYS.incomplete] : [])
+          deletions.push(this.redis.zrem(list, pullId({ scope, pull: Number(pull) })));
+        deletions.push(this.redis.unlink(key));
+      }
+      await Promise.all(deletions);
     }
-    await lists.exec();
-    await this.unlink(keys);
   }
 
-  private async unlink(keys: string[]): Promise<void> {
-    while (keys.length > 0) await this.redis.unlink(keys.splice(0, UNLINK_BATCH));
+  private scan(match: string): AsyncIterable<string[]> {
+    return this.redis.scanStream({ match, count: SCAN_BATCH });
   }
 }

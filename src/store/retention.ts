@@ -18,7 +18,7 @@ export const RETENTION_DAYS = {
 export type KeptEntry = keyof typeof RETENTION_DAYS;
 
 /** For each repository. The oldest go first. */
-export const MOST = { lessons: 1000, reviews: 10_000 } as const;
+export const MOST = { lessons: 1000 } as const;
 
 export function secondsFor(kind: KeptEntry): number {
   return RETENTION_DAYS[kind] * DAY_SECONDS;

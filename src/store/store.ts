@@ -1,12 +1,13 @@
 import type { Redis } from 'ioredis';
-import { compareText } from '../domain/finding.js';
-import { type InstalledRepository, qualifyName } from '../domain/repository.js';
-import type { RepositoryFeedback } from '../pull/learning/feedback-figures.js';
 import type { LearningStore } from '../pull/ports/store.js';
 import { Backlog } from './backlog.js';
 import { Blackboard } from './blackboard.js';
+import { DailyLists } from './daily/lists.js';
+import { rebuildTotals } from './daily/rebuild.js';
+import { DailyTotals } from './daily/totals.js';
 import { DueList } from './due-list.js';
-import { History, type ReviewRow } from './history.js';
+import { History } from './history.js';
+import { IncompletePulls } from './incomplete-pulls.js';
 import { KEYS, type PullKey, type ReviewKey, type Scope, toScope } from './keys.js';
 import { Learning } from './learning.js';
 import { Pulls } from './pulls.js';
@@ -24,6 +25,9 @@ export class Store {
   readonly unsettled: DueList;
   readonly backlog: Backlog;
   readonly queueDepth: QueueDepth;
+  readonly totals: DailyTotals;
+  readonly lists: DailyLists;
+  readonly incomplete: IncompletePulls;
 
   constructor(readonly redis: Redis) {
     this.repositories = new Repositories(redis);
@@ -32,6 +36,9 @@ export class Store {
     this.unsettled = new DueList(redis, KEYS.unsettled);
     this.backlog = new Backlog(redis);
     this.queueDepth = new QueueDepth(redis);
+    this.totals = new DailyTotals(redis);
+    this.lists = new DailyLists(redis);
+    this.incomplete = new IncompletePulls(redis);
   }
 
   /** One pull request's record, and what its repository has learned. */
@@ -70,17 +77,9 @@ export class Store {
     return new Blackboard(this.space(scope), `comment-${commentId}`);
   }
 
-  /** What a repository's figures are made from, since a time in milliseconds. */
-  async loadFeedback(repository: InstalledRepository, since = 0): Promise<RepositoryFeedback<ReviewRow>> {
-    const scope = toScope(repository);
-    const [feedback, reviews] = await Promise.all([
-      this.learning(scope).feedback(),
-      this.history(scope).rows(since),
-    ]);
-    const entries = feedback
-      .filter(({ at }) => Date.parse(at) >= since)
-      .sort((a, b) => compareText(a.at, b.at) || compareText(a.id, b.id));
-    return { repository: qualifyName(repository), entries, reviews };
+  /** Makes every derived key again from what is stored, as is needed after an import. The service may be running. */
+  rebuildTotals(): Promise<void> {
+    return rebuildTotals(this.redis);
   }
 
   async wasHandled(delivery: string): Promise<boolean> {
@@ -98,11 +97,13 @@ export class Store {
 
   /** Drops what is too old and has no expiry of its own. */
   async trim(): Promise<void> {
+    const unseen: Scope[] = [];
     for (const repository of await this.repositories.all()) {
-      const scope = toScope(repository);
-      if (repository.seenAt < horizonFor('learning')) await this.repositories.remove(scope);
-      else await this.learning(scope).trim();
+      if (repository.seenAt < horizonFor('learning')) unseen.push(toScope(repository));
+      else await this.learning(toScope(repository)).trim();
     }
+    await this.repositories.remove(...unseen);
+    await this.incomplete.trim();
   }
 
   private space(scope: Scope): RepositorySpace {

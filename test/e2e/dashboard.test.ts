@@ -46,13 +46,15 @@ test('every page needs a session, and then shows what others wrote as text, unde
   const paths = new Set<string>([PATHS.overview, `${PATHS.overview}/`]);
   for (const path of paths) {
     const [stranger, member] = await Promise.all([request(path, undefined, {}), request(path)]);
-    expect([path, stranger.headers.get('location'), member.status]).toEqual([path, PATHS.signIn, 200]);
+    const [signInPath] = stranger.headers.get('location')?.split('?') ?? [];
+    expect([path, signInPath, member.status]).toEqual([path, PATHS.signIn, 200]);
     const text = await member.text();
     expect(text).not.toMatch(/<img src=x|<script>|(?:src|<link href)="http/);
     if (path.startsWith(PATHS.board)) continue;
     expect(member.headers.get('content-security-policy')).toMatch(/^default-src 'none'; style-src 'self';/);
     pages.set(path, text);
-    for (const [, link = ''] of text.matchAll(/<a href="(\/[^"]*)"/g)) paths.add(link);
+    for (const [, link = ''] of text.matchAll(/<a href="(\/[^"]*)"/g))
+      paths.add(link.replaceAll('&amp;', '&'));
   }
 
   const showing = [...pages].filter(([, text]) => text.includes('&lt;img src=x')).map(([path]) => path);

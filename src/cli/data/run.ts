@@ -62,6 +62,7 @@ export function importData({ dotenv, replace }: DataOptions, context: Context, f
     }
     for (const repository of present) await store.repositories.remove(toScope(repository));
     for await (const entry of readEntries(file)) await restore(store.redis, entry);
+    await store.rebuildTotals();
     context.stdout.write(`Imported ${plural(scopes.length, 'repository', 'repositories')}.\n`);
   });
 }

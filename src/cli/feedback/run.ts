@@ -1,20 +1,31 @@
+import { DAY_MS } from '../../domain/days.js';
+import { compareText } from '../../domain/finding.js';
 import { qualifyName } from '../../domain/repository.js';
 import { casesFrom } from '../../eval/from-feedback.js';
-import { type RepositoryFeedback, computeFigures } from '../../pull/learning/feedback-figures.js';
+import { Counter } from '../../pull/learning/counter.js';
+import type { FeedbackEntry } from '../../pull/learning/feedback-entries.js';
+import { computeFigures, type Figures, overallFigure } from '../../pull/learning/feedback-figures.js';
 import {
   FIGURE_HEADINGS,
   FIGURE_LEGEND,
   figureCells,
   figureTables,
 } from '../../pull/learning/feedback-table.js';
+import { addParts, addTotals } from '../../pull/learning/totals.js';
 import { toScope } from '../../store/keys.js';
 import type { KnownRepository } from '../../store/repositories.js';
-import { DAY_SECONDS } from '../../store/retention.js';
 import type { Store } from '../../store/store.js';
 import type { Context } from '../context.js';
 import { linesText, table } from '../layout.js';
 import { repositoriesNamed, withStore } from '../stored.js';
 import type { FeedbackOptions } from './options.js';
+
+interface Selection {
+  store: Store;
+  repositories: readonly KnownRepository[];
+  /** In milliseconds. */
+  since: number;
+}
 
 export function runFeedback(
   { dotenv, repository, days, format }: FeedbackOptions,
@@ -22,46 +33,72 @@ export function runFeedback(
 ): Promise<number> {
   return withStore(dotenv, context, async (store) => {
     const repositories = await repositoriesNamed(store, repository);
-    const since = days ? Date.now() - days * DAY_SECONDS * 1000 : 0;
-    const text =
-      format === 'lessons'
-        ? jsonLines(await listLessons(store, repositories, since))
-        : WRITERS[format](await Promise.all(repositories.map((each) => store.loadFeedback(each, since))));
-    context.stdout.write(text);
+    const since = days ? Date.now() - days * DAY_MS : 0;
+    for await (const text of WRITERS[format]({ store, repositories, since })) {
+      context.signal.throwIfAborted();
+      context.stdout.write(text);
+    }
   });
 }
 
-const WRITERS: Record<
-  Exclude<FeedbackOptions['format'], 'lessons'>,
-  (histories: RepositoryFeedback[]) => string
-> = {
-  text(histories) {
-    const tables = figureTables(computeFigures(histories)).map(([title, rows]) =>
+/** Each gives its text in pieces, and holds no more than one repository's entries at a time. */
+const WRITERS: Record<FeedbackOptions['format'], (selection: Selection) => AsyncIterable<string>> = {
+  async *text(selection) {
+    const tables = figureTables(await countFigures(selection)).map(([title, rows]) =>
       table([[title, ...FIGURE_HEADINGS], ...rows.map((row) => [row.name, ...figureCells(row)])]),
     );
-    return tables.length > 0
+    yield tables.length > 0
       ? [...tables, linesText(FIGURE_LEGEND)].join('\n')
       : 'Nothing has been reviewed yet.\n';
   },
-  json: (histories) => `${JSON.stringify({ version: 1, ...computeFigures(histories) }, undefined, 2)}\n`,
-  jsonl: (histories) =>
-    jsonLines(
-      histories.flatMap(({ repository, entries }) => entries.map((entry) => ({ repository, ...entry }))),
-    ),
-  cases: (histories) => jsonLines(histories.flatMap(casesFrom)),
+  async *json(selection) {
+    yield `${JSON.stringify({ version: 1, ...(await countFigures(selection)) }, undefined, 2)}\n`;
+  },
+  async *jsonl(selection) {
+    for (const each of selection.repositories) {
+      const entries = await listEntries(selection, each);
+      yield jsonLines(entries.map((entry) => ({ repository: qualifyName(each), ...entry })));
+    }
+  },
+  async *cases(selection) {
+    for (const each of selection.repositories)
+      yield jsonLines(casesFrom(qualifyName(each), await listEntries(selection, each)));
+  },
+  async *lessons({ store, repositories, since }) {
+    for (const each of repositories) {
+      const lessons = (await store.learning(toScope(each)).lessons()).filter(
+        ({ at }) => Date.parse(at) >= since,
+      );
+      yield jsonLines(lessons.map((lesson) => ({ repository: qualifyName(each), ...lesson })));
+    }
+  },
 };
 
-async function listLessons(
-  store: Store,
-  repositories: readonly KnownRepository[],
-  since: number,
-): Promise<object[]> {
-  const lists = repositories.map(async (each) =>
-    (await store.learning(toScope(each)).lessons())
-      .filter(({ at }) => Date.parse(at) >= since)
-      .map((lesson) => ({ repository: qualifyName(each), ...lesson })),
+/** The dashboard's totals are of whole days, and go back less far than feedback does, so this counts for itself. */
+async function countFigures({ store, repositories, since }: Selection): Promise<Figures> {
+  const counted = [];
+  for (const repository of repositories) {
+    const scope = toScope(repository);
+    const counter = new Counter(await store.history(scope).rows(since));
+    const { feedback } = store.learning(scope);
+    await feedback.ensureIndexed();
+    for await (const entries of feedback.read(since)) counter.add(entries);
+    counted.push({ name: qualifyName(repository), totals: counter.totals, parts: counter.parts });
+  }
+  return computeFigures(
+    addTotals(counted.map(({ totals }) => totals)),
+    counted.map(({ name, totals }) => overallFigure(name, totals)),
+    addParts(counted.map(({ parts }) => parts)),
   );
-  return (await Promise.all(lists)).flat();
+}
+
+async function listEntries(
+  { store, since }: Selection,
+  repository: KnownRepository,
+): Promise<FeedbackEntry[]> {
+  const { feedback } = store.learning(toScope(repository));
+  await feedback.ensureIndexed();
+  return (await feedback.list(since)).sort((a, b) => compareText(a.at, b.at) || compareText(a.id, b.id));
 }
 
 function jsonLines(rows: readonly object[]): string {

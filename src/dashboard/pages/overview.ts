@@ -1,197 +1,122 @@
-import { Hono } from 'hono';
+import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
-import type { Budget } from '../../domain/budget.js';
-import { groupBy, sum } from '../../domain/collections.js';
+import { groupBy } from '../../domain/collections.js';
+import { toDay } from '../../domain/days.js';
 import { type Installation, qualifyName } from '../../domain/repository.js';
 import { some } from '../../domain/text.js';
-import { type RepositoryFeedback, overallFigure } from '../../pull/learning/feedback-figures.js';
+import { overallFigure } from '../../pull/learning/feedback-figures.js';
 import { rateText } from '../../pull/learning/feedback-table.js';
-import { durationText } from '../../render/phrases.js';
+import { addCosts, addTotals, selectReviews } from '../../pull/learning/totals.js';
 import type { Service } from '../../service/context.js';
-import type { ReviewRow } from '../../store/history.js';
-import { spentIn } from '../../store/ledger.js';
-import type { DepthSample } from '../../store/queue-depth.js';
+import { type Spent, spentIn } from '../../store/ledger.js';
+import type { KnownRepository } from '../../store/repositories.js';
+import { describeCost, dollars, findOutsideCosts, toCost } from '../cost.js';
 import { type Html, page } from '../layout.js';
-import { dollars, durationOrDash, periodLinks, table, tiles, timeText } from '../parts.js';
-import { PATHS } from '../paths.js';
-import { type Plot, plot } from '../plot.js';
-import { DAY_MS, type Period, readPeriod } from '../request.js';
+import { costPlot, type DailyCosts, DEPTH_MS, depthPlot, reviewPlots } from '../overview-plots.js';
+import { takePage } from '../paging.js';
+import { durationOrDash, figureLink, linkTo, table, tiles } from '../parts.js';
+import { PATHS, withQuery } from '../paths.js';
+import { catchUp, periodLinks, readPeriod } from '../period.js';
+import { plot } from '../plot.js';
 
-const HOUR_MS = 3600_000;
-const DEPTH_HOURS = 48;
-
-interface Spending {
-  installation: Installation;
-  names: string[];
-  daily: number[];
-  month: number;
-}
+const OUTSIDE =
+  'Outside reviews are answers to questions, and reviews that are still running, were overtaken by a push, broke off or were deleted.';
+const UNPRICED =
+  'A model with no known price was called, so what it cost is left out, and the dollar budgets do not hold for it. Set its usd_per_million_tokens in the operator file.';
 
 export function overviewRoutes(service: Service): Hono {
-  return new Hono().get(PATHS.overview, async (c) => c.html(await overview(service, readPeriod(c))));
+  return new Hono().get(PATHS.overview, async (c) => c.html(await overview(service, c)));
 }
 
-async function overview({ store, settings }: Service, period: Period): Promise<Html> {
-  const days = Array.from({ length: period.days }, (_, index) => toDay(period.since + index * DAY_MS));
-  const repositories = await store.repositories.all();
-  const histories = await Promise.all(repositories.map((each) => store.loadFeedback(each, period.since)));
-  const spending = await Promise.all(
-    [...groupBy(repositories, ({ installation }) => installation)].map(
-      async ([installation, own]): Promise<Spending> => {
-        const usd = async (when: string): Promise<number> =>
-          (await spentIn(store.redis, installation, when)).usd;
-        const [month = 0, ...daily] = await Promise.all([toDay(Date.now()).slice(0, 7), ...days].map(usd));
-        return { installation, names: own.map(qualifyName), daily, month };
-      },
-    ),
-  );
+async function overview(service: Service, c: Context): Promise<Html> {
+  const { store, settings } = service;
+  const period = readPeriod(c);
+  const lag = await catchUp(service, period);
+  const [byDay, ledger, repositories, samples] = await Promise.all([
+    store.totals.read(period.days),
+    store.totals.readSpending(period.days),
+    store.repositories.all(),
+    store.queueDepth.samples(DEPTH_MS),
+  ]);
+  const installations = groupBy(repositories, ({ installation }) => installation);
+  const reviews = byDay.map((totals) => addCosts(Object.values(totals.reviews)));
+  const costs: DailyCosts = {
+    reviews,
+    outside: findOutsideCosts(ledger.map(toCost), reviews),
+    costliestUsd: installations.size > 1 ? ledger.map(({ mostUsd }) => mostUsd) : undefined,
+  };
 
-  const { budget } = settings.operator;
-  const total = overallFigure('all', histories);
-  const plots = [
-    ...reviewPlots(days, histories),
-    costPlot(days, spending, budget),
-    depthPlot(await store.queueDepth.samples()),
-  ];
-  const against = (usd: number, cap: number): Html =>
-    html`<meter value="${usd}" max="${cap}"></meter> ${dollars(usd)} of ${dollars(cap)}`;
-  const rows = spending
-    .sort((a, b) => b.month - a.month)
-    .map(({ installation, names, daily, month }) => [
-      some(names),
-      installation,
-      against(daily.at(-1) ?? 0, budget.usd_per_day),
-      against(month, budget.usd_per_month),
-    ]);
+  const totals = addTotals(byDay);
+  const { time, useful, false_positive } = overallFigure('all', totals);
+  const behind = (found?: string): string => withQuery(PATHS.reviews, { days: period.name, found });
   const figures = {
-    Reviews: total.time.reviews,
-    'Median time': durationOrDash(total.time.median_ms),
-    Cost: dollars(sum(spending.flatMap(({ daily }) => daily))),
-    Useful: rateText(total.useful),
-    'False positives': rateText(total.false_positive),
+    Reviews: figureLink(behind(), time.reviews),
+    Incomplete: figureLink(
+      `${behind()}&status=incomplete`,
+      selectReviews(totals, ['partial', 'failed']).times.length,
+    ),
+    'Median time': figureLink(behind(), durationOrDash(time.median_ms)),
+    'Cost of reviews': figureLink(behind(), time.reviews > 0 ? describeCost(addCosts(reviews)) : '-'),
+    Useful: figureLink(behind('useful'), rateText(useful)),
+    'False positives': figureLink(behind('false_positive'), rateText(false_positive)),
   };
-  return page(
-    'Overview',
-    'Overview',
-    html`${periodLinks(period)}${tiles(figures)}
-      <div class="plots">${plots.map(plot)}</div>
-      <h2>Budgets</h2>
-      ${table(['Repositories', 'Installation', 'Today', 'This month'], rows)}`,
-  );
-}
-
-function reviewPlots(labels: readonly string[], histories: readonly RepositoryFeedback<ReviewRow>[]): Plot[] {
-  const reviews = groupBy(
-    histories.flatMap((history) => history.reviews),
-    ({ at }) => toDay(at),
-  );
-  const entries = groupBy(
-    histories.flatMap((history) => history.entries),
-    ({ at }) => toDay(at),
-  );
-  const figures = labels.map((day) =>
-    overallFigure(day, [{ entries: entries.get(day) ?? [], reviews: reviews.get(day) ?? [] }]),
-  );
-  const slowest = labels.map(
-    (day) => reviews.get(day)?.reduce((most, { ms }) => Math.max(most, ms), 0) ?? null,
-  );
-  return [
-    {
-      title: 'Reviews a day',
-      labels,
-      format: String,
-      series: (['complete', 'partial', 'failed'] as const).map((name) => ({
-        name,
-        colour: name,
-        shape: 'bars',
-        values: labels.map((day) => reviews.get(day)?.filter(({ status }) => status === name).length ?? 0),
-      })),
-    },
-    {
-      title: 'Time to the review',
-      labels,
-      format: durationText,
-      series: [
-        { name: 'slowest', colour: 'soft', shape: 'line', values: slowest },
-        {
-          name: 'median',
-          colour: 'accent',
-          shape: 'line',
-          values: figures.map(({ time }) => time.median_ms),
-        },
-      ],
-    },
-    {
-      title: "What became of each day's findings",
-      labels,
-      top: 1,
-      format: (rate) => `${Math.round(rate * 100)}%`,
-      series: [
-        {
-          name: 'useful',
-          colour: 'complete',
-          shape: 'line',
-          values: figures.map(({ useful }) => useful.rate),
-        },
-        {
-          name: 'false positive',
-          colour: 'failed',
-          shape: 'line',
-          values: figures.map((each) => each.false_positive.rate),
-        },
-      ],
-    },
+  const plots = [
+    ...reviewPlots(period.days, byDay),
+    costPlot(period.days, costs, settings.operator.budget.usd_per_day),
+    depthPlot(samples),
   ];
+  const body = html`${lag}${periodLinks(period)}${tiles(figures)}
+    <div class="plots">${plots.map(plot)}</div>
+    <h2>Spending</h2>
+    ${renderSpending(costs, behind())}
+    <h2>Budgets</h2>
+    ${await renderBudgets(service, c, installations)}`;
+  return page('Overview', period.days.length === 1 ? `Overview of ${period.name}` : 'Overview', body);
 }
 
-function costPlot(labels: readonly string[], spending: readonly Spending[], budget: Budget): Plot {
-  const byDay = labels.map((_, index) =>
-    spending.map(({ daily }) => daily[index] ?? 0).sort((a, b) => b - a),
-  );
-  return {
-    title: 'Cost a day',
-    labels,
-    format: dollars,
-    series: [
-      {
-        name: 'costliest installation',
-        colour: 'accent',
-        shape: 'bars',
-        values: byDay.map(([most = 0]) => most),
-      },
-      {
-        name: 'the others',
-        colour: 'soft',
-        shape: 'bars',
-        values: byDay.map(([, ...others]) => sum(others)),
-      },
-      {
-        name: 'budget of each',
-        colour: 'failed',
-        shape: 'limit',
-        values: labels.map(() => budget.usd_per_day),
-      },
-    ],
-  };
+function renderSpending({ reviews, outside }: DailyCosts, reviewsAddress: string): Html {
+  const total = addCosts([...reviews, ...outside]);
+  const lines = [
+    [linkTo(reviewsAddress, 'Reviews'), addCosts(reviews)],
+    ['Outside reviews', addCosts(outside)],
+    ['Total', total],
+  ] as const;
+  const rows = lines.map(([name, cost]) => [
+    name,
+    cost.tokens > 0 ? describeCost(cost) : '-',
+    cost.tokens.toLocaleString('en-US'),
+  ]);
+  return html`${total.unpricedTokens > 0 ? html`<p class="card notice">${UNPRICED}</p>` : ''}
+    ${table(['Spent on', 'Cost', 'Tokens'], rows)}
+    <p class="soft">${OUTSIDE}</p>`;
 }
 
-function depthPlot(samples: readonly DepthSample[]): Plot {
-  const byHour = groupBy(samples, ({ at }) => Math.floor(at / HOUR_MS));
-  const hours = Array.from(
-    { length: DEPTH_HOURS },
-    (_, index) => Math.floor(Date.now() / HOUR_MS) - DEPTH_HOURS + 1 + index,
+async function renderBudgets(
+  { store, settings }: Service,
+  c: Context,
+  installations: ReadonlyMap<Installation, KnownRepository[]>,
+): Promise<Html> {
+  const { budget } = settings.operator;
+  const today = toDay(Date.now());
+  const accounts = await Promise.all(
+    [...installations].map(async ([installation, own]) => {
+      const read = (period: string): Promise<Spent> => spentIn(store.redis, installation, period);
+      const [day, month] = await Promise.all([read(today), read(today.slice(0, 7))]);
+      return { installation, own, day, month };
+    }),
   );
-  const values = hours.map(
-    (hour) => byHour.get(hour)?.reduce((most, { jobs }) => Math.max(most, jobs), 0) ?? null,
+  const against = (spent: Spent, cap: number): Html =>
+    html`<meter value="${spent.usd}" max="${cap}" aria-hidden="true"></meter> ${describeCost(toCost(spent))}
+      of ${dollars(cap)}`;
+  const { shown, links } = takePage(
+    c,
+    accounts.sort((a, b) => b.month.usd - a.month.usd),
   );
-  return {
-    title: 'Queue depth',
-    labels: hours.map((hour) => timeText(hour * HOUR_MS).slice(5)),
-    format: String,
-    series: [{ name: 'most jobs in the hour', colour: 'accent', shape: 'bars', values }],
-  };
-}
-
-function toDay(at: number | string): string {
-  return new Date(at).toISOString().slice(0, 10);
+  const rows = shown.map(({ installation, own, day, month }) => [
+    some(own.map(qualifyName)),
+    installation,
+    against(day, budget.usd_per_day),
+    against(month, budget.usd_per_month),
+  ]);
+  return html`${table(['Repositories', 'Installation', 'Today', 'This month'], rows)}${links}`;
 }

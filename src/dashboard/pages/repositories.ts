@@ -1,62 +1,57 @@
 import { Hono } from 'hono';
 import { html } from 'hono/html';
-import { sum } from '../../domain/collections.js';
 import { qualifyName } from '../../domain/repository.js';
 import { overallFigure } from '../../pull/learning/feedback-figures.js';
 import { rateText } from '../../pull/learning/feedback-table.js';
-import { durationText, shortSha } from '../../render/phrases.js';
+import { addTotals, selectReviews } from '../../pull/learning/totals.js';
 import type { Service } from '../../service/context.js';
+import { splitWords } from '../../store/daily/lines.js';
 import { toScope } from '../../store/keys.js';
+import { describeCost } from '../cost.js';
+import { filterForm, periodField, searchField } from '../filters.js';
 import { page } from '../layout.js';
-import { dollars, durationOrDash, periodLinks, reviewLink, statusBadge, table, timeText } from '../parts.js';
-import { PATHS, repositoryPath } from '../paths.js';
-import { readPeriod, requireRepository } from '../request.js';
+import { takePage } from '../paging.js';
+import { type Cell, durationOrDash, figureLink, linkTo, table } from '../parts.js';
+import { PATHS, type Query, repositoryPath, withQuery } from '../paths.js';
+import { catchUp, readPeriod } from '../period.js';
 
-const PAGE_SIZE = 50;
+const HEADINGS = ['Repository', 'Reviews', 'Incomplete', 'Median time', 'Cost', 'Useful'];
 
-export function repositoryRoutes({ store }: Service): Hono {
-  return new Hono()
-    .get(PATHS.repositories, async (c) => {
-      const period = readPeriod(c);
-      const rows = (await store.repositories.all()).map(async (repository) => {
-        const history = await store.loadFeedback(repository, period.since);
-        const { time, useful } = overallFigure(qualifyName(repository), [history]);
-        return [
-          html`<a href="${repositoryPath(toScope(repository))}">${qualifyName(repository)}</a>`,
-          time.reviews,
-          history.reviews.filter(({ status }) => status !== 'complete').length,
-          durationOrDash(time.median_ms),
-          dollars(sum(history.reviews.map(({ usage }) => usage.cost_usd ?? 0))),
-          rateText(useful),
-        ];
-      });
-      const headings = ['Repository', 'Reviews', 'Incomplete', 'Median time', 'Cost', 'Useful'];
-      const list = table(
-        headings,
-        await Promise.all(rows),
-        'None yet. Install the App, and open a pull request.',
-      );
-      return c.html(page('Repositories', 'Repositories', html`${periodLinks(period)}${list}`));
-    })
-    .get(repositoryPath(':scope'), async (c) => {
-      const repository = await requireRepository(store, c.req.param('scope'));
-      const before = Number(c.req.query('before')) || Infinity;
-      const reviews = (await store.history(toScope(repository)).rows()).filter(({ at }) => at < before);
-      const shown = reviews.slice(0, PAGE_SIZE);
-      const rows = shown.map((row) => [
-        reviewLink(repository, row),
-        html`<code>${shortSha(row.head)}</code>`,
-        statusBadge(row.status),
-        row.findings,
-        durationText(row.ms),
-        dollars(row.usage.cost_usd),
-        timeText(row.at),
-      ]);
-      const older =
-        reviews.length > PAGE_SIZE
-          ? html`<p><a href="?before=${shown.at(-1)?.at}">Older reviews</a></p>`
-          : '';
-      const list = table(['Pull request', 'Commit', 'Status', 'Findings', 'Time', 'Cost', 'Finished'], rows);
-      return c.html(page('Repositories', qualifyName(repository), html`${list}${older}`));
+export function repositoryRoutes(service: Service): Hono {
+  const { store } = service;
+  return new Hono().get(PATHS.repositories, async (c) => {
+    const period = readPeriod(c);
+    const text = c.req.query('q')?.trim() ?? '';
+    const matching = (await store.repositories.all()).filter((each) =>
+      splitWords(text).every((word) => qualifyName(each).toLowerCase().includes(word)),
+    );
+    const { shown, links } = takePage(c, matching);
+    const lag = await catchUp(service, period);
+    const all = await store.totals.readByRepository(period.days, shown.map(toScope));
+
+    const rows = shown.map((repository, index): Cell[] => {
+      const totals = all[index] ?? addTotals([]);
+      const { name, time, useful } = overallFigure(qualifyName(repository), totals);
+      const behind = (query?: Query): string =>
+        withQuery(repositoryPath(toScope(repository)), { days: period.name, ...query });
+      return [
+        linkTo(behind(), name),
+        figureLink(behind(), time.reviews),
+        figureLink(
+          behind({ status: 'incomplete' }),
+          selectReviews(totals, ['partial', 'failed']).times.length,
+        ),
+        figureLink(behind(), durationOrDash(time.median_ms)),
+        figureLink(behind(), time.reviews > 0 ? describeCost(selectReviews(totals)) : '-'),
+        figureLink(behind({ found: 'useful' }), rateText(useful)),
+      ];
     });
+    const none = text
+      ? 'No repository has that in its name.'
+      : 'None yet. Install the App, and open a pull request.';
+    const form = filterForm(PATHS.repositories, [searchField(text, 'Name'), periodField(period)]);
+    return c.html(
+      page('Repositories', 'Repositories', html`${lag}${form}${table(HEADINGS, rows, none)}${links}`),
+    );
+  });
 }

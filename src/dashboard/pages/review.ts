@@ -2,49 +2,85 @@ import { Hono } from 'hono';
 import { html } from 'hono/html';
 import { HTTPException } from 'hono/http-exception';
 import type { Finding } from '../../domain/finding.js';
-import { qualifyName } from '../../domain/repository.js';
 import { getFindingState } from '../../domain/tracking.js';
-import type { PullRecord } from '../../pull/record.js';
+import { countReview } from '../../pull/learning/counter.js';
+import { isRunning, type PullRecord } from '../../pull/record.js';
 import {
   costText,
   coverageText,
   durationText,
-  describeKind,
-  describeLines,
   riskText,
   shortSha,
   STATE_NAMES,
 } from '../../render/phrases.js';
 import type { Service } from '../../service/context.js';
+import { canReviewAgain, requestReviewAfter } from '../../service/requests.js';
 import type { ReviewDetails } from '../../store/history.js';
-import { toScope } from '../../store/keys.js';
+import { type ReviewKey, toScope } from '../../store/keys.js';
 import type { KnownRepository } from '../../store/repositories.js';
 import { RETENTION_DAYS } from '../../store/retention.js';
+import { describeCost } from '../cost.js';
+import { findingCard, withCode } from '../finding-card.js';
 import { type Html, page } from '../layout.js';
-import { pullLink, retryButton, statusBadge, table, timeText } from '../parts.js';
-import { repositoryPath } from '../paths.js';
-import { requireRepository } from '../request.js';
+import { linkTo, notice, pullLink, retryButton, statusBadge, table, timeText } from '../parts.js';
+import { PATHS, repositoryPath, reviewPath, withQuery } from '../paths.js';
+import { readField, requireRepository } from '../request.js';
 import { timeline } from '../timeline.js';
 
-export function reviewRoutes({ store }: Service): Hono {
-  return new Hono().get(`${repositoryPath(':scope')}/pulls/:pull/reviews/:generation`, async (c) => {
-    const repository = await requireRepository(store, c.req.param('scope'));
-    const key = { scope: toScope(repository), pull: Number(c.req.param('pull')) };
-    const review = await store.history(key.scope).details(key.pull, Number(c.req.param('generation')));
-    if (!review) {
-      const message = `There is no such review. Findings and traces are kept for ${RETENTION_DAYS.reviewDetails} days.`;
-      throw new HTTPException(404, { message });
-    }
-    return c.html(
-      page('Repositories', review.row.title, reviewBody(repository, review, await store.pulls.load(key))),
-    );
-  });
+export function reviewRoutes(service: Service): Hono {
+  const { store } = service;
+  return new Hono()
+    .get(`${repositoryPath(':scope')}/pulls/:pull{[0-9]+}/reviews/:generation{[0-9]+}`, async (c) => {
+      const repository = await requireRepository(store, c.req.param('scope'));
+      const key = { scope: toScope(repository), pull: Number(c.req.param('pull')) };
+      const generation = Number(c.req.param('generation'));
+      const [review, record] = await Promise.all([
+        store.history(key.scope).details(key.pull, generation),
+        store.pulls.load(key),
+      ]);
+      const sequel = describeSequel(repository, { ...key, generation }, record);
+      if (review)
+        return c.html(page('Reviews', review.row.title, reviewBody(repository, review, record, sequel)));
+      const body = html`<p>
+          This review has expired, or never finished. Findings and traces are kept for
+          ${RETENTION_DAYS.reviewDetails} days. What was said is still on ${pullLink(repository, key.pull)}.
+        </p>
+        ${sequel}`;
+      return c.html(page('Reviews', 'No details of this review', body), 404);
+    })
+    .post(PATHS.retry, async (c) => {
+      const scope = toScope(await requireRepository(store, await readField(c, 'scope')));
+      const pull = Number(await readField(c, 'pull'));
+      const record = await store.pulls.load({ scope, pull });
+      if (!record?.run || record.closed)
+        throw new HTTPException(404, { message: 'There is no such open pull request.' });
+      const generation = Number(await readField(c, 'generation')) || record.run.generation;
+      await requestReviewAfter(service, { scope, pull, generation });
+      // That page no longer has a button, so the second half of a double click can press none.
+      return c.redirect(reviewPath({ scope, pull, generation }), 303);
+    });
+}
+
+/** What has become of the pull request since, or else the way to have it reviewed again. */
+function describeSequel(repository: KnownRepository, key: ReviewKey, record: PullRecord | undefined): Html {
+  if (!record) return html``;
+  if (record.closed) return html`<p class="soft">This pull request is closed.</p>`;
+  const { pull, generation } = key;
+  if (canReviewAgain(record, generation))
+    return record.outcome?.status === 'complete' ? html`` : retryButton(repository, pull, generation);
+  const all = withQuery(repositoryPath(key.scope), { q: `#${pull}` });
+  const news =
+    record.request || isRunning(record)
+      ? `A new review of #${pull} is under way.`
+      : `There has been a later commit or review on #${pull}.`;
+  return notice(html`${news} ${linkTo(all, 'See all its reviews')}.`);
 }
 
 function reviewBody(
   repository: KnownRepository,
   review: ReviewDetails,
   record: PullRecord | undefined,
+  sequel: Html,
 ): Html {
   const { row, risk, files, overview, findings, notes = [], withheld, notices } = review;
   const facts = [
@@ -52,6 +88,7 @@ function reviewBody(
     durationText(row.ms),
     coverageText(files),
     costText(review.usage),
+    ...(review.usage.cost_usd === null ? [describeCost(countReview(row))] : []),
     ...(risk ? [riskText(risk)] : []),
   ];
   const stateText = ({ id }: Finding): string => {
@@ -67,13 +104,12 @@ function reviewBody(
     ]);
   const none = html`<p class="soft">None.</p>`;
   return html`<p>
-      ${statusBadge(review.status)}
-      <a href="${repositoryPath(toScope(repository))}">${qualifyName(repository)}</a>
-      ${pullLink(repository, row.pull)} at <code>${shortSha(review.head)}</code>
+      ${statusBadge(review.status)} ${pullLink(repository, row.pull)} at
+      <code>${shortSha(review.head)}</code> ·
+      ${linkTo(repositoryPath(toScope(repository)), 'Reviews of this repository')}
     </p>
     <p class="soft">${facts.join(' · ')}</p>
-    ${notices.map((notice) => html`<p class="card notice">${notice}</p>`)}
-    ${review.status === 'complete' ? '' : retryButton(repository, row.pull)}
+    ${notices.map((text) => html`<p class="card notice">${text}</p>`)} ${sequel}
     ${overview ? html`<p>${withCode(overview)}</p>` : ''}
     <h2>Findings</h2>
     ${findings.length > 0 ? findings.map((finding) => findingCard(finding, stateText(finding))) : none}
@@ -85,24 +121,4 @@ function reviewBody(
     ${table(['File', 'Status', 'Reason'], unread, 'None.')}
     <h2>Trace</h2>
     ${timeline(review.trace, row.at - row.ms, row.at)}`;
-}
-
-function findingCard(finding: Finding, state: string): Html {
-  const { severity, title, file_path, quote, description, suggestion, sources, confidence, id } = finding;
-  return html`<article class="card finding">
-    <h3><span class="badge ${severity}">${severity}</span> ${title ?? describeKind(finding)}</h3>
-    <p class="soft">
-      <code>${file_path}:${describeLines(finding)}</code> · ${describeKind(finding)} · by
-      ${sources.join(', ')} · confidence ${confidence.toFixed(2)} · <code>${id}</code>
-    </p>
-    ${quote ? html`<pre>${quote}</pre>` : ''}
-    <p>${withCode(description)}</p>
-    ${suggestion ? html`<p><strong>Fix:</strong> ${withCode(suggestion)}</p>` : ''}
-    ${state ? html`<p class="standing">${state}</p>` : ''}
-  </article>`;
-}
-
-/** Backticks are the only markup that a finding's words keep. */
-function withCode(text: string): Html {
-  return html`${text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? html`<code>${part}</code>` : part))}`;
 }

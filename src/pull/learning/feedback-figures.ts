@@ -1,24 +1,10 @@
-import { groupBy, unique } from '../../domain/collections.js';
 import { compareText } from '../../domain/finding.js';
-import { type FeedbackEntry, type FindingEntry, isUseful } from './feedback-entries.js';
-import { ruleKey } from './lessons.js';
+import { median } from '../../domain/median.js';
+import { type Outcomes, type PartTotals, selectReviews, type Totals } from './totals.js';
 
 /** A rule needs this many decisions before its rate says anything. */
 const FEWEST_DECISIONS = 3;
 const WORST_RULES = 10;
-
-interface Timing {
-  pull: number;
-  head: string;
-  ms: number;
-}
-
-/** What was said of one repository's findings, and how long its reviews took. */
-export interface RepositoryFeedback<Row extends Timing = Timing> {
-  repository: string;
-  entries: readonly FeedbackEntry[];
-  reviews: readonly Row[];
-}
 
 export interface Rate {
   count: number;
@@ -49,30 +35,20 @@ export interface Figures {
   rules_to_improve: Figure[];
 }
 
-type Timed = FindingEntry & { review: Timing | undefined };
-
-export function computeFigures(histories: readonly RepositoryFeedback[]): Figures {
-  const findings = histories.flatMap(({ entries, reviews }): Timed[] => {
-    const byCommit = new Map(reviews.map((review) => [`${review.pull}:${review.head}`, review]));
-    return findingsIn(entries).map((entry) => ({
-      ...entry,
-      review: byCommit.get(`${entry.pull}:${entry.head}`),
-    }));
-  });
-  const by = (describeCode: (entry: FindingEntry) => string): Figure[] =>
-    [...groupBy(findings, describeCode)]
-      .map(([name, group]) => computeFigure(name, group, unique(group.flatMap(({ review }) => review ?? []))))
+export function computeFigures(total: Totals, repositories: Figure[], parts: PartTotals): Figures {
+  const by = (kind: string): Figure[] =>
+    Object.entries(parts)
+      .filter(([part]) => part.startsWith(kind))
+      .map(([part, totals]) => computeFigure(part.slice(kind.length), totals, totals.times))
       .sort((a, b) => compareText(a.name, b.name));
-  const rules = by(ruleKey);
+  const rules = by('rule:');
   const wasted = ({ useful }: Figure): number => useful.of - useful.count;
   return {
-    total: overallFigure('all', histories),
-    repositories: histories.map((dossier) => overallFigure(dossier.repository, [dossier])),
-    reviewers: by(({ reviewer }) => reviewer),
+    total: overallFigure('all', total),
+    repositories,
+    reviewers: by('reviewer:'),
     rules,
-    prompts: by(({ reviewer, prompt_version }) => `${reviewer} ${prompt_version}`).filter(
-      ({ name }) => !name.endsWith(' none'),
-    ),
+    prompts: by('prompt:'),
     rules_to_improve: rules
       .filter((rule) => rule.useful.of >= FEWEST_DECISIONS && wasted(rule) > rule.useful.count)
       .sort((a, b) => wasted(b) - wasted(a))
@@ -80,38 +56,26 @@ export function computeFigures(histories: readonly RepositoryFeedback[]): Figure
   };
 }
 
-export function overallFigure(
-  name: string,
-  histories: readonly Omit<RepositoryFeedback, 'repository'>[],
-): Figure {
-  const entries = histories.flatMap((dossier) => dossier.entries);
-  const figure = computeFigure(
-    name,
-    findingsIn(entries),
-    histories.flatMap(({ reviews }) => reviews),
-  );
-  const misses = entries.length - figure.findings;
-  return { ...figure, missed: computeRate(misses, misses + figure.useful.count) };
+export function overallFigure(name: string, totals: Totals): Figure {
+  const { misses, useful } = totals;
+  const figure = computeFigure(name, totals, selectReviews(totals).times);
+  return { ...figure, missed: computeRate(misses, misses + useful) };
 }
 
-function computeFigure(name: string, findings: readonly FindingEntry[], reviews: readonly Timing[]): Figure {
-  const decided = findings.filter(({ state }) => state !== 'open');
-  const times = reviews.map(({ ms }) => ms).sort((a, b) => a - b);
+export function computeTime(times: readonly number[]): Figure['time'] {
+  return { reviews: times.length, median_ms: times.length > 0 ? median(times) : null };
+}
+
+function computeFigure(name: string, outcomes: Outcomes, times: readonly number[]): Figure {
+  const { findings, decided, useful, falsePositives } = outcomes;
   return {
     name,
-    findings: findings.length,
-    useful: computeRate(decided.filter(isUseful).length, decided.length),
-    false_positive: computeRate(
-      decided.filter(({ state }) => state === 'false_positive').length,
-      decided.length,
-    ),
+    findings,
+    useful: computeRate(useful, decided),
+    false_positive: computeRate(falsePositives, decided),
     missed: null,
-    time: { reviews: times.length, median_ms: times[Math.floor(times.length / 2)] ?? null },
+    time: computeTime(times),
   };
-}
-
-function findingsIn(entries: readonly FeedbackEntry[]): FindingEntry[] {
-  return entries.filter((entry) => entry.kind === 'finding');
 }
 
 function computeRate(count: number, of: number): Rate {

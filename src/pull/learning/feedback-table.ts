@@ -1,5 +1,6 @@
 import { durationText } from '../../render/phrases.js';
 import type { Figure, Figures, Rate } from './feedback-figures.js';
+import type { PartKind } from './totals.js';
 
 export const FIGURE_HEADINGS = ['Findings', 'Useful', 'False positive', 'Missed', 'Time to review'] as const;
 
@@ -9,14 +10,16 @@ export const FIGURE_LEGEND = [
   'Time to review: the median, with the number of reviews.',
 ];
 
-/** The tables of feedback, each under its title. */
-export function figureTables(figures: Figures): [string, Figure[]][] {
-  const tables: [string, Figure[]][] = [
+/** `kind` is that of the part of the review which each row is of. */
+type FigureTable = [title: string, rows: Figure[], kind?: PartKind];
+
+export function figureTables(figures: Figures): FigureTable[] {
+  const tables: FigureTable[] = [
     ['Repository', [...figures.repositories, ...(figures.repositories.length > 1 ? [figures.total] : [])]],
-    ['Reviewer', figures.reviewers],
-    ['Rule', figures.rules],
-    ['Prompt version', figures.prompts],
-    ['Rule that needs a better prompt', figures.rules_to_improve],
+    ['Reviewer', figures.reviewers, 'reviewer'],
+    ['Rule', figures.rules, 'rule'],
+    ['Prompt version', figures.prompts, 'prompt'],
+    ['Rule that needs a better prompt', figures.rules_to_improve, 'rule'],
   ];
   return tables.filter(([, rows]) => rows.length > 0);
 }

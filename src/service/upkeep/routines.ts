@@ -1,4 +1,5 @@
 import { sum } from '../../domain/collections.js';
+import { isCounted, isRebuildDue } from '../../store/daily/rebuild.js';
 import { SAMPLE_MS } from '../../store/queue-depth.js';
 import { secondsFor } from '../../store/retention.js';
 import type { Service, WorkerContext } from '../context.js';
@@ -26,6 +27,7 @@ export function listWorkerRoutines(context: WorkerContext): Routine[] {
     { name: 'catch up', everyMs: settings.pollMs, shared: true, work: () => pollUpdatedPulls(context) },
     { name: 'sweep', everyMs: 5000, shared: true, work: () => sweep(context) },
     { name: 'sample', everyMs: SAMPLE_MS, shared: true, work: sample },
+    createCountingRoutine(context),
     { name: 'trim', everyMs: 6 * 60 * MINUTE, shared: true, work: trim },
     {
       name: 'git cache',
@@ -36,7 +38,20 @@ export function listWorkerRoutines(context: WorkerContext): Routine[] {
   ];
 }
 
-/** It is the web role's, and not shared, because deliveries are worth asking for as soon as one can be taken. */
+/** `recover` is the web role's, and not shared, because deliveries are worth asking for as soon as one can be taken. */
 export function listWebRoutines(service: Service): Routine[] {
-  return [{ name: 'recover', everyMs: 5 * MINUTE, shared: false, work: () => requestRedeliveries(service) }];
+  return [
+    { name: 'recover', everyMs: 5 * MINUTE, shared: false, work: () => requestRedeliveries(service) },
+    createCountingRoutine(service),
+  ];
+}
+
+/** Either role keeps the daily totals up, so that a page has little left to count. */
+function createCountingRoutine({ store }: Service): Routine {
+  const work = async (): Promise<void> => {
+    if ((await isRebuildDue(store.redis)) && (await store.takeLease('rebuild', 2 * MINUTE)))
+      await store.rebuildTotals();
+    else if (await isCounted(store.redis)) await store.totals.refresh();
+  };
+  return { name: 'count', everyMs: 10_000, shared: true, work };
 }
