@@ -5,6 +5,7 @@ import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
 import { describeError, UsageError } from '../domain/errors.js';
 import type { RequestListener } from '../pull/ports/host.js';
+import { findWriteProblem } from '../store/full.js';
 import type { Service } from './context.js';
 import { receiveWebhook } from './webhooks.js';
 
@@ -55,8 +56,8 @@ function routesFor({ store, metrics }: Service, extra: Hono | undefined): Hono {
   const routes = new Hono({ strict: false })
     .get('/healthz', (c) => c.text('ok\n'))
     .get('/readyz', async (c) => {
-      const [{ status }] = await Promise.allSettled([store.redis.ping()]);
-      return status === 'fulfilled' ? c.text('ready\n') : c.text('Redis cannot be reached\n', 503);
+      const problem = await findWriteProblem(store.redis);
+      return problem ? c.text(`${problem}\n`, 503) : c.text('ready\n');
     })
     .get('/metrics', async (c) =>
       c.body(await registry.metrics(), 200, { 'content-type': registry.contentType }),

@@ -6,7 +6,7 @@ import { digest } from '../domain/digest.js';
 import type { UserComment } from '../pull/ports/conversation.js';
 import type { HostEvent } from '../pull/ports/events.js';
 import type { Task } from '../review/tasks.js';
-import { KEYS, pullId, type PullKey, reviewId, type ReviewKey } from '../store/keys.js';
+import { KEYS, pullId, type PullKey, reviewId, type ReviewKey, type Scope, toScope } from '../store/keys.js';
 import { secondsFor } from '../store/retention.js';
 
 /** What set a job off. It is handed down to the jobs that follow. */
@@ -121,6 +121,16 @@ export class Queues {
     return sum(Object.values(counts));
   }
 
+  /** Deletes the failed jobs of the chosen repositories, which may hold a comment's text. */
+  async removeFailed(isChosen: (scope: Scope) => boolean): Promise<void> {
+    for (const queue of Object.values(this.all)) {
+      for (const job of await queue.getFailed()) {
+        const scope = findScope(job.data);
+        if (scope && isChosen(scope)) await job.remove({ removeChildren: false });
+      }
+    }
+  }
+
   async close(): Promise<void> {
     await Promise.all([...Object.values(this.all), this.flows].map((each) => each.close()));
   }
@@ -156,4 +166,10 @@ function aggregateJob(jobId: string, key: ReviewKey, origin: Origin): FlowJob {
 
 function lateId(key: ReviewKey): string {
   return `${reviewId(key)}_late`;
+}
+
+/** A removal names no repository, and its failure is worth keeping. */
+function findScope(data: JobData): Scope | undefined {
+  if ('key' in data) return data.key.scope;
+  return 'repository' in data.event ? toScope(data.event.repository) : undefined;
 }

@@ -1,23 +1,23 @@
 import type { Installation } from '../domain/repository.js';
 import { readInstallation, type Scope } from '../store/keys.js';
-import type { Store } from '../store/store.js';
+import type { Service } from './context.js';
 import { purgeGitCaches } from './git-cache.js';
 
-/** Deletes what is stored for these repositories, and their code. */
-export async function removeRepositories(
-  store: Store,
-  dataDir: string,
-  scopes: readonly Scope[],
-): Promise<void> {
-  await store.repositories.remove(...scopes);
-  await purgeGitCaches(dataDir, (scope) => scopes.includes(scope));
+export type Remover = Pick<Service, 'store' | 'queues'> & { settings: Pick<Service['settings'], 'dataDir'> };
+
+/** Deletes what is stored for these repositories, their failed jobs and their code. */
+export async function removeRepositories(remover: Remover, scopes: readonly Scope[]): Promise<void> {
+  if (scopes.length === 0) return;
+  await remover.store.repositories.remove(...scopes);
+  await removeTraces(remover, (scope) => scopes.includes(scope));
 }
 
-export async function removeInstallation(
-  store: Store,
-  dataDir: string,
-  installation: Installation,
-): Promise<void> {
-  await store.repositories.removeInstallation(installation);
-  await purgeGitCaches(dataDir, (scope) => readInstallation(scope) === installation);
+export async function removeInstallation(remover: Remover, installation: Installation): Promise<void> {
+  await remover.store.repositories.removeInstallation(installation);
+  await removeTraces(remover, (scope) => readInstallation(scope) === installation);
+}
+
+async function removeTraces({ queues, settings }: Remover, isChosen: (scope: Scope) => boolean): Promise<void> {
+  await queues.removeFailed(isChosen);
+  await purgeGitCaches(settings.dataDir, isChosen);
 }

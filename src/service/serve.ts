@@ -7,7 +7,10 @@ import type { Logger } from '../domain/logger.js';
 import type { Environment } from '../git/git.js';
 import type { ConnectHost } from '../pull/ports/host.js';
 import { createEngine } from '../review/create-engine.js';
+import { recoverImport } from '../store/archive/import.js';
+import { CLIENT_NAMES } from '../store/clients.js';
 import { connect, ensureUsable } from '../store/connection.js';
+import { findWriteProblem } from '../store/full.js';
 import { startPrivateRedis } from '../store/private-redis.js';
 import { RateLimits } from '../store/rate-limits.js';
 import { Store } from '../store/store.js';
@@ -22,6 +25,7 @@ import { Metrics } from './telemetry/metrics.js';
 import { NO_TRACER } from './telemetry/tracer.js';
 import { listWebRoutines, listWorkerRoutines } from './upkeep/routines.js';
 import { type Routine, repeatRoutines } from './upkeep/schedule.js';
+import { watchRoom } from './upkeep/watch-room.js';
 import { startWorkers } from './workers.js';
 
 /** With the rest of the shutdown, this fits the 90 s that the container is given. */
@@ -64,7 +68,7 @@ async function start({ settings, hosts, env, log, routes }: ServeOptions, onStop
   const { role, port, proxyUrl, network } = settings;
   const redisUrl = settings.redisUrl ?? (await ownRedis(settings.dataDir, log, onStop));
   const open = async (whileDown: 'wait' | 'fail'): Promise<Pick<Service, 'store' | 'queues' | 'hosts'>> => {
-    const redis = await connect(redisUrl, whileDown, log, network);
+    const redis = await connect(redisUrl, whileDown, log, network, CLIENT_NAMES.service);
     onStop(() => redis.disconnect());
     const queues = new Queues(redis);
     onStop(() => queues.close());
@@ -76,6 +80,7 @@ async function start({ settings, hosts, env, log, routes }: ServeOptions, onStop
 
   const front = await open('fail');
   await ensureUsable(front.store.redis);
+  await recoverImport(front.store, log);
   reportOutages(front.store.redis, log);
   // OpenTelemetry is not loaded unless there is somewhere to send spans.
   const tracer = settings.tracing
@@ -83,7 +88,7 @@ async function start({ settings, hosts, env, log, routes }: ServeOptions, onStop
     : NO_TRACER;
   onStop(() => tracer.close());
   const service: Service = { ...front, settings, tracer, log, metrics: new Metrics(front.queues) };
-  if (role !== 'web') await startWorking({ ...service, ...(await open('wait')) }, env, onStop);
+  if (role !== 'web') await startWorking({ ...service, ...(await open('wait')) }, front.store.redis, env, onStop);
 
   const server = port === undefined ? undefined : await listen(service, port, routes?.(service));
   onStop(() => server?.close(), 2 * CLOSING_MS);
@@ -94,6 +99,7 @@ async function start({ settings, hosts, env, log, routes }: ServeOptions, onStop
     }
     startRoutines(service, listWebRoutines(service), onStop);
   }
+  startRoutines(service, [watchRoom(service)], onStop);
   // The host may only be down, so this holds nothing up.
   for (const host of service.hosts)
     host
@@ -114,7 +120,7 @@ async function ownRedis(dataDir: string, log: Logger, onStop: OnStop): Promise<s
   return redis.url;
 }
 
-async function startWorking(service: Service, env: Environment, onStop: OnStop): Promise<void> {
+async function startWorking(service: Service, front: Redis, env: Environment, onStop: OnStop): Promise<void> {
   const { settings, store, log } = service;
   const gitCache = await GitCache.claim(settings.dataDir, env, settings.network);
   onStop(() => gitCache.close());
@@ -126,8 +132,8 @@ async function startWorking(service: Service, env: Environment, onStop: OnStop):
   const context = { ...service, engine, gitCache, reviews };
   const workers = startWorkers(context);
   onStop(() => workers.abandon(), 1000);
-  // With Redis down, no job could record that it had finished.
-  onStop(() => store.redis.status === 'ready' && workers.drain(), DRAIN_MS);
+  // With Redis down or full, no job could record that it had finished.
+  onStop(async () => (await findWriteProblem(front)) ?? workers.drain(), DRAIN_MS);
   startRoutines(service, listWorkerRoutines(context), onStop);
 }
 

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { DelayedError, type Job, Worker } from 'bullmq';
 import { describeCause } from '../analysis/secrets/masked-errors.js';
 import { RetryLater } from '../domain/errors.js';
+import { describeFull } from '../store/full.js';
 import { KEYS } from '../store/keys.js';
 import type { JobContext, WorkerContext } from './context.js';
 import { runAggregateJob } from './jobs/aggregate.js';
@@ -17,6 +18,8 @@ const LOCK_MS = 15_000;
 const STALL_CHECK_MS = 5000;
 /** How long a drain goes on taking the jobs that the stage before has left waiting. */
 const FOLLOW_UP_MS = 3000;
+/** Before a job is run again whose transaction Redis had no room for. It uses up no attempt. */
+const FULL_MS = 2000;
 
 interface QueueWork<Name extends QueueName> {
   handle: (context: JobContext, job: Jobs[Name]) => Promise<void>;
@@ -108,10 +111,11 @@ async function run<Name extends QueueName>(
     finish('done');
     log.debug({}, 'job done');
   } catch (error) {
-    if (error instanceof RetryLater) {
+    if (error instanceof RetryLater || describeFull(error)) {
+      const ms = error instanceof RetryLater ? error.delayMs : FULL_MS;
       finish('delayed');
-      log.info({ cause: error.message, ms: error.delayMs }, 'job delayed');
-      await job.moveToDelayed(Date.now() + error.delayMs, token);
+      log.info({ cause: describeCause(error), ms }, 'job delayed');
+      await job.moveToDelayed(Date.now() + ms, token);
       throw new DelayedError();
     }
     finish('failed');

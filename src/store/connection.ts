@@ -4,6 +4,7 @@ import { Redis, type RedisOptions } from 'ioredis';
 import { listTrusted, type Network, readHostname } from '../config/network.js';
 import { describeError, UsageError } from '../domain/errors.js';
 import type { Logger } from '../domain/logger.js';
+import { describeFull, PatientRedis } from './full.js';
 import { KEYS } from './keys.js';
 
 /** The version of what is stored. A change to it needs a migration. */
@@ -12,11 +13,12 @@ export const FORMAT = 1;
 /** A primary that has gone from the network closes no connection. BullMQ blocks for 10 s at most. */
 const SILENCE_MS = 20_000;
 const RECONNECT_MS = 3000;
+const SCAN_BATCH = 2000;
 /** What ioredis takes for "connect again, and repeat the command there". */
 const RESEND = 2;
 
 const WHILE_DOWN = {
-  /** A job carries on where it was once Redis is back. */
+  /** A job carries on where it was once Redis is back, or has room again. */
   wait: { maxRetriesPerRequest: null, reconnectOnError: (error) => isDemoted(error) && RESEND },
   /** A webhook must not be acknowledged unless it was queued. */
   fail: {
@@ -33,8 +35,10 @@ export async function connect(
   whileDown: keyof typeof WHILE_DOWN,
   log: Logger,
   network?: Network,
+  connectionName?: string,
 ): Promise<Redis> {
-  const redis = new Redis(url, {
+  const redis = new (whileDown === 'wait' ? PatientRedis : Redis)(url, {
+    connectionName,
     ...WHILE_DOWN[whileDown],
     ...(/^rediss:/i.test(url) && { tls: chooseTls(new URL(url), network) }),
     socketTimeout: SILENCE_MS,
@@ -92,8 +96,11 @@ export async function ensureUsable(redis: Redis): Promise<void> {
     throw new UsageError(
       "This Redis is a replica, which takes no writes. Set REDIS_URL to the primary's address.",
     );
-  await redis.set(KEYS.format, FORMAT, 'NX');
-  const stored = Number(await redis.get(KEYS.format));
+  await redis.set(KEYS.format, FORMAT, 'NX').catch((error: unknown) => {
+    // One that is full must still open, to be exported or have something deleted.
+    if (!describeFull(error)) throw error;
+  });
+  const stored = Number((await redis.get(KEYS.format)) ?? FORMAT);
   if (stored !== FORMAT) {
     throw new UsageError(
       `This Redis holds data of format ${stored}, and this diffjury reads format ${FORMAT}. Upgrade diffjury.`,
@@ -101,10 +108,7 @@ export async function ensureUsable(redis: Redis): Promise<void> {
   }
 }
 
-export async function keysMatching(redis: Redis, pattern: string): Promise<string[]> {
-  const keys = new Set<string>();
-  for await (const batch of redis.scanStream({ match: pattern, count: 2000 }) as AsyncIterable<string[]>) {
-    for (const key of batch) keys.add(key);
-  }
-  return [...keys];
+/** In batches, which may be empty. A key can come twice. */
+export function scanKeys(redis: Redis, match: string): AsyncIterable<string[]> {
+  return redis.scanStream({ match, count: SCAN_BATCH });
 }

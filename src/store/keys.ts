@@ -28,6 +28,8 @@ export const KEYS = {
   unsettled: `${PREFIX}unsettled`,
   queueDepth: `${PREFIX}queue-depth`,
   queues: `${PREFIX}queue`,
+  /** How far an import has come. Its staged keys start with this too. */
+  import: `${PREFIX}import`,
   /** What starts with this is made from the rest by `Store.rebuildTotals`, and is not exported. */
   derived: DERIVED,
   /** Open pull requests whose last review is incomplete, by when it finished. */

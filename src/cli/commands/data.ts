@@ -24,15 +24,15 @@ export function dataCommand(run: Run): Command {
     .addCommand(
       newCommand('export', 'write everything as JSON Lines', [
         'diffjury data export backup.jsonl',
-        'diffjury data export | gzip > backup.jsonl.gz',
+        'diffjury data export | gzip > backup-$(date +%F).jsonl.gz',
       ])
         .argument('[file]', 'where to write it (default: standard output)')
         .action(action('exportData')),
     )
     .addCommand(
-      newCommand('import', 'read an export, all of it or none', ['diffjury data import backup.jsonl'])
+      newCommand('import', 'read an export, all of it or none, while the service is stopped', ['diffjury data import backup.jsonl'])
         .argument('<file>', 'the export')
-        .option('--replace', 'first delete what is stored for the repositories in it')
+        .option('--replace', 'replace what is stored for the repositories in it')
         .action(action('importData')),
     )
     .addCommand(

@@ -1,16 +1,20 @@
-import { createWriteStream } from 'node:fs';
-import { open, rename, rm } from 'node:fs/promises';
+import { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { describeError, UsageError } from '../../domain/errors.js';
 import { type Installation, qualifyName } from '../../domain/repository.js';
 import { plural, some } from '../../domain/text.js';
+import { Queues } from '../../service/queues.js';
 import { removeInstallation, removeRepositories } from '../../service/removal.js';
-import { type Entry, entriesIn, exportLines, restore } from '../../store/archive.js';
+import { dump } from '../../store/archive/dump.js';
+import { type Entry, formatExport } from '../../store/archive/format.js';
+import { importEntries } from '../../store/archive/import.js';
+import { describeFull } from '../../store/full.js';
 import { KEYS, toScope } from '../../store/keys.js';
 import type { Store } from '../../store/store.js';
-import type { Context } from '../context.js';
+import { type Context, logTo, type Output } from '../context.js';
 import { table } from '../layout.js';
 import { repositoriesNamed, withStore } from '../stored.js';
+import { mayHoldData, readBackup, writeBackup } from './backup-file.js';
 
 export interface DataOptions {
   dotenv?: string;
@@ -35,35 +39,40 @@ export function listData({ dotenv }: DataOptions, context: Context): Promise<num
 }
 
 export function exportData({ dotenv }: DataOptions, context: Context, file?: string): Promise<number> {
-  return withStore(dotenv, context, async ({ redis }) => {
-    async function* text(): AsyncGenerator<string> {
-      for await (const line of exportLines(redis)) {
-        context.signal.throwIfAborted();
-        yield `${line}\n`;
+  const { signal, stdout, stderr } = context;
+  return withStore(dotenv, context, async ({ redis }, { redisUrl, dataDir }) => {
+    async function* readAll(): AsyncGenerator<Entry[]> {
+      let isListed = false;
+      for await (const entries of dump(redis)) {
+        signal.throwIfAborted();
+        isListed ||= entries.some(({ key }) => key === KEYS.repositories);
+        yield entries;
       }
+      // It is asked again, since Redis may have been emptied meanwhile.
+      if (isListed && (await redis.exists(KEYS.repositories))) return;
+      const problem = `No repository is stored ${redisUrl ? 'at REDIS_URL' : `in ${dataDir}`}. Check REDIS_URL and DIFFJURY_DATA_DIR.`;
+      if (file !== undefined && (await mayHoldData(file, signal)))
+        throw new UsageError(`${problem} ${file} was not replaced with an empty export.`);
+      stderr.write(`${problem}\n`);
     }
-    if (file === undefined) for await (const line of text()) context.stdout.write(line);
-    else await replaceFile(file, text());
+    const text = formatExport(readAll());
+    await (file === undefined ? print(text, stdout) : writeBackup(file, text));
   });
 }
 
 export function importData({ dotenv, replace }: DataOptions, context: Context, file = ''): Promise<number> {
+  const log = logTo(context.stderr);
   return withStore(dotenv, context, async (store) => {
-    // The whole file is checked before anything is written.
-    let scopes: string[] = [];
-    for await (const entry of readEntries(file))
-      if (entry.key === KEYS.repositories) scopes = Object.keys(entry.value);
-    const present = (await store.repositories.all()).filter((each) => scopes.includes(toScope(each)));
-    if (present.length > 0 && !replace) {
-      const names = some(present.map(qualifyName));
-      throw new UsageError(
-        `Data is stored for ${names} already. Pass --replace to put the export's in its place.`,
-      );
-    }
-    for (const repository of present) await store.repositories.remove(toScope(repository));
-    for await (const entry of readEntries(file)) await restore(store.redis, entry);
-    await store.rebuildTotals();
-    context.stdout.write(`Imported ${plural(scopes.length, 'repository', 'repositories')}.\n`);
+    const entries = readBackup(file, context.signal);
+    const { repositories, replaced } = await importEntries(store, entries, replace === true, log);
+    context.stdout.write(`Imported ${plural(repositories, 'repository', 'repositories')}.\n`);
+    // The reviews that follow will take the numbers of those that the import has undone.
+    if (replaced.length > 0)
+      await withQueues(store, (queues) => queues.removeFailed((scope) => replaced.includes(scope)));
+    await store.rebuildTotals().catch((error: unknown) => {
+      const cause = describeFull(error) ?? describeError(error);
+      log.warn({ cause }, "the dashboard's totals were not made, and are left to the service");
+    });
   });
 }
 
@@ -73,12 +82,15 @@ export function deleteData(
 ): Promise<number> {
   if ((repository === undefined) === (installation === undefined))
     throw new UsageError('Give either --repository or --installation. `diffjury data list` shows both.');
-  return withStore(dotenv, context, async (store, { dataDir }) => {
+  return withStore(dotenv, context, async (store, settings) => {
     const doomed = installation
       ? await inInstallation(store, installation)
       : await repositoriesNamed(store, repository);
-    if (installation) await removeInstallation(store, dataDir, installation);
-    else await removeRepositories(store, dataDir, doomed.map(toScope));
+    await withQueues(store, (queues) =>
+      installation
+        ? removeInstallation({ store, queues, settings }, installation)
+        : removeRepositories({ store, queues, settings }, doomed.map(toScope)),
+    );
     context.stdout.write(`Deleted the data of ${some(doomed.map(qualifyName), 10) || 'no repository'}.\n`);
   });
 }
@@ -87,28 +99,17 @@ async function inInstallation(store: Store, id: Installation): ReturnType<typeof
   return (await store.repositories.all()).filter(({ installation }) => installation === id);
 }
 
-async function* readEntries(path: string): AsyncGenerator<Entry> {
-  const file = await open(path).catch((error: unknown) => {
-    throw new UsageError(`${path} cannot be read (${describeError(error)}).`);
-  });
-  try {
-    if (!(await file.stat()).isFile())
-      throw new UsageError(`${path} is not a file. It has to be read twice.`);
-    yield* entriesIn(file.readLines(), path);
-  } finally {
-    await file.close();
-  }
+async function withQueues({ redis }: Store, work: (queues: Queues) => Promise<void>): Promise<void> {
+  const queues = new Queues(redis);
+  await work(queues).finally(() => queues.close());
 }
 
-/** An export that fails must not cost the backup that it was to replace. */
-async function replaceFile(path: string, text: AsyncIterable<string>): Promise<void> {
-  const draft = `${path}.${process.pid}.partial`;
+/** A slow reader holds the export back, so that it does not gather in memory. */
+async function print(text: AsyncIterable<string>, output: Output): Promise<void> {
   try {
-    await pipeline(text, createWriteStream(draft, { mode: 0o600 }));
-    await rename(draft, path);
+    if (output instanceof Writable) await pipeline(text, output, { end: false });
+    else for await (const piece of text) output.write(piece);
   } catch (error) {
-    throw new UsageError(`${path} was not written (${describeError(error)}).`);
-  } finally {
-    await rm(draft, { force: true });
+    throw new UsageError(`The export is incomplete (${describeError(error)}).`);
   }
 }

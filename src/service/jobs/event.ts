@@ -27,13 +27,13 @@ export async function runEventJob(context: JobContext, { event }: Jobs['event'])
 }
 
 async function dispatch(context: JobContext, event: HostEvent): Promise<void> {
-  const { store, queues, settings, origin } = context;
+  const { store, queues, origin } = context;
   if (event.kind === 'removed') {
     const { installation, repositories } = event;
     const scopes = repositories?.map((id) => toScope({ installation, id }));
     return scopes
-      ? removeRepositories(store, settings.dataDir, scopes)
-      : removeInstallation(store, settings.dataDir, installation);
+      ? removeRepositories(context, scopes)
+      : removeInstallation(context, installation);
   }
   if (event.kind === 'moved') return followMove(context, event.repository);
   if (!(await admit(context, event))) return;
@@ -83,13 +83,14 @@ async function admit(context: JobContext, event: Exclude<HostEvent, Event<'remov
 }
 
 /** What was learned never follows a repository into another installation. */
-async function followMove({ store, hosts, settings }: JobContext, moved: InstalledRepository): Promise<void> {
+async function followMove(context: JobContext, moved: InstalledRepository): Promise<void> {
+  const { store, hosts } = context;
   const host = findHost(hosts, moved.installation);
   const copies = (await store.repositories.all()).filter(
     ({ id, installation }) => id === moved.id && host?.serves(installation),
   );
   const foreign = copies.filter(({ installation }) => installation !== moved.installation);
-  await removeRepositories(store, settings.dataDir, foreign.map(toScope));
+  await removeRepositories(context, foreign.map(toScope));
   if (copies.length > foreign.length) await store.repositories.add(moved);
 }
 

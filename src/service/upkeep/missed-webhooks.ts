@@ -1,5 +1,6 @@
 import { describeCause } from '../../analysis/secrets/masked-errors.js';
 import type { Redelivery } from '../../pull/ports/host.js';
+import { findWriteProblem } from '../../store/full.js';
 import { toScope } from '../../store/keys.js';
 import { findCatchUpStart } from '../../store/repositories.js';
 import type { Service } from '../context.js';
@@ -8,16 +9,18 @@ import { findHost } from '../hosts.js';
 const MOST_ATTEMPTS = 5;
 
 /** A host does not retry a webhook that it could not deliver, so one that can be asked to is asked. */
-export async function requestRedeliveries(service: Service): Promise<void> {
-  for (const { redelivery } of service.hosts) if (redelivery) await redeliverFailed(service, redelivery);
+export async function requestRedeliveries(service: Service, mostAttempts = MOST_ATTEMPTS): Promise<void> {
+  for (const { redelivery } of service.hosts) if (redelivery) await redeliverFailed(service, redelivery, mostAttempts);
 }
 
-async function redeliverFailed({ store, log }: Service, redelivery: Redelivery): Promise<void> {
+async function redeliverFailed({ store, log }: Service, redelivery: Redelivery, mostAttempts: number): Promise<void> {
   for (const delivery of await redelivery.listFailed()) {
     // A redelivery that fails is listed as a new attempt, so each attempt is followed up once.
     const attempt = `attempt-${delivery.id}`;
-    if (delivery.attempts >= MOST_ATTEMPTS) continue;
+    if (delivery.attempts >= mostAttempts) continue;
     if ((await store.wasHandled(delivery.guid)) || (await store.wasHandled(attempt))) continue;
+    // It would be refused again, and be an attempt the poorer.
+    if (await findWriteProblem(store.redis)) return;
     const fields = { delivery: delivery.guid, event: delivery.event };
     try {
       await redelivery.redeliver(delivery);
