@@ -2,6 +2,7 @@
 import '../test/stand-ins/loopback-only.js';
 import { cpus } from 'node:os';
 import { table } from '../src/cli/layout.js';
+import { backup } from './measures/backup.js';
 import { modelFree, peer, scale } from './measures/command-line.js';
 import { history } from './measures/history.js';
 import { latency } from './measures/latency.js';
@@ -20,6 +21,7 @@ const MEASURES: Record<string, () => Promise<Row[]>> = {
   peer,
   memory,
   history,
+  backup,
 };
 
 function cellsOf({ measure, value, unit, most, least }: Row): string[] {

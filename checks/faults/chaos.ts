@@ -7,26 +7,30 @@ import { findsPlanted } from '../../test/support/planted.js';
 import type { ServiceProcess } from '../../test/support/service-process.js';
 import type { Dice } from './dice.js';
 import { UNREADABLE } from './story.js';
+import type { Tally } from './tally.js';
 
 const ROLES: readonly Role[] = ['web', 'worker', 'worker'];
 const WEB = 0;
 /** Time for redeliveries to arrive after the web process has asked for them. */
 const RECOVERY_MS = 5000;
+const LATEST_WRITE_MS = 10_000;
+/** Some spells outlast a job's lock. */
+const LONGEST_FULL_MS = 20_000;
 
 /** Runs a web process and two workers, and keeps breaking them and what they depend on. */
 export class Chaos {
-  readonly counts = new Map<string, number>();
   private readonly processes: ServiceProcess[] = [];
   private isOn = true;
   private breaking: Promise<void> = Promise.resolve();
 
   private constructor(
     private readonly app: Deployment,
+    private readonly tally: Tally,
     private readonly cli: string | undefined,
   ) {}
 
-  static async start(app: Deployment, dice: Dice, cli: string | undefined): Promise<Chaos> {
-    const chaos = new Chaos(app, cli);
+  static async start(app: Deployment, dice: Dice, tally: Tally, cli: string | undefined): Promise<Chaos> {
+    const chaos = new Chaos(app, tally, cli);
     await Promise.all(ROLES.map((_, index) => chaos.launch(index)));
     app.settings.PORT = new URL(chaos.processes[WEB]?.url ?? '').port;
     const [github, model] = [dice.fork('github'), dice.fork('model')];
@@ -42,7 +46,7 @@ export class Chaos {
     await this.breaking;
     await this.processes[WEB]?.stop();
     await this.launch(WEB);
-    await sleep(RECOVERY_MS);
+    await sleep(Math.max(RECOVERY_MS, LATEST_WRITE_MS));
   }
 
   private async keepBreaking(dice: Dice): Promise<void> {
@@ -51,13 +55,16 @@ export class Chaos {
       ['workers killed', () => this.kill(1)],
       ['Redis restarts', () => this.restartRedis()],
       ['workers killed', () => this.kill(2)],
+      ['spells of a full Redis', () => this.fillRedis(dice.below(LONGEST_FULL_MS))],
       ['web processes killed', () => this.kill(WEB)],
     ];
-    for (let round = [...faults]; this.isOn; round = round.length > 0 ? round : [...faults]) {
-      await sleep(1000 + dice.below(3000));
-      for (const [name, inflict] of round.splice(dice.below(round.length), 1)) {
-        this.count(name);
-        await inflict();
+    while (this.isOn) {
+      for (const round = [...faults]; round.length > 0;) {
+        await sleep(1000 + dice.below(3000));
+        for (const [name, inflict] of round.splice(dice.below(round.length), 1)) {
+          this.count(name);
+          await inflict();
+        }
       }
     }
   }
@@ -73,6 +80,13 @@ export class Chaos {
     await this.app.redis.start();
   }
 
+  private async fillRedis(ms: number): Promise<void> {
+    const { redis } = this.app.store;
+    await redis.config('SET', 'maxmemory', 1);
+    await sleep(1000 + ms);
+    await redis.config('SET', 'maxmemory', 0);
+  }
+
   private async launch(index: number): Promise<void> {
     this.processes[index] = await this.app.serve(ROLES[index], {}, [], this.cli);
   }
@@ -82,6 +96,10 @@ export class Chaos {
     const isWrite = method !== 'GET' && !['git', 'graphql'].includes(operationId);
     if (isWrite && dice.oneIn(12))
       return this.count('502s for writes that went through', { status: 502, afterApplying: true });
+    if (isWrite && dice.oneIn(20)) {
+      const lateMs = 1 + dice.below(LATEST_WRITE_MS);
+      return this.count('502s for writes that went through later', { status: 502, lateMs });
+    }
     if (dice.oneIn(80))
       return this.count('429s from GitHub', { status: 429, headers: { 'retry-after': '1' } });
     return undefined;
@@ -99,7 +117,7 @@ export class Chaos {
   }
 
   private count<Value>(name: string, value?: Value): Value {
-    this.counts.set(name, (this.counts.get(name) ?? 0) + 1);
+    this.tally.countFault(name);
     return value as Value;
   }
 }

@@ -7,18 +7,23 @@ const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 /** Edits to the built code, each of which takes one safeguard out. */
 export const SAFEGUARDS = {
   'looking-before-writing': {
-    file: 'hosts/publish.js',
-    from: 'await findSummary(discussion)',
+    file: 'pull/publish/summary.js',
+    from: 'await findSummary(conversation)',
     to: 'undefined',
   },
+  'rewriting-late-edits': {
+    file: 'pull/publish/publish.js',
+    from: 'await planRewrite(store, part, error)',
+    to: '',
+  },
   'recovering-webhooks': {
-    file: 'service/upkeep/recover.js',
-    from: 'await failedDeliveries(github.app)',
+    file: 'service/upkeep/missed-webhooks.js',
+    from: 'await redelivery.listFailed()',
     to: '[]',
   },
   'admitting-failures': {
     file: 'review/aggregate/coverage.js',
-    from: 'reason: failureOf(task.id)',
+    from: 'reason: findFailure(task.id)',
     to: 'reason: undefined',
   },
 } as const;

@@ -3,11 +3,14 @@ import type { StandInPull, StandInRepository, WebhookEvent } from '../../test/st
 import type { Deployment } from '../../test/support/deployment.js';
 import { fault, filler, source } from '../../test/support/planted.js';
 import type { Dice } from './dice.js';
+import type { Tally } from './tally.js';
 
 export const GATE = { '.github/diffjury.yml': 'fail_on: major\n' };
 /** The security reviewer never gives a usable answer about code with this name in it. */
 export const UNREADABLE = 'unreadable';
 
+/** The longest that the API shows the head before a push, and that it does not know a new pull request. */
+const LAG_MS = { synchronize: 15_000, opened: 2000 };
 const FILES = ['cart', 'order', 'user'];
 
 /** What is really in one commit. */
@@ -22,8 +25,16 @@ export interface Story {
   heads: Head[];
 }
 
-/** Opens a pull request and pushes to it. Its webhooks may be repeated, or held back until after later ones. */
-export async function tell(app: Deployment, repository: StandInRepository, dice: Dice): Promise<Story> {
+/**
+ * Opens a pull request and pushes to it. Its webhooks may be repeated, be held back until after later ones,
+ * or come before the API shows what they tell of.
+ */
+export async function tell(
+  app: Deployment,
+  repository: StandInRepository,
+  dice: Dice,
+  tally: Tally,
+): Promise<Story> {
   const faulty = new Set<string>();
   const isUnreadable = dice.oneIn(12);
   const edit = (round: number): Record<string, string> => {
@@ -33,7 +44,10 @@ export async function tell(app: Deployment, repository: StandInRepository, dice:
   };
   const heads: Head[] = [];
   const late: WebhookEvent[] = [];
-  const announce = async (pull: StandInPull, action: string): Promise<void> => {
+  const announce = async (pull: StandInPull, action: keyof typeof LAG_MS): Promise<void> => {
+    const lags = dice.oneIn(5);
+    if (lags) tally.countFault('lags of the API');
+    pull.lagsUntil = lags ? Date.now() + dice.below(LAG_MS[action]) : 0;
     heads.push({ sha: pull.head, faults: [...faulty], isUnreadable });
     const event = pull.event(action);
     const isHeldBack = dice.oneIn(6);

@@ -71,6 +71,8 @@ export interface PullRecord extends Tracking {
   inlineRefusal?: string;
   /** For each thing whose creation failed and may yet show, until when it is waited for, in milliseconds. */
   doubtfulWrites?: Record<string, number>;
+  /** The parts to be written once more, each from when an edit that failed can no longer land on a later one. */
+  rewrites?: Record<string, number>;
   /** Pushes that a webhook has told of, and that the host has not been seen to show. */
   awaitedPushes?: AwaitedPush[];
   /** When it last changed, in milliseconds. */
@@ -82,7 +84,7 @@ export function isRunning({ run }: PullRecord, generation = run?.generation): bo
 }
 
 export function isSettled(record: PullRecord): boolean {
-  return !isRunning(record) && !record.request && record.published === record.changes;
+  return !isRunning(record) && !record.request && !record.rewrites && record.published === record.changes;
 }
 
 /** Open, with a last review that is partial or failed, and no other on its way. */

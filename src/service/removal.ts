@@ -17,7 +17,10 @@ export async function removeInstallation(remover: Remover, installation: Install
   await removeTraces(remover, (scope) => readInstallation(scope) === installation);
 }
 
-async function removeTraces({ queues, settings }: Remover, isChosen: (scope: Scope) => boolean): Promise<void> {
+async function removeTraces(
+  { queues, settings }: Remover,
+  isChosen: (scope: Scope) => boolean,
+): Promise<void> {
   await queues.removeFailed(isChosen);
   await purgeGitCaches(settings.dataDir, isChosen);
 }

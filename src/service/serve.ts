@@ -88,7 +88,8 @@ async function start({ settings, hosts, env, log, routes }: ServeOptions, onStop
     : NO_TRACER;
   onStop(() => tracer.close());
   const service: Service = { ...front, settings, tracer, log, metrics: new Metrics(front.queues) };
-  if (role !== 'web') await startWorking({ ...service, ...(await open('wait')) }, front.store.redis, env, onStop);
+  if (role !== 'web')
+    await startWorking({ ...service, ...(await open('wait')) }, front.store.redis, env, onStop);
 
   const server = port === undefined ? undefined : await listen(service, port, routes?.(service));
   onStop(() => server?.close(), 2 * CLOSING_MS);

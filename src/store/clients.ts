@@ -26,13 +26,20 @@ export async function listOtherClients(
     return unique(places);
   } catch (error) {
     if (!(error instanceof ReplyError)) throw error;
-    log.warn({ cause: describeError(error) }, `Redis will not list its clients: make sure that no other ${kind} is running`);
+    log.warn(
+      { cause: describeError(error) },
+      `Redis will not list its clients: make sure that no other ${kind} is running`,
+    );
     return [];
   }
 }
 
 /** A server that refuses the name also refuses the list, which is where that is reported. */
-export async function withName<Result>(redis: Redis, name: string, work: () => Promise<Result>): Promise<Result> {
+export async function withName<Result>(
+  redis: Redis,
+  name: string,
+  work: () => Promise<Result>,
+): Promise<Result> {
   await Promise.allSettled([redis.client('SETNAME', name)]);
   try {
     return await work();

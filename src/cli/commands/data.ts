@@ -30,7 +30,9 @@ export function dataCommand(run: Run): Command {
         .action(action('exportData')),
     )
     .addCommand(
-      newCommand('import', 'read an export, all of it or none, while the service is stopped', ['diffjury data import backup.jsonl'])
+      newCommand('import', 'read an export, all of it or none, while the service is stopped', [
+        'diffjury data import backup.jsonl',
+      ])
         .argument('<file>', 'the export')
         .option('--replace', 'replace what is stored for the repositories in it')
         .action(action('importData')),

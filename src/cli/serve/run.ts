@@ -1,3 +1,4 @@
+import { readEngineSettings } from '../../config/engine-settings.js';
 import { listSettingWarnings } from '../../config/setting-warnings.js';
 import { Variables, withDotenv } from '../../config/variables.js';
 import type { Environment } from '../../git/git.js';
@@ -22,9 +23,7 @@ export async function runServe(flags: ServeFlags, context: Context): Promise<num
   const warnings = listSettingWarnings(context.env, flags.dotenv, DEFAULT_DOTENV);
   for (const warning of [...warnings, ...listUnservedHosts(first)]) logTo(context.stderr).warn({}, warning);
   const isNew = flags.role === 'all' && readServedHosts(first).length === 0;
-  const env = isNew
-    ? { ...given, ...(await offerApp(flags.dotenv ?? DEFAULT_DOTENV, first, context)) }
-    : given;
+  const env = isNew ? await offerApp(flags, first, context) : given;
 
   const variables = new Variables(env);
   const settings = readServiceSettings(variables, flags.role, flags.model);
@@ -50,13 +49,17 @@ async function dashboardFor({ role, dashboardToken }: ServiceSettings): Promise<
   return (service) => createDashboard(service, dashboardToken);
 }
 
-/** A model is not asked for yet, so that a fresh clone can begin with the App. */
-async function offerApp(dotenvPath: string, variables: Variables, context: Context): Promise<Environment> {
+/** A model is not needed yet, so that a fresh clone can begin with the App. Gives the variables to serve with. */
+async function offerApp(flags: ServeFlags, variables: Variables, context: Context): Promise<Environment> {
   const { port = 0, proxyUrl: webhookUrl } = readServiceSettings(variables, 'all', false);
+  const { endpoint } = readEngineSettings(new Variables(variables.env), true);
+  const model = flags.model ? (endpoint ? 'configured' : 'missing') : 'unwanted';
   const { offerRegistration } = await import('../../hosts/github/registration/offer.js');
-  return offerRegistration(
+  const saved = await offerRegistration(
     variables,
-    { dotenvPath, port, webhookUrl, signal: context.signal },
+    { dotenvPath: flags.dotenv ?? DEFAULT_DOTENV, port, webhookUrl, model, signal: context.signal },
     context.stderr,
   );
+  // The page may have had a model added to the file.
+  return { ...withDotenv(context.env, flags.dotenv, DEFAULT_DOTENV), ...saved };
 }

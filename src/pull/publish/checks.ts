@@ -11,6 +11,7 @@ import { noteIfDoubtful, rejectWhileInDoubt } from './doubtful-writes.js';
 export async function ensureChecks(
   context: PullContext,
   republish: ((number: number) => Promise<void>) | undefined,
+  isRewrite: boolean,
 ): Promise<void> {
   const { number, repository, conversation, store } = context;
   const record = await store.load();
@@ -35,6 +36,8 @@ export async function ensureChecks(
     if (mayYetShow && (await host.list?.(check.head))?.includes(check.externalId) === false)
       await rejectWhileInDoubt(store, names);
 
+    // It is kept while a write to it may yet land, so that it can be put right.
+    const isInDoubt = names.some((name) => Date.now() < (record.doubtfulWrites?.[name] ?? 0));
     const isQueued = check.generation === undefined;
     if (!isQueued && check.generation !== run?.generation) {
       // Its successor may have to wait for a rate limit, and an old pass must not open a gate meanwhile.
@@ -42,10 +45,13 @@ export async function ensureChecks(
       const isOverwritten = check.head === run?.head && host.isOnePerCommit;
       if (!isOverwritten && (!check.concluded || mayMislead))
         await host.update(check, cancelledCheck('a newer one took its place'));
-      await replace(check);
-    } else if (check.digest !== written.digest) {
+      await replace(check, isInDoubt ? { ...check, concluded: false } : undefined);
+    } else if (check.digest !== written.digest || isRewrite) {
       const id = await noteIfDoubtful(store, names, () => host.ensure(check, state));
-      await replace(check, isQueued && written.concluded ? undefined : { ...check, ...written, id });
+      await replace(
+        check,
+        isQueued && written.concluded && !isInDoubt ? undefined : { ...check, ...written, id },
+      );
     }
   }
 }

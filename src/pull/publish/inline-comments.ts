@@ -59,7 +59,10 @@ async function adoptInlineComments({ conversation, store }: PullContext): Promis
 }
 
 /** Says on each comment what has become of its findings, and resolves the threads of fixed ones. */
-export async function ensureThreadStates({ conversation, store }: PullContext): Promise<void> {
+export async function ensureThreadStates(
+  { conversation, store }: PullContext,
+  isRewrite: boolean,
+): Promise<void> {
   const record = await store.load();
   if (!record) return;
   const note = (comments: readonly PostedComment[], fields: Partial<PostedComment>): Promise<unknown> =>
@@ -77,7 +80,7 @@ export async function ensureThreadStates({ conversation, store }: PullContext): 
 
   for (const { comment, findings } of threads) {
     const body = withStatus(comment.body, findings, record);
-    if (body === comment.body) continue;
+    if (body === comment.body && !isRewrite) continue;
     await note(
       [comment],
       (await conversation.editInlineComment(comment, body)) ? { body } : { deleted: true },

@@ -1,6 +1,7 @@
 import { Refused } from '../../domain/errors.js';
 import type { PullContext } from '../context.js';
 import { ensureChecks } from './checks.js';
+import { listDueRewrites, planRewrite, settleRewrites } from './doubtful-writes.js';
 import { ensureInlineComments, ensureThreadStates } from './inline-comments.js';
 import { describeRefusal } from './refusals.js';
 import { ensureSummary } from './summary.js';
@@ -23,18 +24,23 @@ export async function publish(
 ): Promise<{ part: string; error: unknown }[]> {
   const { store } = context;
   const record = await store.load();
-  if (!record || record.published === record.changes) return [];
+  const startedAt = Date.now();
+  const rewrites = record ? listDueRewrites(record, startedAt) : [];
+  if (!record || (record.published === record.changes && rewrites.length === 0)) return [];
 
-  const parts: Record<string, () => Promise<void>> = {
-    summary: () => ensureSummary(context),
+  const parts: Record<string, (isRewrite: boolean) => Promise<void>> = {
+    summary: (isRewrite) => ensureSummary(context, isRewrite),
     'inline comments': () => ensureInlineComments(context),
-    check: () => ensureChecks(context, republish),
-    'thread states': () => ensureThreadStates(context),
+    check: (isRewrite) => ensureChecks(context, republish, isRewrite),
+    'thread states': (isRewrite) => ensureThreadStates(context, isRewrite),
   };
   const failures: { part: string; error: unknown }[] = [];
   const write = async (names: readonly string[]): Promise<void> => {
     for (const part of names.filter((name) => !failures.some((failure) => failure.part === name)))
-      await parts[part]?.().catch((error: unknown) => void failures.push({ part, error }));
+      await parts[part]?.(rewrites.includes(part)).catch(async (error: unknown) => {
+        failures.push({ part, error });
+        await planRewrite(store, part, error);
+      });
     const passing = failures.find(({ error }) => !isFinal(error));
     if (passing) throw passing.error;
     const refusals = failures.map(({ part, error }) => ({ part, cause: describeRefusal(error) }));
@@ -47,6 +53,7 @@ export async function publish(
 
   await store.note((latest) => {
     latest.published = Math.max(latest.published, record.changes);
+    settleRewrites(latest, startedAt);
     latest.refused = failures.length > 0 || undefined;
   });
   return failures;

@@ -10,7 +10,7 @@ import { createOnce } from './doubtful-writes.js';
 import { listRefusals } from './refusals.js';
 
 /** Keeps the pull request's one summary comment up to date. */
-export async function ensureSummary({ conversation, store }: PullContext): Promise<void> {
+export async function ensureSummary({ conversation, store }: PullContext, isRewrite: boolean): Promise<void> {
   const record = await store.load();
   if (!record?.outcome) return;
   const { outcome, summary } = record;
@@ -21,7 +21,7 @@ export async function ensureSummary({ conversation, store }: PullContext): Promi
   const body = `${text}\n${markerText({ kind: 'summary', value: state })}`;
   // Each review writes it, whether or not it reads differently, and so finds out if it was deleted.
   const written = digest([body, outcome.ms]);
-  if (summary?.digest === written) return;
+  if (summary?.digest === written && !isRewrite) return;
 
   let id = summary && (await conversation.editGeneralComment(summary.id, body)) ? summary.id : undefined;
   if (!id) {

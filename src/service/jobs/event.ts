@@ -31,9 +31,7 @@ async function dispatch(context: JobContext, event: HostEvent): Promise<void> {
   if (event.kind === 'removed') {
     const { installation, repositories } = event;
     const scopes = repositories?.map((id) => toScope({ installation, id }));
-    return scopes
-      ? removeRepositories(context, scopes)
-      : removeInstallation(context, installation);
+    return scopes ? removeRepositories(context, scopes) : removeInstallation(context, installation);
   }
   if (event.kind === 'moved') return followMove(context, event.repository);
   if (!(await admit(context, event))) return;

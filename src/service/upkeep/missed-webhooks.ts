@@ -10,10 +10,15 @@ const MOST_ATTEMPTS = 5;
 
 /** A host does not retry a webhook that it could not deliver, so one that can be asked to is asked. */
 export async function requestRedeliveries(service: Service, mostAttempts = MOST_ATTEMPTS): Promise<void> {
-  for (const { redelivery } of service.hosts) if (redelivery) await redeliverFailed(service, redelivery, mostAttempts);
+  for (const { redelivery } of service.hosts)
+    if (redelivery) await redeliverFailed(service, redelivery, mostAttempts);
 }
 
-async function redeliverFailed({ store, log }: Service, redelivery: Redelivery, mostAttempts: number): Promise<void> {
+async function redeliverFailed(
+  { store, log }: Service,
+  redelivery: Redelivery,
+  mostAttempts: number,
+): Promise<void> {
   for (const delivery of await redelivery.listFailed()) {
     // A redelivery that fails is listed as a new attempt, so each attempt is followed up once.
     const attempt = `attempt-${delivery.id}`;

@@ -20,9 +20,9 @@ export async function sweep(service: Service): Promise<void> {
 
 async function nudge(service: Service, key: PullKey, record: PullRecord): Promise<void> {
   const { queues } = service;
-  const { run, request, published, changes } = record;
+  const { run, request, published, changes, rewrites } = record;
   const origin = { at: Date.now() };
-  if (published !== changes) await queues.publish(key, origin);
+  if (published !== changes || rewrites) await queues.publish(key, origin);
   if (request) await queues.prepare(key, origin);
   if (!run || !isRunning(record)) return;
 

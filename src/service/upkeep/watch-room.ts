@@ -16,7 +16,8 @@ export function watchRoom(service: Service): Routine {
     const [before, problem] = [last, await findWriteProblem(store.redis)];
     last = problem;
     if (problem === before) return;
-    if (problem) return log.error({ cause: problem }, 'Redis takes no writes: webhooks are refused and jobs wait');
+    if (problem)
+      return log.error({ cause: problem }, 'Redis takes no writes: webhooks are refused and jobs wait');
     log.info({}, 'Redis takes writes again');
     if (settings.role !== 'worker') await requestRedeliveries(service, EARLY_ATTEMPTS);
   };

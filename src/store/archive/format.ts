@@ -7,7 +7,14 @@ import { KEYS, PREFIX } from '../keys.js';
 // part of a large hash or sorted set.
 
 /** These are derived, or belong to running processes. The work that the queues stood for is found again from the records. */
-const TRANSIENT = [`${KEYS.queues}:`, KEYS.lease(''), KEYS.session(''), KEYS.format, KEYS.derived, KEYS.import];
+const TRANSIENT = [
+  `${KEYS.queues}:`,
+  KEYS.lease(''),
+  KEYS.session(''),
+  KEYS.format,
+  KEYS.derived,
+  KEYS.import,
+];
 
 const headingSchema = z.object({ diffjury: z.literal('export'), format: z.int() });
 const endingSchema = z.object({ keys: z.int() });

@@ -61,13 +61,18 @@ export async function recoverImport(store: Store, log: Logger): Promise<void> {
   if (outcome) log.warn({}, `an import that was cut short has been ${outcome}`);
 }
 
-async function stageChecked(store: Store, entries: AsyncIterable<Entry>, replace: boolean): Promise<Imported> {
+async function stageChecked(
+  store: Store,
+  entries: AsyncIterable<Entry>,
+  replace: boolean,
+): Promise<Imported> {
   const stored = await store.repositories.all();
   const scopes = new Set<Scope>();
   async function* check(): AsyncGenerator<Entry> {
     for await (const entry of entries) {
       for (const scope of listScopes(entry)) scopes.add(scope);
-      const present = entry.key === KEYS.repositories ? stored.filter((each) => scopes.has(toScope(each))) : [];
+      const present =
+        entry.key === KEYS.repositories ? stored.filter((each) => scopes.has(toScope(each))) : [];
       if (present.length > 0 && !replace) {
         throw new UsageError(
           `Data is stored for ${some(present.map(qualifyName))} already. Pass --replace to put the export's in its place.`,

@@ -53,7 +53,7 @@ export function issueJson(issue: StandInIssue): object {
   };
 }
 
-export function pullJson(pull: StandInPull): object {
+export function pullJson(pull: StandInPull, head = pull.head): object {
   const { repository, user, base } = pull;
   const owner = repository.site.organization(repository.owner);
   const headOwner = pull.fork ? user : owner;
@@ -67,7 +67,7 @@ export function pullJson(pull: StandInPull): object {
     head: {
       label: `${headOwner.login}:${branch}`,
       ref: branch,
-      sha: pull.head,
+      sha: head,
       user: headOwner,
       repo: headRepositoryJson(pull),
     },

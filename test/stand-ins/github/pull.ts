@@ -28,6 +28,8 @@ export class StandInPull extends StandInIssue {
   draft: boolean;
   fork: boolean | 'deleted';
   merged = false;
+  /** Until this time, reading the pull request gives the head before the last push, or 404 if it is new. */
+  lagsUntil = 0;
 
   constructor(repository: StandInRepository, number: number, options: PullOptions) {
     super(repository, number, options, 'PR');

@@ -22,6 +22,8 @@ export interface Fault {
   status: number;
   /** The request takes effect, and the answer is still the error. */
   afterApplying?: boolean;
+  /** The answer is the error, and the request takes effect this much later. */
+  lateMs?: number;
   headers?: Record<string, string>;
   message?: string;
 }
@@ -64,6 +66,7 @@ export class Traffic {
     const attempt = (): Promise<Response> =>
       respond().catch((error: unknown) => this.explain(request, error));
     if (fault?.afterApplying) await attempt();
+    if (fault?.lateMs) setTimeout(() => void attempt(), fault.lateMs);
     const response = fault ? faultResponse(fault) : await attempt();
     for (const [name, value] of Object.entries(headers?.() ?? {})) {
       if (!response.headers.has(name)) response.headers.set(name, value);

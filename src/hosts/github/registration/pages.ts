@@ -1,9 +1,17 @@
 import { html } from 'hono/html';
-import { LONGEST_APP_NAME, type Form, type Problems } from './answers.js';
+import { LONGEST_APP_NAME, type Form, type Place, type Problems } from './answers.js';
 import { autoSubmit, layout, type Html } from './layout.js';
 import type { ManifestForm } from './manifest.js';
+import type { WebhookAddress } from './webhook-address.js';
 
-export function formPage(place: { host: string; dotenvPath: string }, form: Form, problems: Problems): Html {
+/** `unwanted` is for `--no-model`. */
+export type ModelState = 'configured' | 'missing' | 'unwanted';
+
+export function formPage(
+  place: Place & { dotenvPath: string; model?: ModelState },
+  form: Form,
+  problems: Problems,
+): Html {
   const field = (name: keyof Form, label: string, hint: string): Html =>
     html`<label for="${name}">${label}</label>
       <input
@@ -26,6 +34,7 @@ export function formPage(place: { host: string; dotenvPath: string }, form: Form
         This creates a GitHub App of your own on ${place.host}, and saves its credentials to
         <code>${place.dotenvPath}</code>. You then choose the repositories that it reviews.
       </p>
+      ${warnOfModel(place.model, place.dotenvPath)}
       <form method="post">
         ${field(
           'organisation',
@@ -47,20 +56,50 @@ export function formPage(place: { host: string; dotenvPath: string }, form: Form
           <input type="checkbox" name="relay" ${form.relay && 'checked'} />
           This is a channel on my own smee-compatible relay
         </label>
+        ${
+          place.isOwnServer &&
+          html`<label class="choice">
+            <input type="checkbox" name="lan" ${form.lan && 'checked'} />
+            ${place.host} is on the same private network as this address
+          </label>`
+        }
         <button>Continue to GitHub</button>
       </form>`,
   );
 }
 
-export function handOverPage({ action, manifest }: ManifestForm): Html {
+function warnOfModel(model: ModelState | undefined, dotenvPath: string): Html | undefined {
+  if (model === 'unwanted')
+    return html`<p>No model is used, because of <code>--no-model</code>. Only the analyzers will review.</p>`;
+  if (model !== 'missing') return undefined;
+  return html`<p class="problem" role="alert">
+    No model is configured, so diffjury would stop once the App is saved. Before you continue, add
+    <code>OPENAI_API_KEY</code> or the variables of another model to <code>${dotenvPath}</code>. To run the
+    analyzers alone, start it with <code>--no-model</code>.
+  </p>`;
+}
+
+/** It goes on by itself, unless there is a correction to read first. */
+export function handOverPage(
+  { action, manifest }: ManifestForm,
+  { webhookUrl, corrections }: WebhookAddress,
+): Html {
+  const isCorrected = corrections.length > 0;
   return layout(
     'On to GitHub',
-    html`<p>GitHub will ask you to confirm the new App, then send you back here.</p>
+    html`${
+        isCorrected &&
+        html`<p role="alert">
+          The address was corrected to <code>${webhookUrl}</code>. ${corrections.join(' ')} If that is wrong,
+          go back and change it.
+        </p>`
+      }
+      <p>GitHub will ask you to confirm the new App, then send you back here.</p>
       <form method="post" action="${action}">
         <input type="hidden" name="manifest" value="${manifest}" />
         <button>Continue to GitHub</button>
       </form>
-      ${autoSubmit()}`,
+      ${!isCorrected && autoSubmit()}`,
   );
 }
 

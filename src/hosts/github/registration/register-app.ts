@@ -7,6 +7,7 @@ import type { Registration } from './attempt.js';
 import { checkWritable } from './dotenv-file.js';
 import type { Api } from './exchange.js';
 import { readAppDefinition } from './manifest.js';
+import type { ModelState } from './pages.js';
 import { createRoutes } from './routes.js';
 
 const HOST = '127.0.0.1';
@@ -16,6 +17,7 @@ export interface RegistrationOptions extends Api {
   port: number;
   /** Offered as the service's public address. */
   webhookUrl?: string;
+  model?: ModelState;
   /** Receives the link that the user must open, once it works. */
   announce: (url: string) => void;
   signal?: AbortSignal;

@@ -8,14 +8,16 @@ import { Attempt, type Registration } from './attempt.js';
 import { CONTENT_POLICY } from './layout.js';
 import type { Api } from './exchange.js';
 import { manifestForm, webOrigin, type AppDefinition } from './manifest.js';
-import { failurePage, formPage, handOverPage, wrongLinkPage } from './pages.js';
+import { failurePage, formPage, handOverPage, type ModelState, wrongLinkPage } from './pages.js';
 
 // Any port, because `ssh -L` may forward another one to ours. Other names are DNS rebinding.
 const OWN_HOST = /^(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?$/;
 
 export interface RouteOptions extends Api {
   dotenvPath: string;
+  port: number;
   webhookUrl?: string;
+  model?: ModelState;
   definition: AppDefinition;
   /** Called as an exchange begins, with its outcome and the response that will report it. */
   onExchange(outcome: Promise<Registration>, response: HttpBindings['outgoing']): void;
@@ -28,9 +30,10 @@ export interface Routes {
 }
 
 export function createRoutes(options: RouteOptions): Routes {
-  const { apiUrl, dotenvPath, definition } = options;
+  const { apiUrl, dotenvPath, definition, port, model } = options;
   const origin = webOrigin(apiUrl);
-  const place = { host: new URL(origin).host, dotenvPath };
+  const isOwnServer = new URL(apiUrl).pathname !== '/';
+  const place = { host: new URL(origin).host, isOwnServer, port, dotenvPath, model };
   const key = unguessable();
   const startPath = `/?key=${key}`;
   const attempts = new Map<string, Attempt>();
@@ -54,12 +57,12 @@ export function createRoutes(options: RouteOptions): Routes {
 
   app.post('/', async (c) => {
     const form = formSchema.parse(await c.req.parseBody());
-    const read = readAnswers(form);
+    const read = readAnswers(form, place);
     if ('problems' in read) return c.html(formPage(place, form, read.problems), 422);
 
     const callback = { url: new URL('/callback', c.req.url).href, state: unguessable() };
     attempts.set(callback.state, new Attempt(read.answers, options, dotenvPath));
-    return c.html(handOverPage(manifestForm(definition, read.answers, origin, callback)));
+    return c.html(handOverPage(manifestForm(definition, read.answers, origin, callback), read.answers));
   });
 
   app.get('/callback', async (c) => {

@@ -10,7 +10,7 @@ describe('the registration form', () => {
   it.each([
     ['https://a.example', '', 'https://a.example/api/github/webhooks', false],
     [' a.example:8443/ ', '', 'https://a.example:8443/api/github/webhooks', false],
-    ['https://a.example/bots/hook', '', 'https://a.example/bots/hook', false],
+    ['https://a.example/bots/hook', '', 'https://a.example/bots/hook/api/github/webhooks', false],
     ['https://smee.io/abc', '', 'https://smee.io/abc', true],
     ['https://relay.example/abc', 'on', 'https://relay.example/abc', true],
   ])('turns %s into a webhook address', (address, relay, webhookUrl, isRelay) => {

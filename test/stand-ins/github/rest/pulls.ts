@@ -1,3 +1,4 @@
+import { ApiError } from '../api-error.js';
 import { issueJson, pullJson } from '../payloads.js';
 import { paged } from './paging.js';
 import { issueOf, pullOf, reads, type Routes } from './route.js';
@@ -9,7 +10,9 @@ export const pullRoutes: Routes = {
 
   'pulls/get': reads('pull_requests', async (call) => {
     const pull = pullOf(call);
-    const json = pullJson(pull);
+    const lags = Date.now() < pull.lagsUntil;
+    if (lags && pull.previousHead === pull.head) throw new ApiError(404, 'Not Found');
+    const json = pullJson(pull, lags ? pull.previousHead : pull.head);
     const files = await pull.changedFiles();
     return Response.json({
       ...json,
@@ -24,7 +27,7 @@ export const pullRoutes: Routes = {
     const pulls = call.repository.pulls
       .filter((pull) => (state === 'all' || pull.state === state) && (!base || pull.base === base))
       .sort((one, other) => (direction === 'asc' ? one.number - other.number : other.number - one.number));
-    return paged(call, pulls, (page) => page.map(pullJson));
+    return paged(call, pulls, (page) => page.map((pull) => pullJson(pull)));
   }),
 
   'pulls/list-files': reads('pull_requests', async (call) =>
