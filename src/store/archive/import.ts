@@ -30,6 +30,7 @@ export function importEntries(
 ): Promise<Imported> {
   const { redis } = store;
   return alone(redis, log, async () => {
+    await conclude(store);
     let imported: Imported;
     try {
       await rejectBesideService(redis, log);
