@@ -65,7 +65,11 @@ test('the service and a pull request know no host, and a host is named only by i
 test('the domain does no I/O', () => {
   const outside = IMPORTS.filter(({ folder, name }) => folder === 'domain' && !name.startsWith('.'));
 
-  expect([...new Set(outside.map(({ name }) => name))].sort()).toEqual(['node:crypto', 'picomatch']);
+  expect([...new Set(outside.map(({ name }) => name))].sort()).toEqual([
+    'node:crypto',
+    'picomatch',
+    'quickselect',
+  ]);
 });
 
 test('only entry points read the environment', () => {

@@ -1,7 +1,8 @@
 import { beforeAll, expect, test } from '@jest/globals';
-import { PATHS } from '../../src/dashboard/paths.js';
+import { PATHS, reviewPath } from '../../src/dashboard/paths.js';
 import { toScope } from '../../src/store/keys.js';
 import type { StandInPull } from '../stand-ins/github/index.js';
+import { fault, filler, source } from '../support/planted.js';
 import { liveIn } from './lived-in.js';
 import { checkOf, useDeployment } from './rig.js';
 
@@ -63,6 +64,24 @@ test('every page needs a session, and then shows what others wrote as text, unde
   );
   expect(pages.get(PATHS.feedback)).toMatch(/correctness.*67% \(2\/3\).*33% \(1\/3\)/s);
   expect((await request(`${PATHS.board}/api/queues`, undefined, {})).status).toBe(302);
+});
+
+test('a model with no price costs $0.00 nowhere', async () => {
+  const pages = await Promise.all([PATHS.overview, PATHS.repositories].map(textOf));
+
+  for (const page of pages) expect(page).toContain('no price');
+  expect(pages.join()).not.toContain('$0.00');
+});
+
+test('a finding that was dismissed on an earlier pull request is among the withheld', async () => {
+  const files = { 'wrong.js': source(filler(2, 'wrong'), fault({ name: 'wrong', rule: 'off-by-one' })) };
+  const pull = await failed.repository.openPull({ title: 'Again', files });
+  await rig.app.send(pull.event('opened'));
+  const page = await textOf(reviewPath({ scope, pull: pull.number, generation: 1 }));
+  const [shown, withheld] = page.split('<h2>Withheld</h2>');
+
+  expect(shown).not.toContain('Planted wrong');
+  expect(withheld).toMatch(/Planted wrong.*maintainer dismissed it on an earlier pull request: it is meant/s);
 });
 
 test('a lesson is forgotten from its own page, and from no other site', async () => {
