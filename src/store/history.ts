@@ -28,6 +28,10 @@ export class History {
     return rows;
   }
 
+  count(since: number, until: number): Promise<number> {
+    return this.space.redis.zcount(this.space.key('reviews'), since, `(${until}`);
+  }
+
   async hasDetails(pull: number, generation: number): Promise<boolean> {
     return (await this.space.redis.exists(this.detailsKey(pull, generation))) === 1;
   }

@@ -34,6 +34,8 @@ export const KEYS = {
   incomplete: `${DERIVED}incomplete`,
   /** Whether the totals have been made from all that is stored. */
   counted: `${DERIVED}counted`,
+  /** Set while they are being made. */
+  counting: `${DERIVED}counting`,
   inDay: (day: Day, name: string): string => `${DERIVED}day:${day}:${name}`,
   index: (scope: Scope, name: string): string => `${DERIVED}index:${scope}:${name}`,
   delivery: (guid: string): string => `${PREFIX}delivery:${guid}`,

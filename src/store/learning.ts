@@ -71,6 +71,10 @@ export class Learning {
     return (await this.space.redis.get(this.space.key(`forgotten:${id}`))) ?? undefined;
   }
 
+  async reindex(): Promise<void> {
+    await this.feedback.reindex();
+  }
+
   async trim(): Promise<void> {
     const isOld = ({ at }: { at: string }): boolean => Date.parse(at) < horizonFor('learning');
     const lessons = (await this.lessons()).filter((lesson, index) => index >= MOST.lessons || isOld(lesson));

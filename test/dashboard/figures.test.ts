@@ -9,6 +9,7 @@ import { DAY_MS, toDay } from '../../src/domain/days.js';
 import { median } from '../../src/domain/median.js';
 import { figureCells } from '../../src/pull/learning/feedback-table.js';
 import type { Figures } from '../../src/pull/learning/feedback-figures.js';
+import { checkTotals, keepTotals } from '../../src/store/daily/rebuild.js';
 import { KEYS } from '../../src/store/keys.js';
 import { readByScore } from '../../src/store/read-by-score.js';
 import { listLinks } from '../support/operator.js';
@@ -129,10 +130,17 @@ test('a removed repository leaves the figures and the lists, even of a Redis tha
   expect([await redis.keys(`*${FIRST}*`), sheets.flat().includes(FIRST)]).toEqual([[], false]);
 });
 
-test('until the stored reviews are counted, a page says so', async () => {
-  await rig.store.redis.del(KEYS.counted);
+test('reviews that an earlier release stored later on are noticed, and a page says so until they are counted', async () => {
+  await live(0);
+  await checkTotals(rig.store.redis);
+  expect(await rig.operator.read(PATHS.overview)).not.toContain('still being counted');
 
+  await loadHistory(rig.store.redis, { weeks: 1, pullsAWeek: 12, repositories: 2 });
+  await checkTotals(rig.store.redis);
   expect(await rig.operator.read(PATHS.overview)).toContain('still being counted');
+
+  await keepTotals(rig.store.redis);
+  expect(await rig.operator.readTiles(`${PATHS.overview}?days=30`)).toMatchObject({ Reviews: '36' });
 });
 
 test('feedback of over a year ago is dropped, also where an earlier release wrote it', async () => {

@@ -12,7 +12,9 @@ import { useDashboard } from './rig.js';
 const rig = useDashboard();
 const [FIRST, SECOND] = ['1-1000', '2-1001'];
 
-beforeEach(async () => void (await loadHistory(rig.store.redis, { weeks: 0, repositories: 2 })));
+beforeEach(async () => {
+  await loadHistory(rig.store.redis, { weeks: 0, repositories: 2 });
+});
 
 async function listTitles(query: string): Promise<(string | undefined)[]> {
   return (await rig.operator.readRows(`${PATHS.reviews}?${query}`, 'Review')).map(({ Review }) => Review);

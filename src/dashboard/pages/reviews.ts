@@ -75,7 +75,7 @@ async function listReviews(service: Service, c: Context, period: Period): Promis
 
   const statuses = [...STATUS_CHOICES.keys()].map((each) => [each, each] as const);
   const form = filterForm(PATHS.reviews, [
-    searchField(text, 'Title, #number or commit'),
+    searchField(text, 'Title or #number'),
     repositoryField(repositories, repository),
     choiceField('Status', 'status', [['', 'All'], ...statuses], status),
     periodField(period),

@@ -1,5 +1,5 @@
 import { sum } from '../../domain/collections.js';
-import { isCounted, isRebuildDue } from '../../store/daily/rebuild.js';
+import { checkTotals, keepTotals } from '../../store/daily/rebuild.js';
 import { SAMPLE_MS } from '../../store/queue-depth.js';
 import { secondsFor } from '../../store/retention.js';
 import type { Service, WorkerContext } from '../context.js';
@@ -19,6 +19,7 @@ export function listWorkerRoutines(context: WorkerContext): Routine[] {
     store.queueDepth.record(sum(await Promise.all(QUEUE_NAMES.map((name) => queues.countJobs(name)))));
   const trim = async (): Promise<void> => {
     await store.trim();
+    await checkTotals(store.redis);
     for (const queue of Object.values(queues.all))
       await queue.clean(secondsFor('failedJobs') * 1000, 0, 'failed');
   };
@@ -48,10 +49,5 @@ export function listWebRoutines(service: Service): Routine[] {
 
 /** Either role keeps the daily totals up, so that a page has little left to count. */
 function createCountingRoutine({ store }: Service): Routine {
-  const work = async (): Promise<void> => {
-    if ((await isRebuildDue(store.redis)) && (await store.takeLease('rebuild', 2 * MINUTE)))
-      await store.rebuildTotals();
-    else if (await isCounted(store.redis)) await store.totals.refresh();
-  };
-  return { name: 'count', everyMs: 10_000, shared: true, work };
+  return { name: 'count', everyMs: 10_000, shared: true, work: () => keepTotals(store.redis) };
 }
