@@ -121,14 +121,14 @@ async function describeRedis({ app, operator, backfill }: Site): Promise<Row[]> 
       unit: ' MB',
     },
     { measure: 'making the totals at the first start', value: backfill.ms / 1000, unit: ' s' },
-    { measure: '  on a processor', value: backfill.cpuMs / 1000, unit: ' s' },
+    { measure: 'of which on a processor', value: backfill.cpuMs / 1000, unit: ' s' },
   ];
 }
 
 function toRows(measure: string, { ms, cpuMs }: Timing): Row[] {
   return [
     { measure, value: ms, unit: ' ms', most: 300 },
-    { measure: '  on a processor', value: cpuMs, unit: ' ms' },
+    { measure: 'of which on a processor', value: cpuMs, unit: ' ms' },
   ];
 }
 

@@ -93,7 +93,5 @@ export function addOutcomes(all: readonly Outcomes[]): Outcomes {
 
 /** `flatMap` is slow over a quarter's reviews. */
 function joinTimes(all: readonly Pick<ReviewTotals, 'times'>[]): number[] {
-  const joined: number[] = [];
-  for (const { times } of all) for (const ms of times) joined.push(ms);
-  return joined;
+  return Array<number>().concat(...all.map(({ times }) => times));
 }

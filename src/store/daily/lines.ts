@@ -1,3 +1,4 @@
+import { groupBy, unique } from '../../domain/collections.js';
 import type { Tag } from '../../pull/learning/counter.js';
 import type { ReviewRow } from '../history.js';
 
@@ -7,10 +8,16 @@ import type { ReviewRow } from '../history.js';
 export type ReviewTag = Tag | ReviewRow['status'] | 'incomplete';
 
 export function writeReviewLine(row: ReviewRow, found: readonly Tag[]): string {
-  const { at, pull, status, head, title } = row;
+  const { at, status } = row;
   const tags: ReviewTag[] = [status, ...(status === 'complete' ? [] : ['incomplete' as const]), ...found];
-  const words = splitWords(`#${pull} ${head.slice(0, 7)} ${title}`).join(' ');
-  return `${at}_${identifyRow(row)} |${tags.map(spellTag).join('|')}| ${words} `;
+  return `${at}_${identifyRow(row)} |${tags.map(spellTag).join('|')}| ${listWords(row).join(' ')} `;
+}
+
+/** A line for each pull request. A search looks here first, since it is a fraction of the reviews' lines. */
+export function writeTitleLines(rows: readonly ReviewRow[]): string {
+  return [...groupBy(rows, ({ pull }) => pull).values()]
+    .map((own) => ` ${unique(own.flatMap(listWords)).join(' ')} `)
+    .join('\n');
 }
 
 export function identifyRow({ pull, generation }: ReviewRow): string {
@@ -30,6 +37,10 @@ export function findWords(text: string): string[] {
 
 export function splitWords(text: string): string[] {
   return text.normalize('NFKC').toLowerCase().split(/\s+/).filter(Boolean);
+}
+
+function listWords({ pull, head, title }: ReviewRow): string[] {
+  return splitWords(`#${pull} ${head.slice(0, 7)} ${title}`);
 }
 
 function spellTag(tag: string): string {

@@ -31,26 +31,40 @@ export interface ListedReview {
   row: ReviewRow;
 }
 
-/** What a line must hold. For some repositories, that is less. */
+/** What a line must hold. */
 interface Needles {
-  usual: string[];
-  own: Record<Scope, string[]>;
+  tags: string[];
+  words: string[];
+  /** In place of `words`, for the repositories whose name has some of them. */
+  ownWords: Record<Scope, string[]>;
 }
 
-// Gives the start of each line that holds every needle, with its repository.
+// Gives the start of each line that holds every needle, with its repository. A second key is that of the titles.
 const FIND = `
-local needles, found = cjson.decode(ARGV[1]), {}
-local sheet = ARGV[2] and { ARGV[2], redis.call('HGET', KEYS[1], ARGV[2]) or '' } or redis.call('HGETALL', KEYS[1])
+local needles, only, first, found = cjson.decode(ARGV[1]), ARGV[2], KEYS[#KEYS], {}
 local function holds(text, wanted)
-  for _, needle in ipairs(wanted) do if not string.find(text, needle, 1, true) then return false end end
+  for at = 1, #wanted do if not string.find(text, wanted[at], 1, true) then return false end end
   return true
 end
+local function match(text, words, tags)
+  local lines, from = {}, 1
+  if not (holds(text, words) and holds(text, tags)) then return lines end
+  while from <= #text do
+    local to = string.find(text, '\\n', from, true) or #text + 1
+    local line = string.sub(text, from, to - 1)
+    if holds(line, words) and holds(line, tags) then lines[#lines + 1] = line end
+    from = to + 1
+  end
+  return lines
+end
+local sheet = only and { only, redis.call('HGET', first, only) or '' } or redis.call('HGETALL', first)
 for at = 1, #sheet, 2 do
-  local wanted = needles.own[sheet[at]] or needles.usual
-  if holds(sheet[at + 1], wanted) then
-    for start, rest in string.gmatch(sheet[at + 1], '(%S+)([^\\n]*)') do
-      if holds(rest, wanted) then found[#found + 1] = start .. '_' .. sheet[at] end
-    end
+  local scope, text = sheet[at], sheet[at + 1]
+  local words = needles.ownWords[scope] or needles.words
+  if KEYS[2] then text = match(text, words, {})[1] and redis.call('HGET', KEYS[1], scope) or '' end
+  for _, line in ipairs(match(text, words, needles.tags)) do
+    local start, rest = string.match(line, '^(%S+)()')
+    if holds(string.sub(line, rest), words) then found[#found + 1] = start .. '_' .. scope end
   end
 end
 return table.concat(found, ' ')`;
@@ -60,20 +74,20 @@ export class DailyLists {
   constructor(private readonly redis: Redis) {}
 
   reviews({ tags = [], search, ...query }: ReviewQuery): Promise<ListPage<ListedReview>> {
-    const [tagged, words] = [tags.map(findTag), findWords(search?.text ?? '')];
-    const own: Needles['own'] = {};
+    const needles: Needles = { tags: tags.map(findTag), words: findWords(search?.text ?? ''), ownWords: {} };
     for (const [scope, name] of search?.names ?? []) {
-      const rest = words.filter((word) => !name.toLowerCase().includes(word));
-      if (rest.length < words.length) own[scope] = [...rest, ...tagged];
+      const rest = needles.words.filter((word) => !name.toLowerCase().includes(word));
+      if (rest.length < needles.words.length) needles.ownWords[scope] = rest;
     }
-    return this.list('reviews', query, { usual: [...words, ...tagged], own }, async (space, at, id) => {
+    const sheets: Sheet[] = needles.words.length > 0 ? ['reviews', 'titles'] : ['reviews'];
+    return this.list(sheets, query, needles, async (space, at, id) => {
       const row = (await new History(space).rows(at, at + 1)).find((each) => identifyRow(each) === id);
       return row && { scope: space.scope, row };
     });
   }
 
   private async list<Item>(
-    sheet: Sheet,
+    sheets: readonly Sheet[],
     { days, scope, before, most }: ListQuery,
     needles: Needles,
     load: (space: RepositorySpace, at: number, id: string) => Promise<Item | undefined>,
@@ -83,7 +97,8 @@ export class DailyLists {
     let found: string[] = [];
     for (const day of days.filter((each) => !lastDay || each <= lastDay).reverse()) {
       if (found.length > most) break;
-      const reply = String(await this.redis.eval(FIND, 1, KEYS.inDay(day, sheet), ...args));
+      const keys = sheets.map((sheet) => KEYS.inDay(day, sheet));
+      const reply = String(await this.redis.eval(FIND, keys.length, ...keys, ...args));
       const older = reply.split(' ').filter((place) => place && (!before || place < before));
       found = found.concat(older.sort().reverse());
     }

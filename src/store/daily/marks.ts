@@ -12,7 +12,7 @@ export const SPENDING = 'spending';
 export const EVERYTHING = 'everything';
 
 /** What is kept of each day, as a hash with a field for each repository that has any. */
-export const SHEETS = ['totals', 'parts', 'reviews'] as const;
+export const SHEETS = ['totals', 'parts', 'reviews', 'titles'] as const;
 export type Sheet = (typeof SHEETS)[number];
 
 // A script that has begun with a deletion may go on writing in a Redis that is full.

@@ -8,7 +8,7 @@ import { KEYS, readInstallation, type Scope } from '../keys.js';
 import { Learning } from '../learning.js';
 import { type Spent, spentIn } from '../ledger.js';
 import { RepositorySpace } from '../repository-space.js';
-import { writeReviewLine } from './lines.js';
+import { writeReviewLine, writeTitleLines } from './lines.js';
 import { EVERYTHING, findExpiry, type Sheet, SHEETS, SPENDING } from './marks.js';
 
 /** What all installations spent in a day, by the ledger. */
@@ -99,6 +99,7 @@ async function count(redis: Redis, scope: Scope, day: Day): Promise<Fields | und
     totals: JSON.stringify(counter.totals),
     parts: JSON.stringify(counter.parts),
     reviews: rows.map((row) => writeReviewLine(row, counter.listTags(row))).join('\n'),
+    titles: writeTitleLines(rows),
   };
 }
 
