@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { deflateSync } from 'node:zlib';
 import type { Redis } from 'ioredis';
 import { sum } from '../src/domain/collections.js';
+import { auditId } from '../src/pull/learning/audit.js';
 import { KEYS, toScope } from '../src/store/keys.js';
 import type { KnownRepository } from '../src/store/repositories.js';
 import { DAY_SECONDS, type KeptEntry, MOST, secondsFor } from '../src/store/retention.js';
@@ -45,7 +46,7 @@ export async function loadHistory(
       writer.addPull(repository, inventPull(rank, 100_000 - Math.floor(age), now - Math.round(age * gapMs)));
       if (writer.commands.length >= BATCH) await writer.flush();
     }
-    for (const name of ['reviews', 'feedback', 'lessons']) {
+    for (const name of ['reviews', 'feedback', 'lessons', 'audit']) {
       const seconds = secondsFor(name === 'reviews' ? 'reviewHistory' : 'learning');
       writer.add(['EXPIRE', KEYS.inRepository(toScope(repository), name), seconds]);
     }
@@ -105,6 +106,7 @@ class Writer {
     this.whileKept('learning', pull.at, () => {
       const fields = pull.entries.flatMap((entry) => [`${entry.pull}:${entry.id}`, JSON.stringify(entry)]);
       if (fields.length > 0) this.add(['HSET', key('feedback'), ...fields]);
+      for (const act of pull.acts) this.add(['HSET', key('audit'), auditId(act), JSON.stringify(act)]);
       for (const lesson of pull.lessons) {
         this.lessons += 1;
         if (this.lessons <= MOST.lessons)

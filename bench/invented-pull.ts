@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import type { Lesson } from '../src/domain/lesson.js';
 import type { TraceEvent } from '../src/domain/trace.js';
+import type { AuditEntry } from '../src/pull/learning/audit.js';
 import type { FindingEntry } from '../src/pull/learning/feedback-entries.js';
 import type { PullRecord } from '../src/pull/record.js';
 import { blankRecord } from '../src/pull/runs.js';
@@ -15,6 +16,7 @@ export interface InventedPull {
   rows: ReviewRow[];
   entries: FindingEntry[];
   lessons: Lesson[];
+  acts: AuditEntry[];
 }
 
 const REVIEWERS = ['correctness', 'security', 'performance', 'test', 'style'];
@@ -80,7 +82,12 @@ export function inventPull(repository: number, number: number, at: number): Inve
     .map(({ id, description: text, file_path: path, category, rule, at: when }): Lesson => {
       return { id, kind: 'dismissed', text, pull: number, by: 'maintainer', at: when, path, category, rule };
     });
-  return { number, at, closed: roll(46, 100) >= 3, rows, entries, lessons };
+  const acts = lessons
+    .filter(() => roll(60, 10) === 0)
+    .map(({ id: target, text: subject, by, at: when }): AuditEntry => {
+      return { act: 'dismiss', via: 'command', pull: number, target, subject, by, at: when };
+    });
+  return { number, at, closed: roll(46, 100) >= 3, rows, entries, lessons, acts };
 }
 
 export function inventDetails({ entries }: InventedPull, row: ReviewRow): ReviewDetails {

@@ -23,6 +23,7 @@ const PERIOD_PAGES = {
   repositories: `${PATHS.repositories}?`,
   'the busiest repository': `${repositoryPath(BUSIEST)}?`,
   feedback: `${PATHS.feedback}?`,
+  audit: `${PATHS.audit}?`,
 };
 const OTHER_PAGES = {
   'a review': reviewPath({ scope: BUSIEST, pull: 100_000, generation: 3 }),

@@ -77,7 +77,7 @@ export async function checkHistory(open: Open, { store }: Deployment): Promise<v
 
   await step('long lists fit a phone, and axe finds nothing', async () => {
     const phone = await open('dark-phone');
-    for (const name of ['overview', 'reviews', 'repositories', 'feedback', 'learning'] as const) {
+    for (const name of ['overview', 'reviews', 'repositories', 'feedback', 'learning', 'audit'] as const) {
       await phone.goto(`${PATHS[name]}?days=30`);
       await inspect(phone, `history-${name}-phone`);
     }

@@ -116,6 +116,7 @@ async function tour(page: Page, screen: string): Promise<void> {
     ['review', '#1 Count', `Drop ${MARKUP}`],
     ['feedback', 'Feedback', 'correctness/wrong-value'],
     ['learning', 'Learning', `never write ${MARKUP}`],
+    ['audit', 'Audit', 'Nobody has'],
     ['queues', 'Queues', 'Rename a step'],
   ];
   for (const [name, link, shows] of stops) {

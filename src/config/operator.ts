@@ -1,16 +1,25 @@
 import { z } from 'zod';
 import { mcpServersSchema } from './mcp-servers.js';
+import { providerSchema } from './providers/from-file.js';
+import { policySchema } from './policy.js';
 import { choice, flag, oneOrMore, section, text } from './yaml-file.js';
 
 const amount = z.number('expected a number').nonnegative();
 
 const model = section({
+  provider: text.optional().describe('One of providers. By default, the one that the variables name.'),
+  id: text.optional().describe("The provider's name for it. By default, its key here."),
   context_window: z
     .int()
     .min(8000, 'must be at least 8000, since a smaller window has no room for a diff')
     .optional()
     .describe('How many tokens the server really accepts.'),
-  usd_per_million_tokens: section({ input: amount, cached: amount.optional(), output: amount })
+  usd_per_million_tokens: section({
+    input: amount,
+    cached: amount.optional(),
+    cache_write: amount.optional(),
+    output: amount,
+  })
     .optional()
     .describe('Its price.'),
 });
@@ -22,6 +31,7 @@ export const operatorConfigSchema = section({
     usd_per_review: amount.default(2),
     usd_per_day: amount.default(20).describe('For each installation, by the UTC day.'),
     usd_per_month: amount.default(300).describe('For each installation, by the UTC month.'),
+    usd_per_repository_month: amount.optional().describe('For each repository, by the UTC month.'),
   }).prefault({}),
   accounts: oneOrMore(
     text.toLowerCase().regex(/^[\w-]+$/, 'expected a name such as acme, with no @ or address'),
@@ -31,6 +41,8 @@ export const operatorConfigSchema = section({
   outsiders: choice(['analyzers', 'review'])
     .default('analyzers')
     .describe('What a fork by someone with no write access gets.'),
+  shadow: flag.default(false).describe('Reviews are made and stored, and nothing is written to any host.'),
+  policy: policySchema.prefault({}).describe('Floors that no repository can loosen.'),
   editor: flag.default(true).describe('Whether one call joins the findings, and sorts out the small ones.'),
   verifier: flag
     .default(true)
@@ -45,7 +57,14 @@ export const operatorConfigSchema = section({
   calls: section({
     max_in_flight: z.int().positive().default(32).describe('For each process.'),
     timeout_seconds: z.number().positive().default(180),
-    max_output_tokens: z.int().positive().default(8000).describe('Reasoning counts toward it.'),
+    max_output_tokens: z
+      .int()
+      .positive()
+      .optional()
+      .describe('Reasoning counts toward it. Without it, 25,000, or 64,000 at the efforts xhigh and max.'),
+    cache_wait_seconds: amount
+      .default(20)
+      .describe('The longest that a reviewer waits for another to have their shared prompt cached.'),
     reasoning_effort: choice(['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']).optional(),
   }).prefault({}),
   roles: z
@@ -53,8 +72,20 @@ export const operatorConfigSchema = section({
     .default({})
     .describe('A model for a reviewer or another role.'),
   fallback_model: text.optional().describe('Takes over during an outage or a rate limit.'),
+  providers: z
+    .record(text, providerSchema)
+    .default({})
+    .describe('Where models are bought, by a name of your own.'),
   models: z.record(z.string(), model).default({}).describe('What diffjury does not know about a model.'),
   mcp_servers: mcpServersSchema.default({}).describe('More tools for reviewers, by server name.'),
+}).superRefine(({ models, providers }, context) => {
+  const defined = Object.keys(providers);
+  for (const [name, { provider }] of Object.entries(models)) {
+    if (provider === undefined || defined.includes(provider)) continue;
+    const others = defined.length > 0 ? `, or use ${defined.join(' or ')}` : '';
+    const message = `no provider "${provider}" is defined. Add providers.${provider}, with its api and api_key${others}`;
+    context.addIssue({ code: 'custom', path: ['models', name, 'provider'], message });
+  }
 });
 
 export type OperatorConfig = z.output<typeof operatorConfigSchema>;

@@ -1,5 +1,7 @@
+import { html } from 'hono/html';
 import type { Cost } from '../pull/learning/totals.js';
 import type { Spent } from '../store/ledger.js';
+import type { Html } from './layout.js';
 
 export function toCost({ usd, tokens, unpricedTokens }: Spent): Cost {
   return { microUsd: Math.round(usd * 1e6), tokens, unpricedTokens };
@@ -9,6 +11,11 @@ export function toCost({ usd, tokens, unpricedTokens }: Spent): Cost {
 export function describeCost({ microUsd, unpricedTokens }: Cost): string {
   if (unpricedTokens === 0) return dollars(microUsd / 1e6);
   return microUsd > 0 ? `at least ${dollars(microUsd / 1e6)}` : 'no price';
+}
+
+export function budgetMeter(spent: Spent, capUsd: number): Html {
+  const meter = html`<meter value="${spent.usd}" max="${capUsd}" aria-hidden="true"></meter>`;
+  return html`${meter} ${describeCost(toCost(spent))} of ${dollars(capUsd)}`;
 }
 
 export function dollars(usd: number): string {

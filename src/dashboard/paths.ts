@@ -10,6 +10,7 @@ export const PATHS = {
   learning: `${ROOT}/learning`,
   forget: `${ROOT}/learning/forget`,
   forgotten: `${ROOT}/learning/forgotten`,
+  audit: `${ROOT}/audit`,
   queues: `${ROOT}/queues`,
   retry: `${ROOT}/queues/retry`,
   board: `${ROOT}/board`,

@@ -9,6 +9,7 @@ import type { FindingState } from '../domain/tracking.js';
 export const STATE_NAMES: Record<FindingState, string> = {
   open: 'Open',
   fixed: 'Fixed',
+  withdrawn: 'Withdrawn',
   accepted: 'Accepted',
   ignored: 'Ignored',
   false_positive: 'False positive',
@@ -67,9 +68,9 @@ export function riskText({ score, level }: Risk): string {
 }
 
 export function costText({ calls, input_tokens, output_tokens, cost_usd }: Usage): string {
-  if (calls === 0) return 'no model calls';
-  const price = cost_usd === null ? [] : [`$${cost_usd.toFixed(cost_usd < 0.1 ? 3 : 2)}`];
-  return [plural(calls, 'model call'), plural(input_tokens + output_tokens, 'token'), ...price].join(', ');
+  if (calls === 0) return cost_usd === null ? 'cost unknown' : 'no model calls';
+  const price = cost_usd === null ? 'cost unknown' : `$${cost_usd.toFixed(cost_usd < 0.1 ? 3 : 2)}`;
+  return [plural(calls, 'model call'), plural(input_tokens + output_tokens, 'token'), price].join(', ');
 }
 
 export function durationText(ms: number): string {

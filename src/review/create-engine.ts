@@ -22,13 +22,17 @@ export async function createEngine(
   const external = createExternalTools(operator.mcp_servers, env, log);
   return {
     agent: await createAgent(settings),
+    modelHint: settings.modelHint,
     prompts: new PromptLibrary(),
     analyzers: toolkit.analyzers,
     symbols: toolkit.symbols,
     parses: toolkit.parses,
     external,
     budget: operator.budget,
+    policy: operator.policy,
+    ownersFile: settings.ownersFile,
     deadlineMs: operator.review_deadline_minutes * 60_000,
+    cacheWaitMs: operator.calls.cache_wait_seconds * 1000,
     uses: { editor: operator.editor, verifier: operator.verifier, tools: operator.tools, specialists: true },
     async close() {
       await Promise.all([toolkit.close(), external.close()]);

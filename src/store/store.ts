@@ -16,6 +16,7 @@ import { Repositories } from './repositories.js';
 import { RepositorySpace } from './repository-space.js';
 import { RedisResults } from './results.js';
 import { horizonFor, secondsFor } from './retention.js';
+import { ShadowState } from './shadow-state.js';
 
 /** Everything that the service keeps in Redis besides its queues. */
 export class Store {
@@ -51,7 +52,7 @@ export class Store {
       listRecordsAt: (head) => this.pulls.at(key.scope, head),
       loadMemory: () => learning.memory(),
       teach: (lesson, miss) => learning.teach(lesson, miss),
-      forget: (ids) => learning.forget(ids),
+      forget: (ids, entry) => learning.forget(ids, entry),
       openJournal: (commentId) => this.commentBoard(key.scope, commentId),
     };
   }
@@ -66,6 +67,10 @@ export class Store {
 
   results(scope: Scope): RedisResults {
     return new RedisResults(this.space(scope));
+  }
+
+  shadow(scope: Scope): ShadowState {
+    return new ShadowState(this.space(scope));
   }
 
   blackboard({ scope, pull, generation }: ReviewKey): Blackboard {

@@ -102,6 +102,20 @@ test('lessons are paged across repositories, and forgetting one twice names it a
   expect([left.length, new Set(left).size, left.includes('Rule 7.')]).toEqual([129, 129, false]);
 });
 
+test('the audit log is paged across repositories, the newest first', async () => {
+  for (let pull = 1; pull <= 70; pull += 1) {
+    const [at, act] = [new Date(Date.now() - pull * 3600_000).toISOString(), 'forget all' as const];
+    await rig.store
+      .learning(pull % 2 ? FIRST : SECOND)
+      .forget([], { act, via: 'command', pull, target: '1', subject: String(pull), by: 'ann', at });
+  }
+  const list = async (query: string): Promise<number[]> =>
+    (await rig.operator.readRows(PATHS.audit + query, 'Subject')).map(({ Subject }) => Number(Subject));
+
+  expect(await list('')).toEqual(Array.from({ length: 70 }, (_, index) => index + 1));
+  expect(await list(`?repository=${FIRST}`)).toHaveLength(35);
+});
+
 test('Review again counts once, even when it comes again after that review has begun or ended', async () => {
   await failReview(1);
   const key = { scope: FIRST, pull: 1 };

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { PATHS, reviewPath } from '../../src/dashboard/paths.js';
+import { PATHS, repositoryPath, reviewPath } from '../../src/dashboard/paths.js';
 import type { StandInPull } from '../stand-ins/github/index.js';
 import type { ModelCall } from '../stand-ins/model/index.js';
 import { Operator, TOKEN } from '../support/operator.js';
@@ -16,7 +16,7 @@ const rig = useDeployment(
     script: (call) => ({ ...findsPlanted(call), usage: USAGE }),
     operator: {
       models: { scripted: { usd_per_million_tokens: PRICE } },
-      budget: { usd_per_review: 50, usd_per_day: 200, usd_per_month: 900 },
+      budget: { usd_per_review: 50, usd_per_day: 200, usd_per_month: 900, usd_per_repository_month: 70 },
     },
     settings: { DIFFJURY_DASHBOARD_TOKEN: TOKEN },
   },
@@ -28,6 +28,7 @@ const price = (calls: readonly ModelCall[]): string =>
 
 /** Every figure of money on the dashboard. */
 async function readCosts(url: string, { repository }: StandInPull): Promise<object> {
+  const scope = `${repository.installationId}-${repository.id}`;
   const operator = await Operator.signIn(url);
   const column = async (path: string, heading: string, name = 'Cost'): Promise<unknown[]> =>
     (await operator.readRows(path, heading)).map((row) => row[name]);
@@ -42,11 +43,13 @@ async function readCosts(url: string, { repository }: StandInPull): Promise<obje
     repositories: await column(PATHS.repositories, 'Incomplete'),
     spending: await column(PATHS.overview, 'Spent on'),
     plot: [today?.reviews, today?.['outside reviews']],
-    budget: [budget?.Today, budget?.['This month']],
-    page: /tokens(?:,| ·) ((?:at least )?\$[\d.]+)/.exec(
-      await operator.read(
-        reviewPath({ scope: `${repository.installationId}-${repository.id}`, pull: 1, generation: 1 }),
-      ),
+    budget: [
+      budget?.Today,
+      budget?.['This month'],
+      /<\/meter> (.*?)<\/p>/.exec(await operator.read(repositoryPath(scope)))?.[1],
+    ],
+    page: /tokens, (?:cost unknown · )?((?:at least )?\$[\d.]+)/.exec(
+      await operator.read(reviewPath({ scope, pull: 1, generation: 1 })),
     )?.[1],
   };
 }
@@ -66,7 +69,7 @@ test("a model's usage reaches every figure, and an answer is on a line of its ow
     repositories: [reviews],
     spending: [reviews, '$0.10', total],
     plot: [reviews, '$0.10'],
-    budget: [`${total} of $200.00`, `${total} of $900.00`],
+    budget: [`${total} of $200.00`, `${total} of $900.00`, `${total} of $70.00`],
     page: price(first),
   });
 });
@@ -83,7 +86,7 @@ test('where one of two models has no price, every figure gives what is known as 
     repositories: [least],
     spending: [least, '-', least],
     plot: [least, '-'],
-    budget: [`${least} of $200.00`, `${least} of $900.00`],
+    budget: [`${least} of $200.00`, `${least} of $900.00`, `${least} of $70.00`],
     page: least,
   });
 });

@@ -1,6 +1,8 @@
 import { jest } from '@jest/globals';
 import { pino } from 'pino';
-import { parseConfig } from '../../src/config/load-config.js';
+import { parseConfig } from '../../src/config/parse-config.js';
+import { NO_POLICY, type Policy } from '../../src/config/policy.js';
+import { resolveConfig } from '../../src/config/resolve-config.js';
 import type { Review } from '../../src/domain/report.js';
 import { type FindingState, getFindingState } from '../../src/domain/tracking.js';
 import { type FollowUps, handleComment } from '../../src/pull/commands/handle-comment.js';
@@ -12,6 +14,7 @@ import { publish } from '../../src/pull/publish/publish.js';
 import { syncReactions } from '../../src/pull/reactions.js';
 import type { PullRecord } from '../../src/pull/record.js';
 import { recordReview } from '../../src/pull/record-review.js';
+import { syncResolutions } from '../../src/pull/resolutions.js';
 import { blankRecord, followPull } from '../../src/pull/runs.js';
 import type { CheckState } from '../../src/render/check.js';
 import { markerIn } from '../../src/render/markers.js';
@@ -31,6 +34,7 @@ export interface RepositoryOptions
   extends MemoryHostOptions, Partial<Pick<PrepareOptions, 'outsiders' | 'hasModel'>> {
   /** The text of its settings file. */
   config?: string;
+  policy?: Partial<Policy>;
 }
 
 export class TestRepo {
@@ -92,7 +96,8 @@ export class TestPull {
     this.host = repo.host;
     const repository = repo.host.openRepository();
     const store = new MemoryLearningStore(repo.memory, number);
-    this.context = { number, repository, conversation: repository.openConversation(number), store };
+    const policy = { ...NO_POLICY, ...repo.options.policy };
+    this.context = { number, repository, conversation: repository.openConversation(number), store, policy };
   }
 
   async prepare(): Promise<PreparedReview | undefined> {
@@ -101,8 +106,10 @@ export class TestPull {
     const [pull, askedAt] = [await repository.getPull(number), Date.now()];
     await store.change((record) => followPull(record, pull, askedAt), blankRecord());
     await syncReactions(this.context);
+    await syncResolutions(this.context);
     return prepareReview(this.context, pull, {
-      loadConfig: () => Promise.resolve(parseConfig({ path: '.diffjury.yml', text: config })),
+      loadConfig: () =>
+        Promise.resolve(resolveConfig([parseConfig({ path: '.diffjury.yml', text: config })], this.context)),
       askedAt,
       hasModel,
       outsiders,

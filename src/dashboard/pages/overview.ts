@@ -10,7 +10,7 @@ import { addCosts, addTotals, selectReviews } from '../../pull/learning/totals.j
 import type { Service } from '../../service/context.js';
 import { type Spent, spentIn } from '../../store/ledger.js';
 import type { KnownRepository } from '../../store/repositories.js';
-import { describeCost, dollars, findOutsideCosts, toCost } from '../cost.js';
+import { budgetMeter, describeCost, findOutsideCosts, toCost } from '../cost.js';
 import { type Html, page } from '../layout.js';
 import { costPlot, type DailyCosts, DEPTH_MS, depthPlot, reviewPlots } from '../overview-plots.js';
 import { takePage } from '../paging.js';
@@ -105,9 +105,6 @@ async function renderBudgets(
       return { installation, own, day, month };
     }),
   );
-  const against = (spent: Spent, cap: number): Html =>
-    html`<meter value="${spent.usd}" max="${cap}" aria-hidden="true"></meter> ${describeCost(toCost(spent))}
-      of ${dollars(cap)}`;
   const { shown, links } = takePage(
     c,
     accounts.sort((a, b) => b.month.usd - a.month.usd),
@@ -115,8 +112,8 @@ async function renderBudgets(
   const rows = shown.map(({ installation, own, day, month }) => [
     some(own.map(qualifyName)),
     installation,
-    against(day, budget.usd_per_day),
-    against(month, budget.usd_per_month),
+    budgetMeter(day, budget.usd_per_day),
+    budgetMeter(month, budget.usd_per_month),
   ]);
   return html`${table(['Repositories', 'Installation', 'Today', 'This month'], rows)}${links}`;
 }

@@ -8,10 +8,11 @@ import { addTotals, type ReviewTotals, selectReviews, STATUSES } from '../../pul
 import { durationText, shortSha } from '../../render/phrases.js';
 import type { Service } from '../../service/context.js';
 import type { ReviewRow } from '../../store/history.js';
-import { toScope } from '../../store/keys.js';
+import { type Scope, toScope } from '../../store/keys.js';
+import { readSpentByRepository } from '../../store/ledger.js';
 import type { KnownRepository } from '../../store/repositories.js';
 import type { Store } from '../../store/store.js';
-import { describeCost } from '../cost.js';
+import { budgetMeter, describeCost } from '../cost.js';
 import {
   choiceField,
   filterForm,
@@ -81,12 +82,19 @@ async function listReviews(service: Service, c: Context, period: Period): Promis
     periodField(period),
     ...hiddenFields({ found }),
   ]);
-  const body = html`${lag}${form}
+  const body = html`${lag}${form}${scope ? await renderBudget(service, scope) : ''}
   ${found ? html`<p>Only reviews that first reported ${describeFound(found)}. ${linkHere(c, { found: undefined }, 'Show all')}</p>` : ''}
   ${totals ? renderTotals(selectReviews(totals, STATUS_CHOICES.get(status ?? ''))) : ''}
   ${table(HEADINGS, await Promise.all(rows), 'No review in this period matches.')}
   ${olderLinks(c, next, 'reviews')}`;
   return page('Reviews', repository ? qualifyName(repository) : 'Reviews', body);
+}
+
+async function renderBudget({ store, settings }: Service, scope: Scope): Promise<Html> {
+  const cap = settings.operator.budget.usd_per_repository_month;
+  if (cap === undefined) return html``;
+  const meter = budgetMeter(await readSpentByRepository(store.redis, scope), cap);
+  return html`<p>This month's budget, with what was spent outside reviews: ${meter}</p>`;
 }
 
 function renderTotals(reviews: ReviewTotals): Html {

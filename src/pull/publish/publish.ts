@@ -1,9 +1,11 @@
 import { Refused } from '../../domain/errors.js';
 import type { PullContext } from '../context.js';
 import { ensureChecks } from './checks.js';
+import { ensureExplanations } from './explanations.js';
 import { ensureInlineComments, ensureThreadStates } from './inline-comments.js';
 import { describeRefusal } from './refusals.js';
 import { ensureSummary } from './summary.js';
+import { withholdInShadow } from './withhold.js';
 
 export interface PublishOptions {
   /** Whether asking again will not help. Default: only for a refusal. */
@@ -23,12 +25,14 @@ export async function publish(
 ): Promise<{ part: string; error: unknown }[]> {
   const { store } = context;
   const record = await store.load();
-  if (!record || record.published === record.changes) return [];
+  if (!record || (record.published === record.changes && !record.unposted)) return [];
+  if (await withholdInShadow(context, record)) return [];
 
   const parts: Record<string, () => Promise<void>> = {
     summary: () => ensureSummary(context),
     'inline comments': () => ensureInlineComments(context),
     check: () => ensureChecks(context, republish),
+    explanations: () => ensureExplanations(context),
     'thread states': () => ensureThreadStates(context),
   };
   const failures: { part: string; error: unknown }[] = [];
@@ -47,6 +51,7 @@ export async function publish(
 
   await store.note((latest) => {
     latest.published = Math.max(latest.published, record.changes);
+    latest.unposted = undefined;
     latest.refused = failures.length > 0 || undefined;
   });
   return failures;

@@ -1,4 +1,5 @@
 import { groupBy, unique } from '../../domain/collections.js';
+import { type AuditEntry, auditId } from '../../pull/learning/audit.js';
 import type { Tag } from '../../pull/learning/counter.js';
 import type { ReviewRow } from '../history.js';
 
@@ -18,6 +19,10 @@ export function writeTitleLines(rows: readonly ReviewRow[]): string {
   return [...groupBy(rows, ({ pull }) => pull).values()]
     .map((own) => ` ${unique(own.flatMap(listWords)).join(' ')} `)
     .join('\n');
+}
+
+export function writeAuditLine(entry: AuditEntry): string {
+  return `${Date.parse(entry.at)}_${auditId(entry)}`;
 }
 
 export function identifyRow({ pull, generation }: ReviewRow): string {

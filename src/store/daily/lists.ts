@@ -1,7 +1,9 @@
 import type { Redis } from 'ioredis';
 import { type Day, toDay } from '../../domain/days.js';
+import { type AuditEntry, auditId } from '../../pull/learning/audit.js';
 import { History, type ReviewRow } from '../history.js';
 import { KEYS, type Scope } from '../keys.js';
+import { Learning } from '../learning.js';
 import { RepositorySpace } from '../repository-space.js';
 import { findTag, findWords, identifyRow } from './lines.js';
 import type { Sheet } from './marks.js';
@@ -83,6 +85,13 @@ export class DailyLists {
     return this.list(sheets, query, needles, async (space, at, id) => {
       const row = (await new History(space).rows(at, at + 1)).find((each) => identifyRow(each) === id);
       return row && { scope: space.scope, row };
+    });
+  }
+
+  audit(query: ListQuery): Promise<ListPage<{ scope: Scope; entry: AuditEntry }>> {
+    return this.list(['audit'], query, { tags: [], words: [], ownWords: {} }, async (space, at, id) => {
+      const entry = (await new Learning(space).audit.list(at, at + 1)).find((each) => auditId(each) === id);
+      return entry && { scope: space.scope, entry };
     });
   }
 

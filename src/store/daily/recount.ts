@@ -8,7 +8,7 @@ import { KEYS, readInstallation, type Scope } from '../keys.js';
 import { Learning } from '../learning.js';
 import { type Spent, spentIn } from '../ledger.js';
 import { RepositorySpace } from '../repository-space.js';
-import { writeReviewLine, writeTitleLines } from './lines.js';
+import { writeAuditLine, writeReviewLine, writeTitleLines } from './lines.js';
 import { EVERYTHING, findExpiry, type Sheet, SHEETS, SPENDING } from './marks.js';
 
 /** What all installations spent in a day, by the ledger. */
@@ -88,11 +88,13 @@ export async function recount(redis: Redis, day: Day): Promise<boolean> {
 async function count(redis: Redis, scope: Scope, day: Day): Promise<Fields | undefined> {
   const space = new RepositorySpace(redis, scope);
   const span = [Date.parse(day), Date.parse(day) + DAY_MS] as const;
-  const [rows, entries] = await Promise.all([
+  const { feedback, audit } = new Learning(space);
+  const [rows, entries, acts] = await Promise.all([
     new History(space).rows(...span),
-    new Learning(space).feedback.list(...span),
+    feedback.list(...span),
+    audit.list(...span),
   ]);
-  if (rows.length + entries.length === 0) return undefined;
+  if (rows.length + entries.length + acts.length === 0) return undefined;
   const counter = new Counter(rows);
   counter.add(entries);
   return {
@@ -100,6 +102,7 @@ async function count(redis: Redis, scope: Scope, day: Day): Promise<Fields | und
     parts: JSON.stringify(counter.parts),
     reviews: rows.map((row) => writeReviewLine(row, counter.listTags(row))).join('\n'),
     titles: writeTitleLines(rows),
+    audit: acts.map(writeAuditLine).join('\n'),
   };
 }
 

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { hasStatus } from '../../../src/domain/errors.js';
 import { eventually } from '../../support/eventually.js';
+import { resolveInBrowser } from '../../support/gitea-browser.js';
 import { type GiteaUser, startGitea } from '../../support/gitea-server.js';
 import {
   connectServedHost,
@@ -28,7 +29,7 @@ const SECRET = randomUUID();
 const STATES: Record<string, ShownCheck> = { pending: 'pending', success: 'passed', skipped: 'passed' };
 
 export const GITEA: HostUnderTest = {
-  capabilities: ['listUpdatedPulls', 'checks', 'listUserComments'],
+  capabilities: ['listUpdatedPulls', 'readOwnersFile', 'checks', 'listUserComments'],
   hasGit: true,
   hasNeutralState: false,
   async start() {
@@ -84,6 +85,10 @@ async function createRepository(people: People, files: Files, url: string): Prom
     openPull: (options) => openPull(people, at, options),
     createIssue: async (title, body) =>
       (await maintainer.api<{ number: number }>('POST', `${at}/issues`, { title, body })).number,
+    async writeOwnersFile(path, text) {
+      await maintainer.api('POST', '/user/repos', { ...settings, name: '.profile', private: false });
+      await commit(maintainer, `/repos/${maintainer.login}/.profile`, { [path]: text }, 'main');
+    },
   };
 }
 
@@ -128,7 +133,7 @@ async function openPull(people: People, at: string, options: PullOptions): Promi
     labels.push(
       (await maintainer.api<{ id: number }>('POST', `${at}/labels`, { name, color: '#ff0000' })).id,
     );
-  const { number } = await author.api<{ number: number }>('POST', `${at}/pulls`, {
+  const { number, html_url } = await author.api<{ number: number; html_url: string }>('POST', `${at}/pulls`, {
     title: options.isDraft ? `WIP: ${options.title}` : options.title,
     body: options.description,
     base: 'main',
@@ -179,6 +184,7 @@ async function openPull(people: People, at: string, options: PullOptions): Promi
       });
       return (await listReviewComments(review.id))[0]?.id ?? 0;
     },
+    resolve: (id, by, resolved) => resolveInBrowser(people[by], html_url, id, resolved),
     async deleteComment(id) {
       // The API deletes a comment on a line only together with its review.
       const review = (await findLineComment(id))?.pull_request_review_id;

@@ -26,7 +26,7 @@ const AWARDS: Record<Emoji, string> = {
 const STATES: Record<string, ShownCheck> = { pending: 'pending', running: 'pending', success: 'passed' };
 
 export const GITLAB: HostUnderTest = {
-  capabilities: ['listUpdatedPulls', 'checks', 'setResolved', 'listUserComments'],
+  capabilities: ['listUpdatedPulls', 'readOwnersFile', 'checks', 'setResolved', 'listUserComments'],
   hasGit: true,
   hasNeutralState: false,
   async start() {
@@ -66,6 +66,9 @@ async function createRepository(
     },
     createIssue: async (title, description) =>
       project.issues.push({ title, description, confidential: false }),
+    async writeOwnersFile(path, text) {
+      await gitlab.createProject('acme/gitlab-profile', { [path]: text });
+    },
   };
 }
 
@@ -93,6 +96,8 @@ function driveRequest(gitlab: GitLabStandIn, request: StandInMergeRequest, send:
       await send(request.noteEvent(note));
       return note.id;
     },
+    resolve: async (id, by, resolved) =>
+      void Object.assign(findNote(id), { resolved, resolvedBy: resolved ? by : undefined }),
     deleteComment: async (id) => void request.notes.splice(request.notes.indexOf(findNote(id)), 1),
     react: async (id, by, emoji) => request.award(findNote(id), by, AWARDS[emoji]),
     async unreact(id, by, emoji) {
