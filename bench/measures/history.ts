@@ -23,6 +23,7 @@ const PERIOD_PAGES = {
   repositories: `${PATHS.repositories}?`,
   'the busiest repository': `${repositoryPath(BUSIEST)}?`,
   feedback: `${PATHS.feedback}?`,
+  audit: `${PATHS.audit}?`,
 };
 const OTHER_PAGES = {
   'a review': reviewPath({ scope: BUSIEST, pull: 100_000, generation: 3 }),
@@ -121,14 +122,14 @@ async function describeRedis({ app, operator, backfill }: Site): Promise<Row[]> 
       unit: ' MB',
     },
     { measure: 'making the totals at the first start', value: backfill.ms / 1000, unit: ' s' },
-    { measure: '  on a processor', value: backfill.cpuMs / 1000, unit: ' s' },
+    { measure: 'of which on a processor', value: backfill.cpuMs / 1000, unit: ' s' },
   ];
 }
 
 function toRows(measure: string, { ms, cpuMs }: Timing): Row[] {
   return [
     { measure, value: ms, unit: ' ms', most: 300 },
-    { measure: '  on a processor', value: cpuMs, unit: ' ms' },
+    { measure: 'of which on a processor', value: cpuMs, unit: ' ms' },
   ];
 }
 

@@ -1,5 +1,5 @@
-import type { Endpoint } from '../config/engine-settings.js';
 import type { OperatorConfig } from '../config/operator.js';
+import { type Endpoint, locateModel } from '../config/providers/endpoint.js';
 import {
   type Agent,
   estimateTokens,
@@ -12,34 +12,40 @@ import {
 import { ModelOutage, ReviewFailure, UnusableAnswer } from '../domain/errors.js';
 import { LIMITS } from '../domain/limits.js';
 import { clip } from '../domain/text.js';
-import { describeModel } from './catalog.js';
+import { Catalog } from './catalog.js';
 import { Conversation } from './conversation.js';
 import { Gateway } from './gateway.js';
-import { type ModelReply, joinRequestText } from './providers/exchange.js';
+import { chooseOutputLimit } from './output-limit.js';
+import { type ModelReply, joinRequestText, type Turn } from './providers/exchange.js';
 import type { Quirk } from './quirks.js';
 import { readAnswer } from './read-answer.js';
 import { runToolCalls } from './tool-calls.js';
 
 const ANSWER_NOW = 'You have no tool calls left. Answer now, in the JSON format, from what you have seen.';
-const SMALLEST_OUTPUT = 1000;
-/** The part of a review's budget that one answer may take. */
-const BUDGET_SHARE = 0.05;
 const SMALLEST_RESULT = 500;
+const LONGEST_QUOTE = 12_000;
 
 /** Gets a model to answer a question: through its tool calls, and with one chance to mend a bad answer. */
 export class ModelAgent implements Agent {
   private readonly gateway: Gateway;
-  private readonly models = new Map<string, Model>();
+  private readonly catalog: Catalog;
 
   constructor(
     private readonly endpoint: Endpoint,
     private readonly operator: OperatorConfig,
   ) {
-    this.gateway = new Gateway(endpoint, operator.calls);
+    this.catalog = new Catalog(operator.models);
+    this.gateway = new Gateway(endpoint, operator, this.catalog);
   }
 
   modelFor(role: string, tier: Tier): Model {
     return this.describe(this.operator.roles[role] ?? this.endpoint[tier]);
+  }
+
+  describe(name: string): Model {
+    const { provider, id } = locateModel(name, this.endpoint, this.operator);
+    // Claude caches only what is marked, and Chat Completions has no such mark.
+    return { ...this.catalog.describe(name), isUncached: provider.api === 'chat' && /claude/i.test(id) };
   }
 
   /** What this model's server has been found not to take. */
@@ -54,6 +60,7 @@ export class ModelAgent implements Agent {
     } catch (error) {
       if (!(error instanceof ModelOutage) || !fallback || fallback === question.model) throw error;
       job.notice(`${fallback} stood in for ${question.model}: ${error.message}.`);
+      question.onFallback?.(this.describe(fallback));
       // From the start, since one model's reasoning items mean nothing to another.
       return this.converse(this.describe(fallback), question, job);
     }
@@ -65,7 +72,10 @@ export class ModelAgent implements Agent {
     const conversation = new Conversation(prompt, tools, model.contextWindow * LIMITS.windowShare);
     const quirks = this.gateway.getQuirks(model.name);
     const reasoningEffort = this.operator.calls.reasoning_effort;
-    const call = (mustAnswer: boolean, maxOutputTokens = this.outputLimit(model)): Promise<ModelReply> =>
+    const call = (
+      mustAnswer: boolean,
+      maxOutputTokens = chooseOutputLimit(model, this.operator, job),
+    ): Promise<ModelReply> =>
       this.gateway.call(
         model,
         {
@@ -90,10 +100,7 @@ export class ModelAgent implements Agent {
       reply.toolCalls.length > 0 && reply.ending === 'done' && round <= question.rounds;
       round++
     ) {
-      conversation.add(
-        { kind: 'model', items: reply.items },
-        ...(await runToolCalls(reply.toolCalls, tools, job)),
-      );
+      conversation.add(toTurn(reply), ...(await runToolCalls(reply.toolCalls, tools, job)));
       const isLast = !conversation.makeRoom() || round === question.rounds;
       if (isLast) conversation.add({ kind: 'user', text: ANSWER_NOW });
       reply = await call(isLast);
@@ -105,8 +112,7 @@ export class ModelAgent implements Agent {
     if ('answer' in first && faults.length === 0) return first.answer;
     if (reply.toolCalls.length > 0 && reply.ending === 'done') quirks.add('no tool_choice');
     const cutOff = reply.ending === 'cut off';
-    if (reply.text.trim() && !cutOff)
-      conversation.add({ kind: 'model', items: [{ role: 'assistant', content: clip(reply.text, 12_000) }] });
+    if (reply.text.trim() && !cutOff) conversation.add(quoteAnswer(reply));
     conversation.add({
       kind: 'user',
       text:
@@ -115,8 +121,8 @@ export class ModelAgent implements Agent {
           : `Your answer could not be used: ${first.problem}. Reply with the JSON alone, and keep it short.`,
     });
 
-    const again = call(true, cutOff ? this.outputLimit(model, 2) : undefined).then((next) =>
-      interpret(next, question),
+    const again = call(true, cutOff ? chooseOutputLimit(model, this.operator, job, true) : undefined).then(
+      (next) => interpret(next, question),
     );
     if ('problem' in first) {
       const second = await again;
@@ -130,21 +136,6 @@ export class ModelAgent implements Agent {
     });
     return ('answer' in second && format.mending?.combine(first.answer, second.answer)) || first.answer;
   }
-
-  /** Each call reserves its whole output limit, so the limit shrinks with a small window or budget. */
-  private outputLimit(model: Model, times = 1): number {
-    const { tokens_per_review: tokens, usd_per_review: usd } = this.operator.budget;
-    const affordable = model.price?.output ? (usd * 1e6) / model.price.output : Infinity;
-    const byBudget = Math.max(SMALLEST_OUTPUT, Math.min(tokens, affordable) * BUDGET_SHARE);
-    const wanted = Math.min(this.operator.calls.max_output_tokens, byBudget) * times;
-    return Math.floor(Math.min(wanted, model.contextWindow * (1 - LIMITS.windowShare)));
-  }
-
-  private describe(name: string): Model {
-    const model = this.models.get(name) ?? describeModel(name, this.operator.models);
-    this.models.set(name, model);
-    return model;
-  }
 }
 
 /** Tools are of no use to a model that has no room left for what they return. */
@@ -157,6 +148,16 @@ function toolsThatFit(
   if (tools.length === 0 || needed <= contextWindow * LIMITS.windowShare) return tools;
   job.notice(`The window of ${name} left no room for tools, so it saw only the diff.`);
   return [];
+}
+
+function toTurn({ items, sealsHistory }: ModelReply): Turn {
+  return { kind: 'model', items, sealsHistory };
+}
+
+/** Whole where it can be, since some servers want their reasoning back. A tool call would need a result. */
+function quoteAnswer(reply: ModelReply): Turn {
+  const isWhole = reply.toolCalls.length === 0 && reply.text.length <= LONGEST_QUOTE;
+  return isWhole ? toTurn(reply) : { kind: 'assistant', text: clip(reply.text, LONGEST_QUOTE) };
 }
 
 function interpret<Answer>(

@@ -1,21 +1,32 @@
 import type { EarlierReviews, EditedFinding } from './editing.js';
 import { compareText, type Finding, isAtLeast, type Severity } from './finding.js';
 import type { Review } from './report.js';
+import { type Actor, isAmong, type Reservation } from './roles.js';
 
 export type VoteState = 'false_positive' | 'ignored' | 'accepted';
-export type FindingState = 'open' | 'fixed' | VoteState;
+export type FindingState = 'open' | 'fixed' | 'withdrawn' | VoteState;
 
 /** Who did something, and when. */
-export interface Authored {
-  by: string;
+export interface Authored extends Actor {
   at: string;
 }
 
 /** What someone with write access said of a finding. */
 export interface Vote extends Authored {
   state: VoteState;
-  via: 'reaction' | 'command' | 'earlier pull request';
+  via: 'reaction' | 'command' | 'resolution' | 'earlier pull request';
   reason?: string;
+}
+
+/** We took a finding back, having found the code that refutes it. It is nobody's vote, and teaches nothing. */
+export interface Withdrawal {
+  /** The time of the comment that led to it. */
+  at: string;
+  reason: string;
+  /** `isChanged` when the pull request changed that file. */
+  evidence: { path: string; quote: string; isChanged: boolean };
+  /** That comment was by the pull request's author, whose word opens no gate. */
+  isAuthorsWord: boolean;
 }
 
 /** A finding's surroundings when it was last found, by which it is known again and seen to have changed. */
@@ -49,6 +60,7 @@ export interface TrackedFinding extends EditedFinding {
   marks: Fingerprint;
   votes: Vote[];
   fixed?: { head: string; at: string };
+  withdrawn?: Withdrawal;
 }
 
 /** One of our inline comments. */
@@ -60,6 +72,10 @@ export interface PostedComment {
   /** As it is on the host. */
   body: string;
   resolved?: boolean;
+  /** Who had resolved its thread by hand when it was last read. */
+  resolvedBy?: string;
+  /** The kinds of act that left its findings open, and have been explained in its thread. */
+  explained?: string[];
   deleted?: boolean;
   /** A digest of the reactions that have been counted. */
   reactions?: string;
@@ -73,6 +89,10 @@ export interface Rules {
   authors_can_dismiss: boolean;
   /** The repository's file may set a gate that cannot be read, so the gate stays shut. */
   isGateUnknown?: boolean;
+  /** The operator's gate. Nothing keeps a finding this severe back, or a commit from its review. */
+  floor?: Severity;
+  /** Default: anyone with write access. */
+  who_may_clear_critical?: Reservation;
 }
 
 export interface Outcome extends Omit<
@@ -126,30 +146,52 @@ export function isBoundByGate(login: string, { author, rules }: AuthorAndRules):
   return !rules.authors_can_dismiss && login.toLowerCase() === author.toLowerCase();
 }
 
-/** A pause would leave new commits ungated, so an author's own does not hold where there is a gate. */
+export function mayOverride(actor: Actor, pull: AuthorAndRules): boolean {
+  return !isBoundByGate(actor.by, pull) && isAmong(actor, pull.rules.who_may_clear_critical);
+}
+
+function mayDismiss(actor: Actor, finding: Pick<Finding, 'severity'>, pull: AuthorAndRules): boolean {
+  if (finding.severity === 'critical' && !isAmong(actor, pull.rules.who_may_clear_critical)) return false;
+  return !blocks(finding, pull.rules) || !isBoundByGate(actor.by, pull);
+}
+
+/** An author's own pause does not hold where there is a gate, and nobody's does under the policy's. */
 export function isPaused(tracking: Tracking): boolean {
   const { paused, rules } = tracking;
-  return paused !== undefined && !(isGated(rules) && isBoundByGate(paused.by, tracking));
+  return paused !== undefined && !rules.floor && !(isGated(rules) && isBoundByGate(paused.by, tracking));
 }
 
 /** The vote that counts: of reactions the most dismissive, unless a command came after it. */
 export function findDecidingVote(finding: TrackedFinding, pull: AuthorAndRules): Vote | undefined {
   const cast = (via: Vote['via']): Vote[] => finding.votes.filter((vote) => vote.via === via);
-  const counts = ({ by, state }: Vote): boolean =>
-    state === 'accepted' || !blocks(finding, pull.rules) || !isBoundByGate(by, pull);
+  const counts = (vote: Vote): boolean => vote.state === 'accepted' || mayDismiss(vote, finding, pull);
   const reaction = cast('reaction')
     .filter(counts)
     .sort((a, b) => PRECEDENCE.indexOf(a.state) - PRECEDENCE.indexOf(b.state) || compareText(a.at, b.at))[0];
   const candidates = [...(reaction ? [reaction] : []), ...cast('command').filter(counts)];
   return (
-    candidates.sort((a, b) => compareText(a.at, b.at)).at(-1) ?? cast('earlier pull request').find(counts)
+    candidates.sort((a, b) => compareText(a.at, b.at)).at(-1) ??
+    cast('earlier pull request').find(counts) ??
+    cast('resolution').find((vote) => !blocks(finding, pull.rules) && counts(vote))
   );
 }
 
 export function getFindingState(finding: TrackedFinding, pull: AuthorAndRules): FindingState {
   const decided = findDecidingVote(finding, pull)?.state;
   if (decided === 'false_positive') return decided;
+  // What was never a fault is not fixed when its code goes.
+  if (isWithdrawn(finding, pull)) return 'withdrawn';
   return finding.fixed ? 'fixed' : (decided ?? 'open');
+}
+
+/** Accepting a finding after it was withdrawn brings it back. */
+function isWithdrawn(finding: TrackedFinding, { rules }: AuthorAndRules): boolean {
+  const { withdrawn, votes } = finding;
+  return (
+    withdrawn !== undefined &&
+    !(withdrawn.isAuthorsWord && !rules.authors_can_dismiss && blocks(finding, rules)) &&
+    !votes.some(({ state, at }) => state === 'accepted' && Date.parse(at) > Date.parse(withdrawn.at))
+  );
 }
 
 /** Findings that still want a fix. Accepting one says that it is real, so it stays until it is fixed. */
@@ -176,6 +218,16 @@ export function pickRules({
   max_inline_comments,
   authors_can_dismiss,
   isGateUnknown,
+  floor,
+  who_may_clear_critical,
 }: Rules): Rules {
-  return { fail_on, fail_on_risk, max_inline_comments, authors_can_dismiss, isGateUnknown };
+  return {
+    fail_on,
+    fail_on_risk,
+    max_inline_comments,
+    authors_can_dismiss,
+    isGateUnknown,
+    floor,
+    who_may_clear_critical,
+  };
 }

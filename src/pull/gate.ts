@@ -10,10 +10,12 @@ import {
   isGated,
   type Outcome,
   listOpenFindings,
+  mayOverride,
   type Rules,
   type TrackedFinding,
   type Tracking,
 } from '../domain/tracking.js';
+import { type PullRecord, wasSkippedForPause } from './record.js';
 
 export const GATE_RESULTS = ['passed', 'failed', 'incomplete'] as const;
 
@@ -63,17 +65,20 @@ export function scoreOpenRisk(tracking: Tracking, { riskFactors, notes = [] }: O
   const isClearedByAuthor = (finding: TrackedFinding): boolean =>
     tracking.rules.fail_on_risk !== undefined &&
     !finding.fixed &&
+    (!finding.withdrawn || (finding.withdrawn.isAuthorsWord && !tracking.rules.authors_can_dismiss)) &&
     finding.votes.every(({ by }) => isBoundByGate(by, tracking));
   const counted = tracking.findings.filter((finding) => open.includes(finding) || isClearedByAuthor(finding));
   return riskFactors && scoreRisk(riskFactors, [...counted, ...notes]);
 }
 
 /** Why a pull request may not be merged yet. What was not reviewed cannot pass a gate. */
-export function findGateObjections(tracking: Tracking, head: string): string[] {
+export function findGateObjections(tracking: Tracking & Pick<PullRecord, 'run'>, head: string): string[] {
   const { rules, override } = tracking;
-  if (!isGated(rules) || (override?.head === head && !isBoundByGate(override.by, tracking))) return [];
+  if (!isGated(rules) || (override?.head === head && mayOverride(override, tracking))) return [];
   const outcome = tracking.outcome?.head === head ? tracking.outcome : undefined;
+  const isPaused = tracking.run?.head === head && wasSkippedForPause(tracking.run);
   return [
+    ...(isPaused ? ['reviews are paused until someone comments /diffjury resume'] : []),
     ...findObjections(listOpenFindings(tracking), outcome && scoreOpenRisk(tracking, outcome), rules),
     ...(outcome?.status === 'partial' ? ['the review is partial'] : []),
     ...(outcome?.status === 'failed' ? ['the review failed'] : []),

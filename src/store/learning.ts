@@ -1,6 +1,7 @@
 import { compareText } from '../domain/finding.js';
 import type { Lesson } from '../domain/lesson.js';
 import type { Tracking } from '../domain/tracking.js';
+import { type AuditEntry, auditId, listAuditEntries } from '../pull/learning/audit.js';
 import {
   type FeedbackEntry,
   findingEntries,
@@ -17,12 +18,14 @@ type Hash = 'lessons' | 'useful';
 /** How long the dashboard can still say what a forgotten lesson was. */
 const FORGOTTEN_SECONDS = 600;
 
-/** What one repository's maintainers have said: the lessons, and the feedback behind the figures. */
+/** What one repository's maintainers have said: the lessons, the feedback behind the figures, and the audit log. */
 export class Learning {
   readonly feedback: DatedHash<FeedbackEntry>;
+  readonly audit: DatedHash<AuditEntry>;
 
   constructor(private readonly space: RepositorySpace) {
     this.feedback = new DatedHash(space, 'feedback', ({ pull, id }) => `${pull}:${id}`);
+    this.audit = new DatedHash(space, 'audit', auditId);
   }
 
   /** The newest first. */
@@ -54,7 +57,8 @@ export class Learning {
   }
 
   /** Gives how many of them there were. */
-  async forget(ids: readonly string[]): Promise<number> {
+  async forget(ids: readonly string[], entry?: AuditEntry): Promise<number> {
+    if (entry) await this.space.write(this.audit.put(entry));
     return ids.length > 0 ? this.space.redis.hdel(this.space.key('lessons'), ...ids) : 0;
   }
 
@@ -71,11 +75,15 @@ export class Learning {
     return (await this.space.redis.get(this.space.key(`forgotten:${id}`))) ?? undefined;
   }
 
+  async reindex(): Promise<void> {
+    await Promise.all([this.feedback.reindex(), this.audit.reindex()]);
+  }
+
   async trim(): Promise<void> {
     const isOld = ({ at }: { at: string }): boolean => Date.parse(at) < horizonFor('learning');
     const lessons = (await this.lessons()).filter((lesson, index) => index >= MOST.lessons || isOld(lesson));
     await this.space.write(lessons.map(({ id }) => this.drop('lessons', id)));
-    await this.feedback.trim();
+    await Promise.all([this.feedback.trim(), this.audit.trim()]);
   }
 
   /** What follows from a change to a pull request. Only a new vote teaches, so what was forgotten stays so. */
@@ -83,6 +91,7 @@ export class Learning {
     const [taught, nowTaught] = [dismissalsIn(before, pull), dismissalsIn(after, pull)];
     const [entries, nowEntries] = [findingEntries(before, pull), findingEntries(after, pull)];
     const known = new Set(entries.map((entry) => JSON.stringify(entry)));
+    const audited = new Set(listAuditEntries(before, pull).map(auditId));
     const useful = new Map<string, number>();
     for (const [list, step] of [[entries, -1] as const, [nowEntries, 1] as const]) {
       for (const rule of list.filter(isUseful).map(ruleKey)) useful.set(rule, (useful.get(rule) ?? 0) + step);
@@ -99,6 +108,9 @@ export class Learning {
       ...nowEntries
         .filter((entry) => !known.has(JSON.stringify(entry)))
         .flatMap((entry) => this.feedback.put(entry)),
+      ...listAuditEntries(after, pull)
+        .filter((entry) => !audited.has(auditId(entry)))
+        .flatMap((entry) => this.audit.put(entry)),
       ...[...useful]
         .filter(([, step]) => step !== 0)
         .flatMap(([rule, step]): Write[] => [

@@ -2,6 +2,7 @@ import { DAY_MS } from '../../domain/days.js';
 import { compareText } from '../../domain/finding.js';
 import { qualifyName } from '../../domain/repository.js';
 import { casesFrom } from '../../eval/from-feedback.js';
+import { AUDIT_HEADINGS, auditCells, type AuditEntry } from '../../pull/learning/audit.js';
 import { Counter } from '../../pull/learning/counter.js';
 import type { FeedbackEntry } from '../../pull/learning/feedback-entries.js';
 import { computeFigures, type Figures, overallFigure } from '../../pull/learning/feedback-figures.js';
@@ -19,6 +20,10 @@ import type { Context } from '../context.js';
 import { linesText, table } from '../layout.js';
 import { repositoriesNamed, withStore } from '../stored.js';
 import type { FeedbackOptions } from './options.js';
+
+const MOST_ACTS = 20;
+
+type NamedEntry = AuditEntry & { repository: string };
 
 interface Selection {
   store: Store;
@@ -41,7 +46,7 @@ export function runFeedback(
   });
 }
 
-/** Each gives its text in pieces, and holds no more than one repository's entries at a time. */
+/** Each gives its text in pieces, and holds no more than one repository's feedback at a time. */
 const WRITERS: Record<FeedbackOptions['format'], (selection: Selection) => AsyncIterable<string>> = {
   async *text(selection) {
     const tables = figureTables(await countFigures(selection)).map(([title, rows]) =>
@@ -50,9 +55,12 @@ const WRITERS: Record<FeedbackOptions['format'], (selection: Selection) => Async
     yield tables.length > 0
       ? [...tables, linesText(FIGURE_LEGEND)].join('\n')
       : 'Nothing has been reviewed yet.\n';
+    const audit = await listAudit(selection);
+    if (audit.length > 0) yield `\n${auditText(audit)}`;
   },
   async *json(selection) {
-    yield `${JSON.stringify({ version: 1, ...(await countFigures(selection)) }, undefined, 2)}\n`;
+    const [figures, audit] = [await countFigures(selection), await listAudit(selection)];
+    yield `${JSON.stringify({ version: 1, ...figures, audit }, undefined, 2)}\n`;
   },
   async *jsonl(selection) {
     for (const each of selection.repositories) {
@@ -63,6 +71,9 @@ const WRITERS: Record<FeedbackOptions['format'], (selection: Selection) => Async
   async *cases(selection) {
     for (const each of selection.repositories)
       yield jsonLines(casesFrom(qualifyName(each), await listEntries(selection, each)));
+  },
+  async *audit(selection) {
+    yield jsonLines(await listAudit(selection));
   },
   async *lessons({ store, repositories, since }) {
     for (const each of repositories) {
@@ -99,6 +110,27 @@ async function listEntries(
   const { feedback } = store.learning(toScope(repository));
   await feedback.ensureIndexed();
   return (await feedback.list(since)).sort((a, b) => compareText(a.at, b.at) || compareText(a.id, b.id));
+}
+
+/** The newest first. */
+async function listAudit({ store, repositories, since }: Selection): Promise<NamedEntry[]> {
+  const logs = repositories.map(async (each) => {
+    const { audit } = store.learning(toScope(each));
+    await audit.ensureIndexed();
+    return (await audit.list(since)).map((entry) => ({ repository: qualifyName(each), ...entry }));
+  });
+  return (await Promise.all(logs)).flat().sort((a, b) => Date.parse(b.at) - Date.parse(a.at));
+}
+
+function auditText(audit: readonly NamedEntry[]): string {
+  const rows = audit
+    .slice(0, MOST_ACTS)
+    .map((entry) => [entry.at.slice(0, 10), `${entry.repository}#${entry.pull}`, ...auditCells(entry)]);
+  const more =
+    audit.length > MOST_ACTS
+      ? `These are the newest ${MOST_ACTS} of ${audit.length}. --format audit lists them all.\n`
+      : '';
+  return table([['When', 'Where', ...AUDIT_HEADINGS], ...rows], Infinity) + more;
 }
 
 function jsonLines(rows: readonly object[]): string {

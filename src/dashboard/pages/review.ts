@@ -26,6 +26,7 @@ import { linkTo, notice, pullLink, retryButton, statusBadge, table, timeText } f
 import { PATHS, repositoryPath, reviewPath, withQuery } from '../paths.js';
 import { readField, requireRepository } from '../request.js';
 import { timeline } from '../timeline.js';
+import { unpostedCard } from '../unposted.js';
 
 export function reviewRoutes(service: Service): Hono {
   const { store } = service;
@@ -88,7 +89,7 @@ function reviewBody(
     durationText(row.ms),
     coverageText(files),
     costText(review.usage),
-    ...(review.usage.cost_usd === null ? [describeCost(countReview(row))] : []),
+    ...(row.priced?.usd ? [describeCost(countReview(row))] : []),
     ...(risk ? [riskText(risk)] : []),
   ];
   const stateText = ({ id }: Finding): string => {
@@ -109,8 +110,8 @@ function reviewBody(
       ${linkTo(repositoryPath(toScope(repository)), 'Reviews of this repository')}
     </p>
     <p class="soft">${facts.join(' · ')}</p>
-    ${notices.map((text) => html`<p class="card notice">${text}</p>`)} ${sequel}
-    ${overview ? html`<p>${withCode(overview)}</p>` : ''}
+    ${unpostedCard(record, row.generation)} ${notices.map((text) => html`<p class="card notice">${text}</p>`)}
+    ${sequel} ${overview ? html`<p>${withCode(overview)}</p>` : ''}
     <h2>Findings</h2>
     ${findings.length > 0 ? findings.map((finding) => findingCard(finding, stateText(finding))) : none}
     <h2>Notes</h2>

@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { TextFile } from '../../config/default-branch-files.js';
 import type { Diagnosis } from '../../domain/diagnosis.js';
 import type { Installation, InstalledRepository, RepositoryFacts } from '../../domain/repository.js';
+import type { Role } from '../../domain/roles.js';
 import type { Remote } from '../../git/cache.js';
 import type { CheckState } from '../../render/check.js';
 import type { Conversation } from './conversation.js';
@@ -12,6 +13,7 @@ import type { Webhook } from './events.js';
 // An optional member is a capability. A host that lacks it leaves it out, and its comment says what happens then.
 // A request that fails rejects with an error that has the HTTP `status`, a rate limit with `RetryLater`, and a
 // write that is forbidden with `Refused`. No write is ever repeated by an adapter.
+// A method that only reads starts with get, list, find, read or has. Shadow mode holds back every other.
 
 /** A host as the service reaches it. A run with no service starts from a `HostRepository`. */
 export interface Host {
@@ -66,14 +68,18 @@ export interface HostRepository {
   getIssue(number: number): Promise<{ title: string; body: string } | undefined>;
   /** A file of the default branch, read without git. One that may not be read is not missing: it rejects. */
   readFile(path: string): Promise<TextFile | undefined>;
-  /** A file that the owner keeps for all of its repositories. Without it, each has only its own settings. */
-  readOwnersFile?(path: string): Promise<TextFile | undefined>;
+  /** The settings that the owner keeps for all of its repositories. Without it, each has only its own. */
+  readOwnersFile?(): Promise<TextFile | undefined>;
   hasWriteAccess(login: string): Promise<boolean>;
+  /** Of someone who has write access. It rejects, with the fix, when the host will not say. */
+  getRole(login: string): Promise<Role>;
   openConversation(number: number): Conversation;
   /** Without it, as in a CI job, the job's own result is the check. */
   readonly checks?: Checks;
   /** The pull requests, open or closed, that have changed since a time in milliseconds. */
   listUpdatedPulls?(since: number): Promise<Pick<PullRequest, 'number' | 'isOpen' | 'revision'>[]>;
+  /** Whether shadow mode is on, or still was at a time in milliseconds. `withShadow` adds it, and no adapter. */
+  isShadowed?(at?: number): Promise<boolean>;
 }
 
 /** A pull request as its host has it now. */

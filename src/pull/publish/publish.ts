@@ -2,9 +2,11 @@ import { Refused } from '../../domain/errors.js';
 import type { PullContext } from '../context.js';
 import { ensureChecks } from './checks.js';
 import { listDueRewrites, planRewrite, settleRewrites } from './doubtful-writes.js';
+import { ensureExplanations } from './explanations.js';
 import { ensureInlineComments, ensureThreadStates } from './inline-comments.js';
 import { describeRefusal } from './refusals.js';
 import { ensureSummary } from './summary.js';
+import { withholdInShadow } from './withhold.js';
 
 export interface PublishOptions {
   /** Whether asking again will not help. Default: only for a refusal. */
@@ -26,12 +28,14 @@ export async function publish(
   const record = await store.load();
   const startedAt = Date.now();
   const rewrites = record ? listDueRewrites(record, startedAt) : [];
-  if (!record || (record.published === record.changes && rewrites.length === 0)) return [];
+  if (!record || (record.published === record.changes && !record.unposted && rewrites.length === 0)) return [];
+  if (await withholdInShadow(context, record)) return [];
 
   const parts: Record<string, (isRewrite: boolean) => Promise<void>> = {
     summary: (isRewrite) => ensureSummary(context, isRewrite),
     'inline comments': () => ensureInlineComments(context),
     check: (isRewrite) => ensureChecks(context, republish, isRewrite),
+    explanations: () => ensureExplanations(context),
     'thread states': (isRewrite) => ensureThreadStates(context, isRewrite),
   };
   const failures: { part: string; error: unknown }[] = [];
@@ -54,6 +58,7 @@ export async function publish(
   await store.note((latest) => {
     latest.published = Math.max(latest.published, record.changes);
     settleRewrites(latest, startedAt);
+    latest.unposted = undefined;
     latest.refused = failures.length > 0 || undefined;
   });
   return failures;

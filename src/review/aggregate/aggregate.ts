@@ -17,6 +17,7 @@ import type { Plan, TaskResult } from '../tasks.js';
 import type { Workspace } from '../workspace.js';
 import { Anchorer } from './anchor.js';
 import { computeCoverage } from './coverage.js';
+import { describeUnread } from './unread.js';
 
 const PASSES: readonly Pass[] = [
   applyThresholds,
@@ -36,8 +37,9 @@ export async function aggregate(
   run: Run,
   earlier: EarlierReviews,
 ): Promise<Review> {
-  const { assignment, change, comparison, files, guidance } = workspace;
-  const coverage = computeCoverage(change, plan, results);
+  const { assignment, guidance, screen } = workspace;
+  const { change, comparison, files } = workspace.whole;
+  const coverage = computeCoverage(change, plan, results, screen);
   const passJobs: RecordedJob[] = [];
   let overview: string | undefined;
   let isPartial = false;
@@ -62,9 +64,12 @@ export async function aggregate(
       if ('reason' in finding) withheld.push(withhold(finding, finding.reason));
       return !('reason' in finding);
     });
-  const anchorer = new Anchorer(files);
+  // An analyzer's claim has a side. A model's can stand only in what a model may read.
+  const [inAll, inShown] = [new Anchorer(files), new Anchorer(workspace.files)];
   let drafts = sift(
-    [...plan.reused, ...results].flatMap(({ claims }) => claims).map((claim) => anchorer.anchor(claim)),
+    [...plan.reused, ...results]
+      .flatMap(({ claims }) => claims)
+      .map((claim) => (claim.side ? inAll : inShown).anchor(claim)),
   );
   const unplaced = withheld.filter(({ severity }) => isAtLeast(severity, 'major'));
   for (const pass of PASSES) drafts = sift(await pass(drafts, context));
@@ -73,6 +78,10 @@ export async function aggregate(
   const riskFactors = listRiskFactors(change, plan.reach);
   const jobs = [...results.toSorted((a, b) => compareText(a.taskId, b.taskId)), ...passJobs];
   const trace = [plan, ...jobs].flatMap((job) => job.trace ?? []).sort((a, b) => a.startedAt - b.startedAt);
+  // A job that left no result may have made calls all the same.
+  const isCostLost = plan.tasks.some(
+    ({ kind, id }) => kind === 'reviewer' && !results.some(({ taskId }) => taskId === id),
+  );
   return {
     status: coverage.status === 'complete' && isPartial ? 'partial' : coverage.status,
     base: comparison.base.name,
@@ -83,8 +92,11 @@ export async function aggregate(
     withheld: withheld.sort((a, b) => worstFirst(a, b) || compareText(JSON.stringify(a), JSON.stringify(b))),
     files: coverage.files,
     notices: unique([
-      ...(plan.withModels || change.files.length === 0 ? [] : [assignment.modelsWithheld ?? NO_MODEL]),
+      ...(plan.withModels || change.files.length === 0
+        ? []
+        : [assignment.modelsWithheld ?? explainNoModel(workspace)]),
       ...coverage.notices,
+      ...describeUnread(workspace, plan, results),
       ...(unplaced.length > 0
         ? [`${plural(unplaced.length, 'serious finding')} could not be placed in the code.`]
         : []),
@@ -92,7 +104,7 @@ export async function aggregate(
     ]),
     risk: scoreRisk(riskFactors, drafts),
     riskFactors,
-    usage: sumUsage(trace),
+    usage: { ...sumUsage(trace), ...(isCostLost && { cost_usd: null }) },
     withModels: plan.withModels,
     faultyAnalyzers: plan.tasks
       .filter(
@@ -106,4 +118,8 @@ export async function aggregate(
 
 function isSpotless({ failure, notices }: TaskResult): boolean {
   return failure === undefined && notices.length === 0;
+}
+
+function explainNoModel({ engine: { modelHint } }: Workspace): string {
+  return modelHint ? `${NO_MODEL} ${modelHint}` : NO_MODEL;
 }
