@@ -28,7 +28,8 @@ export async function publish(
   const record = await store.load();
   const startedAt = Date.now();
   const rewrites = record ? listDueRewrites(record, startedAt) : [];
-  if (!record || (record.published === record.changes && !record.unposted && rewrites.length === 0)) return [];
+  if (!record || (record.published === record.changes && !record.unposted && rewrites.length === 0))
+    return [];
   if (await withholdInShadow(context, record)) return [];
 
   const parts: Record<string, (isRewrite: boolean) => Promise<void>> = {
