@@ -1,10 +1,10 @@
 import type { Redis } from 'ioredis';
 import { compareText } from '../domain/finding.js';
 import type { Installation, InstalledRepository } from '../domain/repository.js';
+import { scanKeys } from './connection.js';
 import { dropFromDays } from './daily/marks.js';
 import { readInstallation, KEYS, PREFIX, pullId, type Scope, toScope } from './keys.js';
 
-const SCAN_BATCH = 2000;
 const REPOSITORY_KEY = /^(?:repo|derived:index):([^:]+):(?:pull:(\d+)$)?/;
 /** As long as GitHub redelivers for. */
 const CATCH_UP_MS = 3 * 24 * 3600_000;
@@ -63,14 +63,14 @@ export class Repositories {
     );
     if (scopes.length > 0) await this.redis.hdel(KEYS.repositories, ...scopes);
     await this.unlinkRepositoryKeys(`${installation}-*`, () => true);
-    for await (const keys of this.scan(KEYS.inInstallation(installation, '*')))
+    for await (const keys of scanKeys(this.redis, KEYS.inInstallation(installation, '*')))
       if (keys.length > 0) await this.redis.unlink(keys);
     await dropFromDays(this.redis, scopes);
   }
 
   /** One walk over the keys serves any number of repositories, and holds one batch at a time. */
   private async unlinkRepositoryKeys(scopes: string, isDoomed: (scope: Scope) => boolean): Promise<void> {
-    for await (const keys of this.scan(`${PREFIX}*:${scopes}:*`)) {
+    for await (const keys of scanKeys(this.redis, `${PREFIX}*:${scopes}:*`)) {
       const deletions: Promise<number>[] = [];
       for (const key of keys) {
         const [, scope, pull] = REPOSITORY_KEY.exec(key.slice(PREFIX.length)) ?? [];
@@ -81,9 +81,5 @@ export class Repositories {
       }
       await Promise.all(deletions);
     }
-  }
-
-  private scan(match: string): AsyncIterable<string[]> {
-    return this.redis.scanStream({ match, count: SCAN_BATCH });
   }
 }

@@ -7,12 +7,14 @@ import { Worker } from 'bullmq';
 import { Redis } from 'ioredis';
 import { pino } from 'pino';
 import { runCli } from '../../src/cli/program.js';
+import { DEFAULT_OPERATOR_CONFIG } from '../../src/config/operator.js';
 import { Queues } from '../../src/service/queues.js';
 import { dump } from '../../src/store/archive/dump.js';
 import type { Entry } from '../../src/store/archive/format.js';
 import { importEntries } from '../../src/store/archive/import.js';
 import { CLIENT_NAMES } from '../../src/store/clients.js';
 import { KEYS } from '../../src/store/keys.js';
+import { readSpentByRepository, RedisLedger } from '../../src/store/ledger.js';
 import { Store } from '../../src/store/store.js';
 import { type Finished, runHere } from '../one-shot/shell.js';
 import { eventually } from '../support/eventually.js';
@@ -165,6 +167,42 @@ describe('an import', () => {
     expect(await redis.hgetall(month)).toEqual({ tokens: '19486', usd: '12.5' });
     expect((await redis.hkeys(KEYS.repositories)).sort()).toEqual(['1-1001', '2-7']);
     expect(await redis.hlen(LESSONS)).toBe(3);
+  });
+
+  test("brings back the audit log, and does not lower a repository's month", async () => {
+    const [scope, store] = ['1-1001', new Store(redis)];
+    const ledger = new RedisLedger(redis, {
+      scope,
+      review: 'r',
+      budget: DEFAULT_OPERATOR_CONFIG.budget,
+      holdMs: 1000,
+    });
+    const spend = async (usd: number): Promise<void> => {
+      const reservation = await ledger.reserve({ tokens: 1, usd });
+      if (reservation.kind === 'granted') await reservation.settle({ tokens: 1, usd });
+    };
+    const act = {
+      act: 'forget all',
+      via: 'reaction',
+      pull: 1,
+      target: '7',
+      subject: 'all',
+      by: 'a',
+    } as const;
+    const entry = { ...act, at: new Date().toISOString() };
+    await data('import', FORMAT_1);
+    await store.learning(scope).forget([], entry);
+    await spend(0.25);
+    await data('export', backup);
+    await spend(0.25);
+    await data('delete', '--repository', 'acme/shop-1');
+    expect(await store.learning(scope).audit.list()).toEqual([]);
+
+    await data('import', backup);
+    expect(await store.learning(scope).audit.list()).toEqual([entry]);
+    expect((await readSpentByRepository(redis, scope)).usd).toBe(0.5);
+    await data('delete', '--installation', '1');
+    expect(await redis.keys('*:spend:*')).toEqual([]);
   });
 
   test('changes nothing when Redis fills up half way', async () => {
