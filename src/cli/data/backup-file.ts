@@ -1,20 +1,31 @@
 import { createReadStream, createWriteStream } from 'node:fs';
 import { realpath, rename, rm, stat } from 'node:fs/promises';
-import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
 import { describeError, UsageError } from '../../domain/errors.js';
 import { type Entry, listScopes, parseExport } from '../../store/archive/format.js';
 
 export async function* readBackup(path: string, signal: AbortSignal): AsyncGenerator<Entry> {
-  const input = createReadStream(path, { signal });
+  const input = createReadStream(path, { encoding: 'utf8', signal });
   try {
-    yield* parseExport(createInterface({ input, crlfDelay: Infinity }), path);
+    yield* parseExport(splitLines(input), path);
   } catch (error) {
     if (error instanceof UsageError) throw error;
     throw new UsageError(`${path} cannot be read (${describeError(error)}).`);
   } finally {
     input.destroy();
   }
+}
+
+/** Node's readline reads a thousand lines ahead, and an earlier release wrote lines of many megabytes. */
+async function* splitLines(pieces: AsyncIterable<string>): AsyncGenerator<string> {
+  let rest = '';
+  for await (const piece of pieces) {
+    const lines = piece.split('\n');
+    lines[0] = rest + lines[0];
+    rest = lines.pop() ?? '';
+    yield* lines;
+  }
+  yield rest;
 }
 
 /** False only for a file that is missing, is empty, or is a whole export of no repository. */
