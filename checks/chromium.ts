@@ -1,10 +1,10 @@
 import { execa } from 'execa';
 import { type Browser, type BrowserContextOptions, chromium } from 'playwright-core';
 
-export const SCREENS: Record<string, BrowserContextOptions> = {
+export const SCREENS = {
   light: { viewport: { width: 1280, height: 800 }, colorScheme: 'light' },
   'dark-phone': { viewport: { width: 360, height: 740 }, colorScheme: 'dark' },
-};
+} satisfies Record<string, BrowserContextOptions>;
 
 export async function launch(): Promise<Browser> {
   const { stdout } = await execa('bash', ['-c', 'type -P chromium chromium-browser google-chrome'], {

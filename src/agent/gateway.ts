@@ -155,7 +155,7 @@ export class Gateway {
         outcome,
         ...usage,
       });
-      await hold.settle(spend);
+      await hold.settle(served.price ? spend : { ...spend, unpriced: true });
     };
 
     const limit = follower(job.signal, {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { computeCost, type Job, type Model } from '../domain/agent.js';
-import { describeCap, type Spend } from '../domain/budget.js';
+import { type Charge, describeCap, type Spend } from '../domain/budget.js';
 import { OverBudget } from '../domain/errors.js';
 import type { Tokens } from '../domain/trace.js';
 
@@ -15,7 +15,7 @@ export interface Hold {
   output: number;
   /** Why that is less than was wanted, if it is. */
   shortage: string | undefined;
-  settle(actual: Spend): Promise<void>;
+  settle(actual: Charge): Promise<void>;
 }
 
 /** What a call counts toward the caps. One with no price counts only its tokens. */

@@ -3,6 +3,7 @@ import { DelayedError, type Job, Worker } from 'bullmq';
 import { describeCause } from '../analysis/secrets/masked-errors.js';
 import { RetryLater } from '../domain/errors.js';
 import { Shadowed } from '../pull/shadow.js';
+import { describeFull } from '../store/full.js';
 import { KEYS } from '../store/keys.js';
 import type { JobContext, WorkerContext } from './context.js';
 import { runAggregateJob } from './jobs/aggregate.js';
@@ -18,6 +19,8 @@ const LOCK_MS = 15_000;
 const STALL_CHECK_MS = 5000;
 /** How long a drain goes on taking the jobs that the stage before has left waiting. */
 const FOLLOW_UP_MS = 3000;
+/** Before a job is run again whose transaction Redis had no room for. It uses up no attempt. */
+const FULL_MS = 2000;
 
 interface QueueWork<Name extends QueueName> {
   handle: (context: JobContext, job: Jobs[Name]) => Promise<void>;
@@ -111,10 +114,11 @@ async function run<Name extends QueueName>(
   } catch (error) {
     // Tried again, it would make its write as soon as shadow mode is switched off.
     if (error instanceof Shadowed) return finish('done');
-    if (error instanceof RetryLater) {
+    if (error instanceof RetryLater || describeFull(error)) {
+      const ms = error instanceof RetryLater ? error.delayMs : FULL_MS;
       finish('delayed');
-      log.info({ cause: error.message, ms: error.delayMs }, 'job delayed');
-      await job.moveToDelayed(Date.now() + error.delayMs, token);
+      log.info({ cause: describeCause(error), ms }, 'job delayed');
+      await job.moveToDelayed(Date.now() + ms, token);
       throw new DelayedError();
     }
     finish('failed');

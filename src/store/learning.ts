@@ -9,14 +9,24 @@ import {
   type MissEntry,
 } from '../pull/learning/feedback-entries.js';
 import { dismissalsIn, type Memory, ruleKey } from '../pull/learning/lessons.js';
+import { DatedHash } from './dated-hash.js';
 import type { RepositorySpace, Write } from './repository-space.js';
 import { horizonFor, MOST, secondsFor } from './retention.js';
 
-type Hash = 'lessons' | 'feedback' | 'useful' | 'audit';
+type Hash = 'lessons' | 'useful';
+
+/** How long the dashboard can still say what a forgotten lesson was. */
+const FORGOTTEN_SECONDS = 600;
 
 /** What one repository's maintainers have said: the lessons, the feedback behind the figures, and the audit log. */
 export class Learning {
-  constructor(private readonly space: RepositorySpace) {}
+  readonly feedback: DatedHash<FeedbackEntry>;
+  readonly audit: DatedHash<AuditEntry>;
+
+  constructor(private readonly space: RepositorySpace) {
+    this.feedback = new DatedHash(space, 'feedback', ({ pull, id }) => `${pull}:${id}`);
+    this.audit = new DatedHash(space, 'audit', auditId);
+  }
 
   /** The newest first. */
   async lessons(): Promise<Lesson[]> {
@@ -35,35 +45,45 @@ export class Learning {
     };
   }
 
-  feedback(): Promise<FeedbackEntry[]> {
-    return this.space.readValues<FeedbackEntry>('feedback');
-  }
-
-  audit(): Promise<AuditEntry[]> {
-    return this.space.readValues<AuditEntry>('audit');
+  countLessons(): Promise<number> {
+    return this.space.redis.hlen(this.space.key('lessons'));
   }
 
   async teach(lesson: Lesson, miss?: MissEntry): Promise<void> {
     await this.space.write([
       ...this.put('lessons', lesson.id, lesson),
-      ...(miss ? this.put('feedback', toField(miss), miss) : []),
+      ...(miss ? this.feedback.put(miss) : []),
     ]);
   }
 
   /** Gives how many of them there were. */
   async forget(ids: readonly string[], entry?: AuditEntry): Promise<number> {
-    if (entry) await this.space.write(this.put('audit', auditId(entry), entry));
+    if (entry) await this.space.write(this.audit.put(entry));
     return ids.length > 0 ? this.space.redis.hdel(this.space.key('lessons'), ...ids) : 0;
+  }
+
+  /** Forgets one lesson, and keeps its words a little longer for `readForgotten`. */
+  async forgetOne(id: string): Promise<void> {
+    const json = await this.space.redis.hget(this.space.key('lessons'), id);
+    if (!json) return;
+    const { text } = JSON.parse(json) as Lesson;
+    const keep: Write = ['SET', this.space.key(`forgotten:${id}`), text, 'EX', FORGOTTEN_SECONDS];
+    await this.space.write([this.drop('lessons', id), keep]);
+  }
+
+  async readForgotten(id: string): Promise<string | undefined> {
+    return (await this.space.redis.get(this.space.key(`forgotten:${id}`))) ?? undefined;
+  }
+
+  async reindex(): Promise<void> {
+    await Promise.all([this.feedback.reindex(), this.audit.reindex()]);
   }
 
   async trim(): Promise<void> {
     const isOld = ({ at }: { at: string }): boolean => Date.parse(at) < horizonFor('learning');
     const lessons = (await this.lessons()).filter((lesson, index) => index >= MOST.lessons || isOld(lesson));
-    await this.space.write([
-      ...lessons.map(({ id }) => this.drop('lessons', id)),
-      ...(await this.feedback()).filter(isOld).map((entry) => this.drop('feedback', toField(entry))),
-      ...(await this.audit()).filter(isOld).map((entry) => this.drop('audit', auditId(entry))),
-    ]);
+    await this.space.write(lessons.map(({ id }) => this.drop('lessons', id)));
+    await Promise.all([this.feedback.trim(), this.audit.trim()]);
   }
 
   /** What follows from a change to a pull request. Only a new vote teaches, so what was forgotten stays so. */
@@ -84,13 +104,13 @@ export class Learning {
             !taught.some(({ id, at, reason }) => id === now.id && at === now.at && reason === now.reason),
         )
         .flatMap((lesson) => this.put('lessons', lesson.id, lesson)),
-      ...lacking(entries, nowEntries).map((entry) => this.drop('feedback', toField(entry))),
+      ...lacking(entries, nowEntries).flatMap((entry) => this.feedback.drop(entry)),
       ...nowEntries
         .filter((entry) => !known.has(JSON.stringify(entry)))
-        .flatMap((entry) => this.put('feedback', toField(entry), entry)),
+        .flatMap((entry) => this.feedback.put(entry)),
       ...listAuditEntries(after, pull)
         .filter((entry) => !audited.has(auditId(entry)))
-        .flatMap((entry) => this.put('audit', auditId(entry), entry)),
+        .flatMap((entry) => this.audit.put(entry)),
       ...[...useful]
         .filter(([, step]) => step !== 0)
         .flatMap(([rule, step]): Write[] => [
@@ -111,10 +131,6 @@ export class Learning {
   private keep(hash: Hash): Write {
     return ['EXPIRE', this.space.key(hash), secondsFor('learning')];
   }
-}
-
-function toField({ pull, id }: FeedbackEntry): string {
-  return `${pull}:${id}`;
 }
 
 function lacking<Item extends { id: string }>(items: readonly Item[], from: readonly Item[]): Item[] {

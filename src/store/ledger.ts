@@ -10,18 +10,21 @@ import {
   getUnit,
 } from '../domain/budget.js';
 import type { Installation } from '../domain/repository.js';
+import { markStale, SPENDING } from './daily/marks.js';
 import { KEYS, readInstallation, type Scope } from './keys.js';
 import { secondsFor } from './retention.js';
 
 // An account is a hash of tokens and usd. A hold names the accounts that it will be charged to, with
-// how long each is kept. Holds are one hash for each installation.
+// how long each is kept, and the writes that mark the day's totals as stale. Holds are one hash for each installation.
 const CHARGE = `
 local function charge(hold, spend)
   for account, seconds in pairs(hold.accounts) do
     redis.call('HINCRBYFLOAT', account, 'tokens', spend.tokens)
     redis.call('HINCRBYFLOAT', account, 'usd', spend.usd)
+    redis.call('HINCRBYFLOAT', account, 'unpriced_tokens', spend.unpriced and spend.tokens or 0)
     redis.call('EXPIRE', account, seconds)
   end
+  for _, write in ipairs(hold.marks or {}) do redis.call(unpack(write)) end
 end`;
 
 const RESERVE = `${CHARGE}
@@ -58,6 +61,11 @@ if hold then
   redis.call('HDEL', KEYS[1], ARGV[1])
 end`;
 
+export interface Spent extends Spend {
+  /** Of `tokens`, those whose cost is not in `usd`. */
+  unpricedTokens: number;
+}
+
 export interface LedgerOptions {
   scope: Scope;
   /** Names the review, or whatever else is held to a review's caps. */
@@ -92,7 +100,7 @@ export class RedisLedger implements Ledger {
         secondsFor(account === byCap.usd_per_review ? 'blackboard' : 'spending'),
       ]),
     );
-    const hold = { ...most, accounts, expires: Date.now() + holdMs };
+    const hold = { ...most, accounts, marks: markStale(Date.now(), SPENDING), expires: Date.now() + holdMs };
 
     const [holds, id] = [KEYS.inInstallation(readInstallation(scope), 'holds'), randomUUID()];
     const args = [id, Date.now(), JSON.stringify(hold), JSON.stringify(caps), secondsFor('blackboard')];
@@ -142,18 +150,20 @@ export class RedisLedger implements Ledger {
 }
 
 /** What an installation spent in a UTC day (`2026-12-31`) or month (`2026-12`). */
-export function spentIn(redis: Redis, installation: Installation, period: string): Promise<Spend> {
+export function spentIn(redis: Redis, installation: Installation, period: string): Promise<Spent> {
   return readAccount(redis, accountKey(installation, period));
 }
 
 /** What a repository has spent in this UTC month. */
-export function readSpentByRepository(redis: Redis, scope: Scope): Promise<Spend> {
+export function readSpentByRepository(redis: Redis, scope: Scope): Promise<Spent> {
   return readAccount(redis, repositoryKey(scope));
 }
 
-async function readAccount(redis: Redis, account: string): Promise<Spend> {
-  const [tokens, usd] = await redis.hmget(account, 'tokens', 'usd');
-  return { tokens: Number(tokens), usd: Number(usd) };
+async function readAccount(redis: Redis, account: string): Promise<Spent> {
+  const [tokens, usd, unpriced] = await redis.hmget(account, 'tokens', 'usd', 'unpriced_tokens');
+  // An earlier release did not count them. What it got for nothing is taken to have had no price.
+  const unpricedTokens = Number(unpriced ?? (Number(usd) === 0 ? tokens : 0));
+  return { tokens: Number(tokens), usd: Number(usd), unpricedTokens };
 }
 
 /** It is among its installation's keys, so that removing a repository and adding it again gains nothing. */

@@ -1,6 +1,7 @@
 import { Refused } from '../../domain/errors.js';
 import type { PullContext } from '../context.js';
 import { ensureChecks } from './checks.js';
+import { listDueRewrites, planRewrite, settleRewrites } from './doubtful-writes.js';
 import { ensureExplanations } from './explanations.js';
 import { ensureInlineComments, ensureThreadStates } from './inline-comments.js';
 import { describeRefusal } from './refusals.js';
@@ -25,20 +26,26 @@ export async function publish(
 ): Promise<{ part: string; error: unknown }[]> {
   const { store } = context;
   const record = await store.load();
-  if (!record || (record.published === record.changes && !record.unposted)) return [];
+  const startedAt = Date.now();
+  const rewrites = record ? listDueRewrites(record, startedAt) : [];
+  if (!record || (record.published === record.changes && !record.unposted && rewrites.length === 0))
+    return [];
   if (await withholdInShadow(context, record)) return [];
 
-  const parts: Record<string, () => Promise<void>> = {
-    summary: () => ensureSummary(context),
+  const parts: Record<string, (isRewrite: boolean) => Promise<void>> = {
+    summary: (isRewrite) => ensureSummary(context, isRewrite),
     'inline comments': () => ensureInlineComments(context),
-    check: () => ensureChecks(context, republish),
+    check: (isRewrite) => ensureChecks(context, republish, isRewrite),
     explanations: () => ensureExplanations(context),
-    'thread states': () => ensureThreadStates(context),
+    'thread states': (isRewrite) => ensureThreadStates(context, isRewrite),
   };
   const failures: { part: string; error: unknown }[] = [];
   const write = async (names: readonly string[]): Promise<void> => {
     for (const part of names.filter((name) => !failures.some((failure) => failure.part === name)))
-      await parts[part]?.().catch((error: unknown) => void failures.push({ part, error }));
+      await parts[part]?.(rewrites.includes(part)).catch(async (error: unknown) => {
+        failures.push({ part, error });
+        await planRewrite(store, part, error);
+      });
     const passing = failures.find(({ error }) => !isFinal(error));
     if (passing) throw passing.error;
     const refusals = failures.map(({ part, error }) => ({ part, cause: describeRefusal(error) }));
@@ -51,6 +58,7 @@ export async function publish(
 
   await store.note((latest) => {
     latest.published = Math.max(latest.published, record.changes);
+    settleRewrites(latest, startedAt);
     latest.unposted = undefined;
     latest.refused = failures.length > 0 || undefined;
   });

@@ -17,6 +17,7 @@ export async function withholdInShadow(context: PullContext, record: PullRecord)
   const unposted = decideCheck(number, record, onHead, conversation.dialect);
   await store.note((latest) => {
     latest.unposted = unposted;
+    latest.rewrites = undefined;
     latest.published = Math.max(latest.published, record.changes);
     // Checks that were never shown need no cancelling later, and a merge queue will have moved on.
     latest.checks = latest.checks.filter(

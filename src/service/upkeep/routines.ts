@@ -1,4 +1,5 @@
 import { sum } from '../../domain/collections.js';
+import { checkTotals, keepTotals } from '../../store/daily/rebuild.js';
 import { SAMPLE_MS } from '../../store/queue-depth.js';
 import { secondsFor } from '../../store/retention.js';
 import type { Service, WorkerContext } from '../context.js';
@@ -18,6 +19,7 @@ export function listWorkerRoutines(context: WorkerContext): Routine[] {
     store.queueDepth.record(sum(await Promise.all(QUEUE_NAMES.map((name) => queues.countJobs(name)))));
   const trim = async (): Promise<void> => {
     await store.trim();
+    await checkTotals(store.redis);
     for (const queue of Object.values(queues.all))
       await queue.clean(secondsFor('failedJobs') * 1000, 0, 'failed');
   };
@@ -26,6 +28,7 @@ export function listWorkerRoutines(context: WorkerContext): Routine[] {
     { name: 'catch up', everyMs: settings.pollMs, shared: true, work: () => pollUpdatedPulls(context) },
     { name: 'sweep', everyMs: 5000, shared: true, work: () => sweep(context) },
     { name: 'sample', everyMs: SAMPLE_MS, shared: true, work: sample },
+    createCountingRoutine(context),
     { name: 'trim', everyMs: 6 * 60 * MINUTE, shared: true, work: trim },
     {
       name: 'git cache',
@@ -36,7 +39,15 @@ export function listWorkerRoutines(context: WorkerContext): Routine[] {
   ];
 }
 
-/** It is the web role's, and not shared, because deliveries are worth asking for as soon as one can be taken. */
+/** `recover` is the web role's, and not shared, because deliveries are worth asking for as soon as one can be taken. */
 export function listWebRoutines(service: Service): Routine[] {
-  return [{ name: 'recover', everyMs: 5 * MINUTE, shared: false, work: () => requestRedeliveries(service) }];
+  return [
+    { name: 'recover', everyMs: 5 * MINUTE, shared: false, work: () => requestRedeliveries(service) },
+    createCountingRoutine(service),
+  ];
+}
+
+/** Either role keeps the daily totals up, so that a page has little left to count. */
+function createCountingRoutine({ store }: Service): Routine {
+  return { name: 'count', everyMs: 10_000, shared: true, work: () => keepTotals(store.redis) };
 }
