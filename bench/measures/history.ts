@@ -67,10 +67,8 @@ export async function history(): Promise<Row[]> {
     }
     for (const [name, path] of Object.entries(OTHER_PAGES))
       rows.push(...(await timePage([year], path)).flatMap((timing) => toRows(name, timing)));
-    return [
-      ...rows,
-      { measure: 'load of the machine in the last minute', value: loadavg()[0] ?? 0, unit: '' },
-    ];
+    rows.push({ measure: 'load of the machine in the last minute', value: loadavg()[0] ?? 0, unit: '' });
+    return [...rows, ...(await timeCommands(year))];
   } finally {
     await Promise.all(apps.map((app) => app.stop()));
   }
@@ -124,6 +122,17 @@ async function describeRedis({ app, operator, backfill }: Site): Promise<Row[]> 
     { measure: 'making the totals at the first start', value: backfill.ms / 1000, unit: ' s' },
     { measure: 'of which on a processor', value: backfill.cpuMs / 1000, unit: ' s' },
   ];
+}
+
+async function timeCommands({ app }: Site): Promise<Row[]> {
+  const rows: Row[] = [];
+  for (const command of ['feedback --days 7', 'feedback', 'data delete --repository team-0/service-0']) {
+    const start = performance.now();
+    const { exitCode, stderr } = await app.run(command.split(' '));
+    assert.equal(exitCode, 0, stderr);
+    rows.push({ measure: `diffjury ${command}`, value: (performance.now() - start) / 1000, unit: ' s' });
+  }
+  return rows;
 }
 
 function toRows(measure: string, { ms, cpuMs }: Timing): Row[] {
