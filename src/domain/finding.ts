@@ -47,6 +47,10 @@ export interface Withheld extends Finding {
 
 export const OTHER_RULE = 'other';
 
+export function isCritical({ severity }: Pick<Finding, 'severity'>): boolean {
+  return severity === 'critical';
+}
+
 export function isAtLeast(severity: Severity, threshold: Severity): boolean {
   return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(threshold);
 }

@@ -1,4 +1,4 @@
-import type { Finding } from '../domain/finding.js';
+import { type Finding, isCritical } from '../domain/finding.js';
 import { type Actor, isAmong, needsRole } from '../domain/roles.js';
 import { type AuthorAndRules, blocks, isBoundByGate, type Tracking } from '../domain/tracking.js';
 import { describeReservation, REFUSALS } from '../render/replies.js';
@@ -54,8 +54,4 @@ export async function identify({ repository, policy }: Asking, by: string): Prom
 export function followPolicy({ rules }: Tracking, { policy }: Pick<PullContext, 'policy'>): void {
   const reservation = policy.who_may_clear_critical;
   rules.who_may_clear_critical = reservation === 'write' ? undefined : reservation;
-}
-
-export function isCritical({ severity }: Pick<Finding, 'severity'>): boolean {
-  return severity === 'critical';
 }

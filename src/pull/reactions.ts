@@ -1,10 +1,11 @@
 import { unique } from '../domain/collections.js';
 import { digest } from '../domain/digest.js';
 import { RetryLater } from '../domain/errors.js';
+import { isCritical } from '../domain/finding.js';
 import { type Actor, needsRole } from '../domain/roles.js';
 import type { Tracking } from '../domain/tracking.js';
 import type { PullContext } from './context.js';
-import { followPolicy, identify, isCritical } from './permissions.js';
+import { followPolicy, identify } from './permissions.js';
 import type { Reaction } from './ports/conversation.js';
 
 /** A comment whose reactions are not those that were last counted. */

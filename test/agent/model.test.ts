@@ -7,6 +7,8 @@ import type { Reply, Script } from '../stand-ins/model/index.js';
 const rig = new Rig();
 const FOUND: Reply = { findings: [SKIPS_FIRST] };
 const JSON_TEXT = JSON.stringify({ findings: [SKIPS_FIRST] }, undefined, 1);
+/** What a review of Ruby says when its only reviewer has failed. */
+const UNREAD = expect.stringContaining('no model read 1 file (orders.rb)');
 let change: LocalChange;
 let long: LocalChange;
 
@@ -109,7 +111,7 @@ describe.each(APIS)('over the %s API', (api) => {
   ])('%s is a failure, never "no findings"', async (_, reply, cause) => {
     expect(await review(() => reply)).toMatchObject({
       status: 'failed',
-      notices: [expect.stringMatching(cause)],
+      notices: [expect.stringMatching(cause), UNREAD],
     });
   });
 
@@ -127,7 +129,7 @@ describe.each(APIS)('over the %s API', (api) => {
   ])('%s is named, and not retried', async (_, reply, cause) => {
     const { calls, ...rest } = await review(() => reply, { env: { OPENAI_API_KEY: 'my-own-key' } });
     expect(calls).toHaveLength(1);
-    expect(rest).toMatchObject({ status: 'failed', notices: [expect.stringMatching(cause)] });
+    expect(rest).toMatchObject({ status: 'failed', notices: [expect.stringMatching(cause), UNREAD] });
     expect(JSON.stringify(rest)).not.toContain('my-own-key');
   });
 
@@ -141,18 +143,21 @@ describe.each(APIS)('over the %s API', (api) => {
   test('retries end', async () => {
     const { calls, notices } = await review(() => httpError(503, 'Overloaded'));
     expect(calls).toHaveLength(4);
-    expect(notices).toEqual([expect.stringContaining('503 Overloaded')]);
+    expect(notices).toEqual([expect.stringContaining('503 Overloaded'), UNREAD]);
   });
 
   test('an error inside a 200 body is an error', async () => {
     const { status, notices } = await review(() => httpError(200, 'Add credits', { code: 402 }));
-    expect([status, notices]).toEqual(['failed', [expect.stringContaining('no credit left')]]);
+    expect([status, notices]).toEqual(['failed', [expect.stringContaining('no credit left'), UNREAD]]);
   });
 
   test('a call that hangs is made once more, and then the setting is named', async () => {
     const operator = { calls: { timeout_seconds: 0.05 } };
     const { usage, notices } = await review(() => ({ ...FOUND, delayMs: 60_000 }), { operator });
-    expect([usage.calls, notices]).toEqual([2, [expect.stringContaining('raise calls.timeout_seconds')]]);
+    expect([usage.calls, notices]).toEqual([
+      2,
+      [expect.stringContaining('raise calls.timeout_seconds'), UNREAD],
+    ]);
   });
 
   test('a server that silently cuts the prompt makes the review partial, and the setting is named', async () => {

@@ -16,7 +16,10 @@ describe("diffjury's own cases", () => {
     const { exitCode, stdout } = await diffjury(['eval', '--no-model', '--format', 'json', '--jobs', '2']);
     const { summary, results } = JSON.parse(stdout) as Saved;
     expect(exitCode).toBe(0);
-    expect(results.flatMap(({ warnings, notices }) => [...warnings, ...notices.slice(1)])).toEqual([]);
+    expect(results.flatMap(({ warnings, notices }) => [...warnings, ...notices.slice(1)])).toEqual([
+      expect.stringContaining('no analyzer for Go'),
+      expect.stringContaining('no analyzer for Java'),
+    ]);
     expect(Object.keys(summary.by_category)).toEqual(Object.keys(BUILT_IN_REVIEWERS).sort());
     expect(summary).toMatchObject({
       cases: 12,

@@ -221,6 +221,7 @@ test('a question about a finding in a hidden file is not put to a model', async 
   rig.model.calls = [];
   await answerQuestion(pull.context, question, {
     run: { signal: new AbortController().signal, ledger: new MemoryLedger(engine.budget) },
+    outsiders: 'review',
     loadConfig: () => assign(HIDING),
     openWorkspace: (_, assignment) => openWorkspace(change.comparison, assignment, engine),
   });

@@ -1,10 +1,11 @@
+import { isCritical } from '../../domain/finding.js';
 import { plural } from '../../domain/text.js';
 import { type Authored, isGated } from '../../domain/tracking.js';
 import { helpText, lessonList, REFUSALS } from '../../render/replies.js';
 import type { PullContext } from '../context.js';
 import type { AuditEntry } from '../learning/audit.js';
 import { lessonId, mutedRules } from '../learning/lessons.js';
-import { followPolicy, identify, isCritical, refuseOwnGate, refuseReserved } from '../permissions.js';
+import { followPolicy, identify, refuseOwnGate, refuseReserved } from '../permissions.js';
 import type { UserComment } from '../ports/conversation.js';
 import type { PullRequest } from '../ports/host.js';
 import type { LearningStore } from '../ports/store.js';

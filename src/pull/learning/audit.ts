@@ -1,7 +1,7 @@
 import { digest } from '../../domain/digest.js';
+import { isCritical } from '../../domain/finding.js';
 import { clip } from '../../domain/text.js';
 import { type Authored, findDecidingVote, type Tracking, type Vote } from '../../domain/tracking.js';
-import { isCritical } from '../permissions.js';
 
 /** An act that a policy can reserve. It stays on record when it is taken back. */
 export interface AuditEntry extends Authored {

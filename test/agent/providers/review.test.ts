@@ -46,5 +46,8 @@ test('the notice that no model read the change says how to use a key that is at 
   const { notices } = await rig.review(change, {
     engine: { ...(await rig.engine()), agent: undefined, modelHint },
   });
-  expect(notices).toEqual([expect.stringMatching(/^No model read this change.*DIFFJURY_PROVIDER=anthropic/)]);
+  expect(notices).toEqual([
+    expect.stringMatching(/^No model read this change.*DIFFJURY_PROVIDER=anthropic/),
+    expect.stringContaining('no analyzer for Ruby'),
+  ]);
 });

@@ -15,6 +15,7 @@ function listThreadIds(
     user: { id: 1, login },
     body,
     created_at: '',
+    updated_at: '',
     pull_request_review_id: review,
     path: 'a.js',
     commit_id,
