@@ -1,17 +1,10 @@
 export default {
-  testEnvironment: 'node',
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
-  setupFiles: ['<rootDir>/test/stand-ins/loopback-only.js'],
-  extensionsToTreatAsEsm: ['.ts'],
-  moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
-  transform: {
-    '^.+\\.ts$': [
-      '@swc/jest',
-      { jsc: { parser: { syntax: 'typescript' }, target: 'es2023' }, module: { type: 'es6' } },
-    ],
-  },
-  // Most tests wait on git, Redis or HTTP, so every core can take a file.
-  maxWorkers: '100%',
+  testRunner: '<rootDir>/test/support/runner/runner.js',
+  transform: {},
+  setupFilesAfterEnv: ['<rootDir>/test/stand-ins/loopback-only.js'],
+  // Many tests wait on a timer of the service, and meanwhile another file can use the core.
+  maxWorkers: 4,
   testTimeout: 60_000,
 };

@@ -1,0 +1,29 @@
+// Module hooks that let Node import the tests and the source as TypeScript.
+import { existsSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { transformFileSync } from '@swc/core';
+
+const found = (url) => ({ url: new URL(url, import.meta.url).href, shortCircuit: true });
+
+export function resolve(specifier, context, nextResolve) {
+  const { parentURL = '' } = context;
+  if (specifier === '@jest/globals') return found('globals.js');
+  if (parentURL.endsWith('/src/analysis/toolkit.ts') && specifier.endsWith('/analysis-process.js'))
+    return found('shared-analysis.ts');
+  if (parentURL.endsWith('.ts') && specifier.startsWith('.')) {
+    const source = new URL(specifier.replace(/\.js$/, '.ts'), parentURL);
+    if (existsSync(source)) return found(source);
+  }
+  return nextResolve(specifier, context);
+}
+
+export function load(url, context, nextLoad) {
+  if (!url.endsWith('.ts')) return nextLoad(url, context);
+  const { code } = transformFileSync(fileURLToPath(url), {
+    swcrc: false,
+    jsc: { parser: { syntax: 'typescript' }, target: 'es2023' },
+    sourceMaps: 'inline',
+    inlineSourcesContent: false,
+  });
+  return { format: 'module', source: code, shortCircuit: true };
+}
