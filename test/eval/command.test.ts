@@ -133,9 +133,12 @@ describe('side effects', () => {
   });
 
   it('fail the run when the repository changes during a review', async () => {
+    let meddling: Promise<unknown> | undefined;
     shop.model.script = async () => {
-      await shop.repository.git('tag', 'stray');
-      await shop.repository.write({ 'stray.txt': 'New' });
+      await (meddling ??= Promise.all([
+        shop.repository.git('tag', 'stray'),
+        shop.repository.write({ 'stray.txt': 'New' }),
+      ]));
       return { findings: [] };
     };
     const { exitCode, stdout } = await shop.evaluate([shop.clean]);

@@ -92,10 +92,12 @@ describe('diffjury eval --grade', () => {
 });
 
 describe('diffjury eval compare', () => {
-  beforeEach(async () => {
+  beforeAll(async () => {
+    await shop.configure('');
     await review('noisy', NOISY, ['--grade']);
     await review('terse', TERSE, ['--grade']);
   });
+  beforeEach(() => void (shop.model.script = gradeByWord));
 
   it('pools graded runs by itself, in one blind conversation that their order does not change', async () => {
     const { stdout } = await compare(['noisy', 'terse']);

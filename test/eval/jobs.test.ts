@@ -5,6 +5,7 @@ import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { modelSettings } from '../api/shop.js';
 import { ROOT } from '../one-shot/shell.js';
 import { isolatedGitEnv } from '../stand-ins/repository.js';
+import { CLI, GUARD } from '../support/service-process.js';
 import { LabelledShop } from './labelled-shop.js';
 
 const JOBS = 12;
@@ -13,7 +14,7 @@ let shop: LabelledShop;
 beforeAll(async () => void (shop = await LabelledShop.create()));
 afterAll(() => shop.remove());
 
-// In a process of its own, since the tests run with Node's warnings off.
+// In a process of its own, since Node writes a warning to the process's stderr.
 it('prints no warning with --jobs 12', async () => {
   let release = (): void => undefined;
   const allWaiting = new Promise<void>((resolve) => (release = resolve));
@@ -23,11 +24,10 @@ it('prints no warning with --jobs 12', async () => {
     return { findings: [] };
   };
   await writeFile(shop.path('cases.jsonl'), JSON.stringify(shop.clean));
-  const node = ['--import', 'tsx', '--import', './test/stand-ins/loopback-only.js', 'src/cli/main.ts'];
   const options = ['--repos', shop.path('.'), '--no-specialists', '--repeat', `${JOBS}`, '--jobs', `${JOBS}`];
   const { stderr } = await promisify(execFile)(
     process.execPath,
-    [...node, 'eval', shop.path('cases.jsonl'), ...options],
+    ['--import', GUARD, CLI, 'eval', shop.path('cases.jsonl'), ...options],
     { cwd: ROOT, env: { ...isolatedGitEnv(), ...modelSettings(shop.model.url) } },
   );
   expect(stderr).toContain('[12/12]');

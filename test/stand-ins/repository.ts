@@ -1,4 +1,4 @@
-import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { devNull, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
@@ -68,7 +68,7 @@ export class TestRepository {
     await this.write(files);
     await this.git('add', '--all', '--force');
     await this.git('commit', '--quiet', '--allow-empty', '--message', message);
-    return this.git('rev-parse', 'HEAD');
+    return this.readRef('HEAD');
   }
 
   /** Checks out `branch`. A missing one is created at `from`, or else at the current commit. */
@@ -79,6 +79,12 @@ export class TestRepository {
       '--quiet',
       ...(exists ? [branch] : ['--create', branch, ...(from ? [from] : [])]),
     );
+  }
+
+  /** A ref that has just moved is a file of its own, and reading it spares a start of git. */
+  private async readRef(name: string): Promise<string> {
+    const text = (await readFile(join(this.dir, '.git', name), 'utf8')).trim();
+    return text.startsWith('ref: ') ? this.readRef(text.slice('ref: '.length)) : text;
   }
 
   async remove(): Promise<void> {

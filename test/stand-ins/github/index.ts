@@ -28,6 +28,9 @@ export type {
 export type { RepositoryOptions, StandInRepository } from './repository.js';
 export type { Fault, LoggedRequest } from './traffic.js';
 
+/** Finding primes is slow, so the stand-ins of a process share one pair. */
+let appKeys: Promise<KeyPairKeyObjectResult> | undefined;
+
 /** A GitHub with one App, laid out like Enterprise Server. It speaks REST, GraphQL and git, and sends webhooks. */
 export class GitHubStandIn extends Site {
   readonly quota = new Quota();
@@ -45,7 +48,8 @@ export class GitHubStandIn extends Site {
 
   static async start(): Promise<GitHubStandIn> {
     const app = new Hono();
-    const github = new GitHubStandIn(await listen((request) => app.fetch(request)), await createAppKeys());
+    const keys = (appKeys ??= createAppKeys());
+    const github = new GitHubStandIn(await listen((request) => app.fetch(request)), await keys);
     const rest = new RestEndpoint(github.backend);
     const graphql = new GraphqlEndpoint(github.backend);
     app.post('/api/graphql', ({ req }) => graphql.serve(req.raw));

@@ -31,10 +31,10 @@ const requestBody = z.object({
   operationName: z.string().nullish(),
 });
 
+let publishedSchema: Promise<GraphQLSchema> | undefined;
+
 /** Runs queries against GitHub's published schema. As on GitHub, errors come with status 200. */
 export class GraphqlEndpoint {
-  private schema?: Promise<GraphQLSchema>;
-
   constructor(private readonly backend: Backend) {}
 
   async serve(request: Request): Promise<Response> {
@@ -59,7 +59,7 @@ export class GraphqlEndpoint {
     if (!body) return refusal('INVALID', 'A query attribute must be specified and must be a string.');
     const document = parseQuery(body.query);
     if (document instanceof GraphQLError) return { errors: [document] };
-    const schema = await (this.schema ??= loadSchema());
+    const schema = await (publishedSchema ??= loadSchema());
     const errors = validate(schema, document);
     if (errors.length > 0) return { errors };
     const { variables, operationName } = body;

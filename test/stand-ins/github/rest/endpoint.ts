@@ -21,16 +21,16 @@ const ROUTES: Routes = {
   ...reviewRoutes,
 };
 
+const description = new ApiDescription();
+
 /** Takes a REST request through validation, authentication, quota and permissions to its route. */
 export class RestEndpoint {
-  private readonly description = new ApiDescription();
-
   constructor(private readonly backend: Backend) {}
 
   async serve(request: Request): Promise<Response> {
     const { credentials, quota, traffic } = this.backend;
     const logged = describeRequest(request, 'unknown');
-    const match = this.description.match(request.method, this.withRepositoryName(logged.path));
+    const match = description.match(request.method, this.withRepositoryName(logged.path));
     const actor = credentials.findActor(request);
     logged.operationId = match?.operation.id ?? 'unknown';
     logged.body = await readBody(request);
@@ -60,7 +60,7 @@ export class RestEndpoint {
 
   private validRoute(logged: LoggedRequest, match: Match | undefined): Route {
     const route = match && ROUTES[match.operation.id];
-    const problems = route ? this.description.problems(match, logged.query, logged.body) : ['no such route'];
+    const problems = route ? description.problems(match, logged.query, logged.body) : ['no such route'];
     for (const problem of problems) this.backend.traffic.violation(logged, problem);
     if (route && problems.length > 0) throw new ApiError(422, `Invalid request.\n\n${problems.join('\n')}`);
     return found(route);
