@@ -1,5 +1,5 @@
-import { execa } from 'execa';
 import { isolatedGitEnv } from './repository.js';
+import { runGit } from './run-git.js';
 
 const SETTINGS = [
   'uploadpack.allowAnySHA1InWant=true',
@@ -13,7 +13,7 @@ export async function answerFetch(
   service: string | undefined,
   request: Request,
 ): Promise<Response> {
-  const { stdout } = await execa('git', [...SETTINGS.flatMap((setting) => ['-c', setting]), 'http-backend'], {
+  const output = await runGit([...SETTINGS.flatMap((setting) => ['-c', setting]), 'http-backend'], {
     env: {
       ...isolatedGitEnv(),
       GIT_PROJECT_ROOT: gitDir,
@@ -25,15 +25,11 @@ export async function answerFetch(
       CONTENT_TYPE: request.headers.get('content-type') ?? '',
       HTTP_CONTENT_ENCODING: request.headers.get('content-encoding') ?? '',
     },
-    extendEnv: false,
     input: new Uint8Array(await request.arrayBuffer()),
-    encoding: 'buffer',
-    stripFinalNewline: false,
-    maxBuffer: 1_000_000_000,
     // A refusal, such as that of an unknown SHA, is in the output.
-    reject: false,
+    accepts: () => true,
   });
-  return cgiResponse(Buffer.from(stdout));
+  return cgiResponse(output);
 }
 
 function cgiResponse(output: Buffer): Response {

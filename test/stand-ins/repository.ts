@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { devNull, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { execa } from 'execa';
+import { runGit } from './run-git.js';
 
 /** Contents by path; null deletes the file. */
 export type Files = Record<string, string | Uint8Array | null>;
@@ -44,8 +44,7 @@ export class TestRepository {
   async git(...args: string[]): Promise<string> {
     const date = `@${Math.max(this.seconds, Math.floor(Date.now() / 1000))} +0000`;
     const env = { ...isolatedGitEnv(), GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date };
-    const { stdout } = await execa('git', args, { cwd: this.dir, env, extendEnv: false, stdin: 'ignore' });
-    return stdout;
+    return (await runGit(args, { cwd: this.dir, env })).toString().replace(/\r?\n$/, '');
   }
 
   /** Changes the working tree and stages nothing. */

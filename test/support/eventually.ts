@@ -9,6 +9,6 @@ export async function eventually(
   const deadline = Date.now() + withinMs;
   while (!(await holds())) {
     if (Date.now() > deadline) throw new Error(`Gave up waiting until ${what}.`);
-    await sleep(25);
+    await sleep(50);
   }
 }

@@ -2,8 +2,8 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { isolatedGitEnv, type Files, type TestRepository } from '../repository.js';
+import { runGit } from '../run-git.js';
 import { parseDiff, type ChangedFile } from './diff.js';
 
 export interface TreeEntry {
@@ -131,18 +131,8 @@ export class History {
     return answer;
   }
 
-  private async run(args: string[], input: Uint8Array = new Uint8Array()): Promise<Buffer> {
-    const result = await execa('git', args, {
-      cwd: this.gitDir,
-      env: isolatedGitEnv(),
-      extendEnv: false,
-      input,
-      encoding: 'buffer',
-      stripFinalNewline: false,
-      reject: false,
-    });
+  private run(args: string[], input?: Uint8Array): Promise<Buffer> {
     // Exit code 1 is how git says "there is none".
-    if (result.failed && result.exitCode !== 1) throw new Error(result.message);
-    return Buffer.from(result.stdout);
+    return runGit(args, { cwd: this.gitDir, env: isolatedGitEnv(), input, accepts: (code) => code === 1 });
   }
 }
