@@ -4,9 +4,12 @@ import fc from 'fast-check';
 import { sum } from '../../src/domain/collections.js';
 import type { StandInPull, WebhookEvent } from '../stand-ins/github/index.js';
 import { fault, filler, findsPlanted, source } from '../support/planted.js';
-import { checkOf, GATED, threadsOf, useDeployment, verdictOf } from './rig.js';
+import { checkOf, GATED, QUICK_POLLS, threadsOf, useDeployment, verdictOf } from './rig.js';
 
-const rig = useDeployment({ script: (call) => ({ ...findsPlanted(call), delayMs: 30 }) });
+const rig = useDeployment({
+  script: (call) => ({ ...findsPlanted(call), delayMs: 30 }),
+  settings: QUICK_POLLS,
+});
 
 const NAMES = ['a', 'b', 'c'] as const;
 const COMMANDS = ['review', 'review full', 'dismiss', 'accept', 'ignore', 'pause', 'resume', 'override now'];

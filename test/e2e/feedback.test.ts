@@ -6,6 +6,7 @@ import { fault, filler, source } from '../support/planted.js';
 import {
   checkOf,
   GATED,
+  QUICK_POLLS,
   idOf,
   repliesOn,
   summaryOf,
@@ -15,7 +16,7 @@ import {
   verdictOf,
 } from './rig.js';
 
-const rig = useDeployment({ operator: { verifier: false } });
+const rig = useDeployment({ operator: { verifier: false }, settings: QUICK_POLLS });
 
 const CHANGE = { files: { 'a.js': source(filler(3), fault({ name: 'total' })) } };
 let pushes = 0;

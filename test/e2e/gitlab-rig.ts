@@ -3,7 +3,7 @@ import type { Note, StandInMergeRequest } from '../stand-ins/gitlab/index.js';
 import type { MergeRequestOptions } from '../stand-ins/gitlab/merge-request.js';
 import type { Files } from '../stand-ins/repository.js';
 import type { DeploymentOptions } from '../support/deployment.js';
-import { GATED, type Rig, useDeployment } from './rig.js';
+import { GATED, QUICK_POLLS, type Rig, useDeployment } from './rig.js';
 
 export interface GitLabRig {
   readonly app: Rig['app'];
@@ -17,7 +17,7 @@ export interface GitLabRig {
 
 /** One deployment for a file's tests, in which nothing may ever run as a quick action. */
 export function useGitLab(options: DeploymentOptions): GitLabRig {
-  const base = useDeployment(options);
+  const base = useDeployment({ ...options, settings: { ...QUICK_POLLS, ...options.settings } });
   let projects = 0;
   const rig: GitLabRig = {
     get app() {

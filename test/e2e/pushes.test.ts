@@ -4,9 +4,18 @@ import { describe, expect, test } from '@jest/globals';
 import type { StandInPull, StandInRepository } from '../stand-ins/github/index.js';
 import { eventually } from '../support/eventually.js';
 import { fault, filler, findsPlanted, findsPlantedWith, source } from '../support/planted.js';
-import { checkOf, GATED, summaryOf, threadAbout, threadsOf, useDeployment, verdictOf } from './rig.js';
+import {
+  checkOf,
+  GATED,
+  QUICK_POLLS,
+  summaryOf,
+  threadAbout,
+  threadsOf,
+  useDeployment,
+  verdictOf,
+} from './rig.js';
 
-const rig = useDeployment();
+const rig = useDeployment({ settings: QUICK_POLLS });
 
 const WRONG = source(filler(3), fault({ name: 'mistaken' }));
 const CHANGE = { 'a.js': WRONG, 'b.js': source(filler(3, 'b'), fault({ name: 'real' })) };

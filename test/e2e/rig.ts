@@ -15,6 +15,9 @@ export interface Rig {
   callsDuring(work: () => Promise<unknown>): Promise<number>;
 }
 
+/** Settings for tests that wait for a poll. Every poll reads all of a file's open pull requests. */
+export const QUICK_POLLS = { DIFFJURY_POLL_SECONDS: '0.2' };
+
 /** One deployment for a file's tests. With `starts` off, the tests start diffjury themselves. */
 export function useDeployment(options: DeploymentOptions = {}, starts = true): Rig {
   const rig: Rig = {
@@ -42,7 +45,7 @@ export function useDeployment(options: DeploymentOptions = {}, starts = true): R
   beforeAll(async () => {
     rig.app = await Deployment.create({
       ...options,
-      settings: { DIFFJURY_POLL_SECONDS: '0.2', ...options.settings },
+      settings: { DIFFJURY_POLL_SECONDS: '2', ...options.settings },
     });
     if (starts) await rig.app.serve();
   });
