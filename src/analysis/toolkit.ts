@@ -25,7 +25,7 @@ export function createToolkit(): Toolkit {
     analyzers: [
       secretScanner,
       ruleAnalyzer(analysis),
-      ...[oxlint(), ruff(analysis), workflowLinter(analysis)].map(linterAnalyzer),
+      ...[oxlint(analysis), ruff(analysis), workflowLinter(analysis)].map(linterAnalyzer),
     ],
     symbols: symbolGraph(analysis),
     parses: syntaxCheck(analysis),

@@ -1,5 +1,5 @@
+import { execFile } from 'node:child_process';
 import { devNull } from 'node:os';
-import { execa } from 'execa';
 import { UsageError } from '../domain/errors.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -42,24 +42,18 @@ export class Git {
     });
   }
 
-  async bytes(args: readonly string[], options: RunOptions = {}): Promise<Buffer> {
-    const result = await execa('git', args, {
-      cwd: this.directory,
-      env: { ...this.env, ...options.env },
-      extendEnv: false,
-      input: options.input ?? '',
-      encoding: 'buffer',
-      stripFinalNewline: false,
-      maxBuffer: Infinity,
-      timeout: options.timeoutMs,
-      reject: false,
+  /** Without execa, whose streams cost as much again as starting the process. A review starts ten. */
+  bytes(args: readonly string[], { input, env, allow = [], timeoutMs }: RunOptions = {}): Promise<Buffer> {
+    const options = { cwd: this.directory, env: { ...this.env, ...env }, encoding: 'buffer', maxBuffer: Infinity, timeout: timeoutMs } as const;
+    return new Promise((resolve, reject) => {
+      const child = execFile('git', args, options, (error, stdout, stderr) => {
+        if (!error || allow.some((code) => code === error.code)) resolve(stdout);
+        else if (error.code === 'ENOENT') reject(new UsageError('git is not installed, or not on the PATH.'));
+        else reject(new GitError(`git ${args[0]} failed: ${error.killed ? 'it took too long' : stderr.toString().trim() || error.code}`));
+      });
+      // If git ends before it has read its input, its exit code says why.
+      child.stdin?.on('error', () => undefined).end(input);
     });
-    if (result.code === 'ENOENT') throw new UsageError('git is not installed, or not on the PATH.');
-    if (result.failed && !options.allow?.includes(result.exitCode ?? -1)) {
-      const cause = result.timedOut ? 'it took too long' : new TextDecoder().decode(result.stderr).trim();
-      throw new GitError(`git ${args[0]} failed: ${cause}`);
-    }
-    return Buffer.from(result.stdout.buffer, result.stdout.byteOffset, result.stdout.byteLength);
   }
 
   /** The output without its final line break. */

@@ -1,5 +1,6 @@
 import { type Analyzer, explainNoAnalysis, type FileAnalysis } from '../../domain/analyzer.js';
 import { touchesEdit } from '../../domain/change.js';
+import { ReviewFailure } from '../../domain/errors.js';
 import type { FileChange } from '../../domain/file-change.js';
 import type { Claim, Side } from '../../domain/finding.js';
 import { clip, oneLine } from '../../domain/text.js';
@@ -7,7 +8,7 @@ import { isTestPath } from '../paths.js';
 import { withSharedDirectives } from './directives.js';
 import { type FaultName, FAULTS } from './faults.js';
 import { introduced } from './introduced.js';
-import type { Diagnostic, Linter } from './linter.js';
+import type { Diagnostic, Lint, Linter } from './linter.js';
 
 type Found = Diagnostic & { fault: FaultName };
 type Result = { found: Found[]; problem?: string };
@@ -36,27 +37,26 @@ export function linterAnalyzer(linter: Linter): Analyzer {
   };
 }
 
-async function lintSide(
-  linter: Linter,
-  files: readonly FileChange[],
-  side: Side,
-): Promise<Map<FileChange, Result>> {
-  const results = new Map<FileChange, Result>(
-    files.map((file) => [file, { found: [], problem: 'it has a line too long to lint' }]),
-  );
-  const fit = files.filter((file) => file[side].lines.every((line) => line.length <= LONGEST_LINE));
-  const lints = await linter.lint(
-    fit.map((file) => {
-      const lines = linter.directive ? withSharedDirectives(file, side, linter.directive) : file[side].lines;
-      return { path: side === 'head' ? file.path : file.basePath, text: `${lines.join('\n')}\n` };
-    }),
-  );
-  fit.forEach((file, index) => {
-    const lint = lints[index] ?? { diagnostics: [] };
+/** One file at a time, so that other reviews get their turns in the analysis process. */
+async function lintSide(linter: Linter, files: readonly FileChange[], side: Side): Promise<Map<FileChange, Result>> {
+  const results = new Map<FileChange, Result>();
+  for (const file of files) {
+    const lint = await lintFile(linter, file, side);
     if ('problem' in lint) results.set(file, { found: [], problem: clip(oneLine(lint.problem), 200) });
     else results.set(file, { found: faultsAmong(lint.diagnostics, linter, file, side) });
-  });
+  }
   return results;
+}
+
+async function lintFile(linter: Linter, file: FileChange, side: Side): Promise<Lint> {
+  if (file[side].lines.some((line) => line.length > LONGEST_LINE)) return { problem: 'it has a line too long to lint' };
+  const lines = linter.directive ? withSharedDirectives(file, side, linter.directive) : file[side].lines;
+  try {
+    return await linter.lint({ path: side === 'head' ? file.path : file.basePath, text: `${lines.join('\n')}\n` });
+  } catch (error) {
+    if (error instanceof ReviewFailure) return { problem: error.message };
+    throw error;
+  }
 }
 
 function faultsAmong(diagnostics: Diagnostic[], linter: Linter, file: FileChange, side: Side): Found[] {

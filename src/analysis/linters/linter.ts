@@ -1,4 +1,3 @@
-import { ReviewFailure } from '../../domain/errors.js';
 import type { FaultName } from './faults.js';
 
 export interface Source {
@@ -20,31 +19,14 @@ export interface Linter {
   accepts(path: string): boolean;
   /** The word that makes a comment silence this linter. */
   directive?: RegExp;
-  /** One result for each source, in order. */
-  lint(sources: readonly Source[]): Promise<Lint[]>;
+  /** A `ReviewFailure` is the source's problem. */
+  lint(source: Source): Promise<Lint>;
   /** Undefined for a diagnostic that is not worth a reader's time. `code` is the line that it points at. */
   classifyFault(diagnostic: Diagnostic, code: string): FaultName | undefined;
 }
 
 export function syntaxProblem({ line, message }: Omit<Diagnostic, 'code'>): Lint {
   return { problem: `it does not parse (line ${line}: ${message})` };
-}
-
-/** One source at a time, so that other reviews get their turns in the analysis process. */
-export async function lintEach(
-  sources: readonly Source[],
-  lint: (text: string) => Promise<Lint>,
-): Promise<Lint[]> {
-  const results: Lint[] = [];
-  for (const { text } of sources) {
-    try {
-      results.push(await lint(text));
-    } catch (error) {
-      if (!(error instanceof ReviewFailure)) throw error;
-      results.push({ problem: error.message });
-    }
-  }
-  return results;
 }
 
 /** Turns a table of each fault's codes around. */

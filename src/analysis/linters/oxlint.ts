@@ -1,6 +1,7 @@
+import { extname } from 'node:path/posix';
+import type { AnalysisProcess } from '../process/analysis-process.js';
 import { detectLanguage } from '../syntax/languages.js';
 import { faultsByCode, type Linter } from './linter.js';
-import { oxlintRunner } from './oxlint-process.js';
 
 /** Rules that need neither types nor the project's settings to be right. */
 const FAULT_BY_RULE = faultsByCode({
@@ -65,13 +66,14 @@ const IDIOMS: Record<string, RegExp> = {
   'eslint/no-eval': /\beval\)?\((['"])[^'"]*\1\)/,
 };
 
-export function oxlint(): Linter {
+export function oxlint(analysis: AnalysisProcess): Linter {
+  const rules = [...FAULT_BY_RULE.keys()];
   return {
     name: 'oxlint',
     accepts: (path) =>
       ['javascript', 'typescript', 'tsx'].includes(detectLanguage(path) ?? '') && !/\.d\.[cm]?ts$/.test(path),
     directive: /(?:es|ox)lint-(?:dis|en)able/,
-    lint: oxlintRunner([...FAULT_BY_RULE.keys()]),
+    lint: ({ path, text }) => analysis.run('oxlint', { text, extension: extname(path), rules }),
     classifyFault: ({ code }, line) => (IDIOMS[code]?.test(line) ? undefined : FAULT_BY_RULE.get(code)),
   };
 }

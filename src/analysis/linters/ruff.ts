@@ -1,6 +1,6 @@
 import type { AnalysisProcess } from '../process/analysis-process.js';
 import { detectLanguage } from '../syntax/languages.js';
-import { faultsByCode, lintEach, type Linter } from './linter.js';
+import { faultsByCode, type Linter } from './linter.js';
 
 /** Rules that need neither types nor the project's settings to be right. */
 const FAULT_BY_RULE = faultsByCode({
@@ -60,7 +60,7 @@ export function ruff(analysis: AnalysisProcess): Linter {
     name: 'ruff',
     accepts: (path) => detectLanguage(path) === 'python',
     directive: /noqa|ruff\s*:/i,
-    lint: (sources) => lintEach(sources, (text) => analysis.run('ruff', { text, rules })),
+    lint: ({ text }) => analysis.run('ruff', { text, rules }),
     // The shell rules also fire on a constant command, and say so.
     classifyFault: ({ code, message }) =>
       message.includes('seems safe') ? undefined : FAULT_BY_RULE.get(code),

@@ -14,7 +14,7 @@ export interface ProcessLimits {
 const DEFAULT_LIMITS: ProcessLimits = { deadlineMs: 15_000, requests: 10_000, rssBytes: 256 * 1024 * 1024 };
 
 /**
- * The child process in which all wasm runs, so that a hang, a crash or a leak costs one request.
+ * The child process in which all wasm and native code runs, so that a hang, a crash or a leak costs one request.
  * It starts with the first request, and does not keep an idle parent alive.
  */
 export class AnalysisProcess {

@@ -1,9 +1,11 @@
 // The entry point of the analysis process. It answers one request at a time, and ends with its parent.
+import { rmSync } from 'node:fs';
 import { describeError, ReviewFailure } from '../../domain/errors.js';
 import { clip, oneLine } from '../../domain/text.js';
 import { Syntax } from '../syntax/parser.js';
-import { OPERATIONS, type Outcome, type Reply, type Request } from './operations.js';
+import { OPERATIONS, type Outcome, type Reply, type Request, TOO_DEEP } from './operations.js';
 
+const [folder = ''] = process.argv.slice(2);
 const syntax = new Syntax();
 
 async function perform({ name, input }: Request): Promise<Outcome> {
@@ -15,7 +17,7 @@ async function perform({ name, input }: Request): Promise<Outcome> {
     const message = clip(oneLine(describeError(error)), 200);
     const overflowed = message.includes('call stack');
     return {
-      failure: overflowed ? 'it is nested too deeply' : `its analysis failed (${message})`,
+      failure: overflowed ? TOO_DEEP : `its analysis failed (${message})`,
       broken: true,
     };
   }
@@ -26,4 +28,7 @@ process.on('message', (request: Request) => {
     process.send?.({ ...outcome, rssBytes: process.memoryUsage.rss() } satisfies Reply),
   );
 });
-process.on('disconnect', () => process.exit());
+process.on('disconnect', () => {
+  rmSync(folder, { recursive: true, force: true });
+  process.exit(0);
+});

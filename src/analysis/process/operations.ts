@@ -1,5 +1,10 @@
 import type { Syntax } from '../syntax/parser.js';
 
+/** Holds what the analysis process prints. It lies in the folder in which that runs, which is its own. */
+export const STDOUT_FILE = 'stdout';
+
+export const TOO_DEEP = 'it is nested too deeply';
+
 /**
  * What the analysis process can do. An operation takes plain data and gives plain data; a `ReviewFailure`
  * that it throws reaches the caller with its message. Each is imported when it is first asked for.
@@ -8,6 +13,7 @@ export const OPERATIONS = {
   parses: async () => (await import('../syntax/parses.js')).parses,
   outline: async () => (await import('../symbols/outline/read.js')).readOutline,
   rules: async () => (await import('../rules/apply.js')).applyRules,
+  oxlint: async () => (await import('../linters/oxlint-native.js')).checkScript,
   ruff: async () => (await import('../linters/ruff-wasm.js')).checkPython,
   workflow: async () => (await import('../linters/workflow-checks.js')).checkWorkflow,
 } satisfies Record<string, () => Promise<(input: never, syntax: Syntax) => unknown>>;

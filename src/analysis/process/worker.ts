@@ -1,5 +1,8 @@
 import { type ChildProcess, fork } from 'node:child_process';
-import type { Reply, Request } from './operations.js';
+import { closeSync, mkdtempSync, openSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { type Reply, type Request, STDOUT_FILE, TOO_DEEP } from './operations.js';
 
 // Through `dist`, so that it is also found when this file runs from `src`.
 const SCRIPT = new URL('../../../dist/analysis/process/child.js', import.meta.url);
@@ -13,6 +16,8 @@ const NODE_FLAGS = [
   '--max-semi-space-size=4',
   `--wasm-max-mem-pages=${WASM_PAGES}`,
 ];
+/** oxlint is native code, which no limit of V8 reaches. */
+const LIMITED = ['/bin/sh', '-c', `ulimit -c 0; ulimit -d ${1024 * 1024}; exec "$@"`, 'sh'];
 
 /** One life of the analysis process. It reads untrusted code, so it inherits no environment. */
 export class Worker {
@@ -23,12 +28,18 @@ export class Worker {
   requests = 0;
 
   constructor() {
-    this.child = fork(SCRIPT, { execArgv: NODE_FLAGS, env: {}, stdio: 'ignore', serialization: 'advanced' });
+    const folder = mkdtempSync(join(tmpdir(), 'diffjury-analysis-'));
+    const stdout = openSync(join(folder, STDOUT_FILE), 'a');
+    const [execPath, ...execArgv] = [...(process.platform === 'win32' ? [] : LIMITED), process.execPath, ...NODE_FLAGS];
+    this.child = fork(SCRIPT, [folder], { execPath, execArgv, cwd: folder, env: {}, stdio: ['ignore', stdout, 'ignore', 'ipc'], serialization: 'advanced' });
+    closeSync(stdout);
     this.child.on('message', (reply: Reply) => this.answer?.(reply));
     this.ended = new Promise((resolve) => {
-      const end = (): void => {
+      const end = (_: unknown, signal?: NodeJS.Signals | null): void => {
         this.alive = false;
-        this.fail('the analysis process crashed or ran out of memory');
+        rmSync(folder, { recursive: true, force: true });
+        // That is how native code runs out of stack.
+        this.fail(signal === 'SIGSEGV' ? TOO_DEEP : 'the analysis process crashed or ran out of memory');
         resolve();
       };
       this.child.on('exit', end).on('error', end);

@@ -102,7 +102,7 @@ describe('oxlint', () => {
     expect(found).toEqual(['fine.js:1 faulty-condition']);
     expect(problems).toEqual({
       'broken.ts': expect.stringMatching(/^it does not parse \(line 2: /),
-      'deep.js': 'it is nested too deeply, or too large, to lint',
+      'deep.js': 'it is nested too deeply',
       'long.js': 'it has a line too long to lint',
     });
   });

@@ -1,0 +1,74 @@
+import { readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname } from 'node:path/posix';
+import { pathToFileURL } from 'node:url';
+import { unique } from '../../domain/collections.js';
+import { clip, oneLine } from '../../domain/text.js';
+import { STDOUT_FILE } from '../process/operations.js';
+import { type Lint, syntaxProblem } from './linter.js';
+
+const OUTPUT_BYTES = 16 * 1024 * 1024;
+const CONFIG = 'config.json';
+const FLAGS = ['--config', CONFIG, '--disable-nested-config', '--no-ignore', '--threads=1', '--format=json'];
+const COMMAND = new URL(
+  'dist/cli.js',
+  pathToFileURL(createRequire(import.meta.url).resolve('oxlint/package.json')),
+);
+
+interface Output {
+  diagnostics: {
+    /** `plugin(rule)`; a syntax error has none, or a compiler's. */
+    code?: string;
+    message: string;
+    labels?: { span: { line: number } }[];
+  }[];
+}
+
+interface Request {
+  text: string;
+  extension: string;
+  rules: readonly string[];
+}
+
+let runs = 0;
+
+/**
+ * Runs oxlint's command inside the analysis process, which takes 3 ms where a process of its own takes 70.
+ * The source gets a fixed name, so that it cannot pass for a configuration or an ignore file.
+ */
+export async function checkScript({ text, extension, rules }: Request): Promise<Lint> {
+  const name = `source${extension}`;
+  writeFileSync(CONFIG, JSON.stringify(buildConfig(rules)));
+  writeFileSync(name, text);
+  try {
+    process.argv = [process.execPath, 'oxlint', ...FLAGS, name];
+    // The command runs when it is imported, and a new query has it imported again.
+    await import(`${COMMAND.href}?run=${(runs += 1)}`);
+    if (statSync(STDOUT_FILE).size > OUTPUT_BYTES) return { problem: 'it has too many faults to list' };
+    return parseOutput(readFileSync(STDOUT_FILE, 'utf8'), rules);
+  } finally {
+    rmSync(name);
+    truncateSync(STDOUT_FILE);
+  }
+}
+
+function buildConfig(rules: readonly string[]): object {
+  return {
+    plugins: unique(rules.map((rule) => dirname(rule))),
+    categories: { correctness: 'off' },
+    env: { builtin: true, browser: true, node: true },
+    rules: Object.fromEntries(rules.map((rule) => [rule, 'error'])),
+  };
+}
+
+function parseOutput(output: string, rules: readonly string[]): Lint {
+  if (!output.startsWith('{')) return { problem: `oxlint could not run: ${clip(oneLine(output), 200)}` };
+  const diagnostics = (JSON.parse(output) as Output).diagnostics.map(({ code = '', message, labels = [] }) => ({
+    code: code.replace(/^(.+)\((.+)\)$/, '$1/$2'),
+    message,
+    // Where there are several places, the earlier ones are context, such as a declaration.
+    line: Math.max(1, ...labels.map(({ span }) => span.line)),
+  }));
+  const syntaxError = diagnostics.find(({ code }) => !rules.includes(code));
+  return syntaxError ? syntaxProblem(syntaxError) : { diagnostics };
+}
