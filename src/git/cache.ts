@@ -1,12 +1,14 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, rm, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { unique } from '../domain/collections.js';
 import type { Comparison } from '../domain/snapshot.js';
 import { GitComparison } from './comparison.js';
 import { type Environment, Git } from './git.js';
 import { commit } from './local.js';
+import type { Listings, Revision } from './snapshot.js';
 
 export interface Remote {
   /** Names the repository's folder, and does not change when the repository is renamed. */
@@ -30,11 +32,18 @@ export interface Commits {
 
 const FETCH_TIMEOUT_MS = 10 * 60_000;
 const HISTORY_DEPTH = 100;
+/** At about 250 bytes each. */
+const KEPT_PATHS = 40_000;
 
 /** Bare, shallow copies of the repositories under review. One process owns the folder. */
 export class RepositoryCache {
   /** git cannot run two shallow fetches in one repository at once. */
   private readonly turns = new Map<string, LimitFunction>();
+  /** A review lists the default branch twice, and the next one often finds it unmoved. */
+  private readonly listings: Listings = new LRUCache({
+    maxSize: KEPT_PATHS,
+    sizeCalculation: ({ size }) => size + 1,
+  });
 
   constructor(
     readonly directory: string,
@@ -55,9 +64,10 @@ export class RepositoryCache {
       (deepened ??= this.inTurn(remote.key, () =>
         this.fetch(git, remote, unique([commits.base, commits.head]), HISTORY_DEPTH),
       ));
+    const shared = (sha: string): Revision => ({ ...commit(sha), listings: this.listings });
     return new GitComparison(
       git,
-      { base: commit(commits.base), head: commit(commits.head), policy: commit(commits.policy) },
+      { base: shared(commits.base), head: commit(commits.head), policy: shared(commits.policy) },
       deepen,
     );
   }

@@ -44,12 +44,23 @@ export class Git {
 
   /** Without execa, whose streams cost as much again as starting the process. A review starts ten. */
   bytes(args: readonly string[], { input, env, allow = [], timeoutMs }: RunOptions = {}): Promise<Buffer> {
-    const options = { cwd: this.directory, env: { ...this.env, ...env }, encoding: 'buffer', maxBuffer: Infinity, timeout: timeoutMs } as const;
+    const options = {
+      cwd: this.directory,
+      env: { ...this.env, ...env },
+      encoding: 'buffer',
+      maxBuffer: Infinity,
+      timeout: timeoutMs,
+    } as const;
     return new Promise((resolve, reject) => {
       const child = execFile('git', args, options, (error, stdout, stderr) => {
         if (!error || allow.some((code) => code === error.code)) resolve(stdout);
         else if (error.code === 'ENOENT') reject(new UsageError('git is not installed, or not on the PATH.'));
-        else reject(new GitError(`git ${args[0]} failed: ${error.killed ? 'it took too long' : stderr.toString().trim() || error.code}`));
+        else
+          reject(
+            new GitError(
+              `git ${args[0]} failed: ${error.killed ? 'it took too long' : stderr.toString().trim() || error.code}`,
+            ),
+          );
       });
       // If git ends before it has read its input, its exit code says why.
       child.stdin?.on('error', () => undefined).end(input);

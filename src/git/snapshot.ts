@@ -1,4 +1,5 @@
 import DataLoader from 'dataloader';
+import type { LRUCache } from 'lru-cache';
 import { scanForSecrets } from '../analysis/secrets/mask.js';
 import { LIMITS } from '../domain/limits.js';
 import type {
@@ -14,12 +15,16 @@ import { findMentions } from './mentions.js';
 import { withoutOutputs } from './notebook.js';
 import { searchTree } from './search.js';
 
+export type Listings = LRUCache<string, ReadonlyMap<string, TreeEntry>>;
+
 export interface Revision {
   /** A commit or a tree. */
   object: string;
   name: string;
   /** For a tree, the commit that it was made on top of. */
   parent?: string;
+  /** Where its list of files is kept, if other changes are likely to want it too. */
+  listings?: Listings;
 }
 
 interface StoredFile {
@@ -67,8 +72,11 @@ export class GitSnapshot implements Snapshot {
   }
 
   private async listEntries(): Promise<ReadonlyMap<string, TreeEntry>> {
-    const rows = await this.git.fields(['ls-tree', '-r', '-l', '-z', this.revision.object]);
-    return new Map(
+    const { object, listings } = this.revision;
+    const kept = listings?.get(object);
+    if (kept) return kept;
+    const rows = await this.git.fields(['ls-tree', '-r', '-l', '-z', object]);
+    const entries = new Map<string, TreeEntry>(
       rows.map((row) => {
         const tab = row.indexOf('\t');
         const [mode = '', , blob = '', size = ''] = row.slice(0, tab).split(/ +/);
@@ -76,6 +84,8 @@ export class GitSnapshot implements Snapshot {
         return [row.slice(tab + 1), { type: ENTRY_TYPES[mode] ?? 'file', blob, bytes }];
       }),
     );
+    listings?.set(object, entries);
+    return entries;
   }
 
   private async readBlobs(files: readonly StoredFile[]): Promise<FileRead[]> {

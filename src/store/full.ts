@@ -40,6 +40,12 @@ export class PatientRedis extends Redis {
       command.reject = (error) =>
         describeFull(error) ? void setTimeout(() => super.sendCommand(command), RETRY_MS) : reject(error);
     }
+    // Many jobs share this connection. What they send in one turn of the event loop goes in one write.
+    if (this.status === 'ready' && !this.stream.writableCorked) {
+      const socket = this.stream;
+      socket.cork();
+      setImmediate(() => socket.uncork());
+    }
     return super.sendCommand(command, stream);
   }
 }

@@ -38,7 +38,11 @@ export function linterAnalyzer(linter: Linter): Analyzer {
 }
 
 /** One file at a time, so that other reviews get their turns in the analysis process. */
-async function lintSide(linter: Linter, files: readonly FileChange[], side: Side): Promise<Map<FileChange, Result>> {
+async function lintSide(
+  linter: Linter,
+  files: readonly FileChange[],
+  side: Side,
+): Promise<Map<FileChange, Result>> {
   const results = new Map<FileChange, Result>();
   for (const file of files) {
     const lint = await lintFile(linter, file, side);
@@ -49,10 +53,14 @@ async function lintSide(linter: Linter, files: readonly FileChange[], side: Side
 }
 
 async function lintFile(linter: Linter, file: FileChange, side: Side): Promise<Lint> {
-  if (file[side].lines.some((line) => line.length > LONGEST_LINE)) return { problem: 'it has a line too long to lint' };
+  if (file[side].lines.some((line) => line.length > LONGEST_LINE))
+    return { problem: 'it has a line too long to lint' };
   const lines = linter.directive ? withSharedDirectives(file, side, linter.directive) : file[side].lines;
   try {
-    return await linter.lint({ path: side === 'head' ? file.path : file.basePath, text: `${lines.join('\n')}\n` });
+    return await linter.lint({
+      path: side === 'head' ? file.path : file.basePath,
+      text: `${lines.join('\n')}\n`,
+    });
   } catch (error) {
     if (error instanceof ReviewFailure) return { problem: error.message };
     throw error;

@@ -10,9 +10,20 @@ import { type Lint, syntaxProblem } from './linter.js';
 const OUTPUT_BYTES = 16 * 1024 * 1024;
 const CONFIG = 'config.json';
 const FLAGS = ['--config', CONFIG, '--disable-nested-config', '--no-ignore', '--threads=1', '--format=json'];
-const COMMAND = new URL(
-  'dist/cli.js',
+const BINDINGS = new URL(
+  'dist/bindings.js',
   pathToFileURL(createRequire(import.meta.url).resolve('oxlint/package.json')),
+);
+
+type Command = (args: string[], ...hooks: (() => unknown)[]) => Promise<boolean>;
+
+const skip = (): null => null;
+/** The command's six hooks for plugins in JavaScript, of which we have none. The fourth is awaited. */
+const HOOKS = [skip, skip, skip, () => Promise.resolve(), skip, skip];
+
+/** oxlint has no API, so its version is pinned. The names of these exports are minified. */
+const command = Object.values((await import(BINDINGS.href)) as Record<string, Command>).find(
+  ({ name }) => name === 'lint',
 );
 
 interface Output {
@@ -30,10 +41,8 @@ interface Request {
   rules: readonly string[];
 }
 
-let runs = 0;
-
 /**
- * Runs oxlint's command inside the analysis process, which takes 3 ms where a process of its own takes 70.
+ * Runs oxlint's command inside the analysis process, which takes 2 ms where a process of its own takes 70.
  * The source gets a fixed name, so that it cannot pass for a configuration or an ignore file.
  */
 export async function checkScript({ text, extension, rules }: Request): Promise<Lint> {
@@ -41,9 +50,7 @@ export async function checkScript({ text, extension, rules }: Request): Promise<
   writeFileSync(CONFIG, JSON.stringify(buildConfig(rules)));
   writeFileSync(name, text);
   try {
-    process.argv = [process.execPath, 'oxlint', ...FLAGS, name];
-    // The command runs when it is imported, and a new query has it imported again.
-    await import(`${COMMAND.href}?run=${(runs += 1)}`);
+    await command?.([...FLAGS, name], ...HOOKS);
     if (statSync(STDOUT_FILE).size > OUTPUT_BYTES) return { problem: 'it has too many faults to list' };
     return parseOutput(readFileSync(STDOUT_FILE, 'utf8'), rules);
   } finally {
@@ -63,12 +70,14 @@ function buildConfig(rules: readonly string[]): object {
 
 function parseOutput(output: string, rules: readonly string[]): Lint {
   if (!output.startsWith('{')) return { problem: `oxlint could not run: ${clip(oneLine(output), 200)}` };
-  const diagnostics = (JSON.parse(output) as Output).diagnostics.map(({ code = '', message, labels = [] }) => ({
-    code: code.replace(/^(.+)\((.+)\)$/, '$1/$2'),
-    message,
-    // Where there are several places, the earlier ones are context, such as a declaration.
-    line: Math.max(1, ...labels.map(({ span }) => span.line)),
-  }));
+  const diagnostics = (JSON.parse(output) as Output).diagnostics.map(
+    ({ code = '', message, labels = [] }) => ({
+      code: code.replace(/^(.+)\((.+)\)$/, '$1/$2'),
+      message,
+      // Where there are several places, the earlier ones are context, such as a declaration.
+      line: Math.max(1, ...labels.map(({ span }) => span.line)),
+    }),
+  );
   const syntaxError = diagnostics.find(({ code }) => !rules.includes(code));
   return syntaxError ? syntaxProblem(syntaxError) : { diagnostics };
 }

@@ -30,8 +30,19 @@ export class Worker {
   constructor() {
     const folder = mkdtempSync(join(tmpdir(), 'diffjury-analysis-'));
     const stdout = openSync(join(folder, STDOUT_FILE), 'a');
-    const [execPath, ...execArgv] = [...(process.platform === 'win32' ? [] : LIMITED), process.execPath, ...NODE_FLAGS];
-    this.child = fork(SCRIPT, [folder], { execPath, execArgv, cwd: folder, env: {}, stdio: ['ignore', stdout, 'ignore', 'ipc'], serialization: 'advanced' });
+    const [execPath, ...execArgv] = [
+      ...(process.platform === 'win32' ? [] : LIMITED),
+      process.execPath,
+      ...NODE_FLAGS,
+    ];
+    this.child = fork(SCRIPT, [folder], {
+      execPath,
+      execArgv,
+      cwd: folder,
+      env: {},
+      stdio: ['ignore', stdout, 'ignore', 'ipc'],
+      serialization: 'advanced',
+    });
     closeSync(stdout);
     this.child.on('message', (reply: Reply) => this.answer?.(reply));
     this.ended = new Promise((resolve) => {

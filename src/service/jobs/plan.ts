@@ -20,8 +20,15 @@ export async function planRun(
   pull: PullRequest,
 ): Promise<void> {
   const { store, reviews, engine, settings, origin } = context;
+  const startedAt = Date.now();
   const prepared = await prepareReview(openPull(context, known, pull.number), pull, {
-    loadConfig: (commits) => fetchConfig(context, known, commits),
+    async loadConfig(commits) {
+      const loaded = await fetchConfig(context, known, commits);
+      // The jobs that write need then not ask the host for the settings.
+      const isShadowed = settings.operator.shadow || loaded.config.shadow;
+      await store.shadow(toScope(known)).note(isShadowed ? 'on' : 'off', startedAt);
+      return loaded;
+    },
     askedAt: origin.at,
     hasModel: engine.agent !== undefined,
     outsiders: settings.operator.outsiders,

@@ -19,6 +19,8 @@ import { planRun } from './plan.js';
 
 /** After this many of its workers have died, the change itself is taken to be what kills them. */
 const MOST_STALLS = 5;
+/** The check is shown once the run is planned, or after this long, since a first fetch can take minutes. */
+const QUICK_PLAN_MS = 1000;
 
 /**
  * Makes sure that a pull request's present head is being reviewed, has been, or is skipped. It goes by
@@ -48,8 +50,16 @@ export async function runPrepareJob(context: JobContext, { key }: Jobs['prepare'
   if (before?.run && isRunning(before) && !(record && isRunning(record, before.run.generation)))
     await clearBlackboard(context, { ...key, generation: before.run.generation });
   if (!record) return;
-  await queues.publish(key, origin);
 
+  const showEarly = setTimeout(
+    () =>
+      void queues
+        .publish(key, origin)
+        .catch((error: unknown) =>
+          context.log.warn({ cause: describeCause(error) }, 'the check could not be queued'),
+        ),
+    QUICK_PLAN_MS,
+  );
   try {
     if (context.stalls >= MOST_STALLS)
       throw new ReviewFailure('the workers that read this change kept dying');
@@ -70,8 +80,10 @@ export async function runPrepareJob(context: JobContext, { key }: Jobs['prepare'
       ? `the host refused to show its commits, settings or author (${describeRefusal(error)})`
       : describeCause(error);
     await failRun(context, { ...key, generation: run.generation }, origin, cause);
+  } finally {
+    clearTimeout(showEarly);
+    await queues.publish(key, origin);
   }
-  await queues.publish(key, origin);
   // Polling comes back to a pull request until its revision is recorded.
   if (await handleNewComments(served, findCatchUpStart(known), queueFollowUps(context, key)))
     await store.pulls.note(key, (latest) => void (latest.revision = pull.revision));
