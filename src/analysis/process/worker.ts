@@ -13,7 +13,10 @@ const NODE_FLAGS = [
   // V8's optimising wasm compiler takes over 300 MB for Ruff alone.
   '--liftoff-only',
   `--max-old-space-size=${HEAP_MB}`,
-  '--max-semi-space-size=4',
+  '--max-semi-space-size=2',
+  '--heap-growing-percent=50',
+  '--single-threaded-gc',
+  '--v8-pool-size=1',
   `--wasm-max-mem-pages=${WASM_PAGES}`,
 ];
 /** oxlint is native code, which no limit of V8 reaches. */
