@@ -1,4 +1,5 @@
-import { describeError } from '../domain/errors.js';
+import { adviseOnTls } from '../config/network.js';
+import { describeRootCause } from '../domain/errors.js';
 
 /** No connection was made, whichever SDK tried. */
 export class Unreachable extends Error {
@@ -14,26 +15,9 @@ export class Unreachable extends Error {
     const { message } = this;
     const opening = "the model's server could not be reached";
     if (/\bhttps?_proxy\b/i.test(message)) return `${opening}: ${message}`;
-    return `${opening} (${message}); ${advise(message, address)}`;
+    const fix = /proxy authentication/i.test(message)
+      ? 'check the login in HTTP_PROXY'
+      : adviseOnTls(message, address);
+    return `${opening} (${message}); ${fix ?? `check ${address}`}`;
   }
-}
-
-function advise(cause: string, address: string): string {
-  if (/self.signed|unable to (?:verify|get).*certificate/i.test(cause))
-    return 'to trust its certificate authority, name a PEM file of it in NODE_EXTRA_CA_CERTS';
-  if (/proxy authentication/i.test(cause)) return 'check the login in HTTP_PROXY';
-  if (/wrong version number/i.test(cause)) return `it speaks no TLS, so check the https:// in ${address}`;
-  return `check ${address}`;
-}
-
-/** A name with several addresses, such as `localhost`, fails with a list. OpenSSL has its words in `reason`. */
-function describeRootCause(error: object): string {
-  const { cause, errors, library, reason } = error as {
-    cause?: object;
-    errors?: object[];
-    library?: string;
-    reason?: string;
-  };
-  const below = cause ?? errors?.at(-1);
-  return (below && describeRootCause(below)) || (library && reason) || describeError(error);
 }

@@ -1,7 +1,14 @@
 import { createSecureContext } from 'node:tls';
-import { Agent, type Dispatcher, Pool, ProxyAgent } from 'undici';
-import { describeError } from '../domain/errors.js';
-import { describeProxyFault, findProxy, listTrusted, type Network, type ProxySetting } from './network.js';
+import { Agent, type buildConnector, type Dispatcher, Pool, ProxyAgent } from 'undici';
+import { describeRootCause } from '../domain/errors.js';
+import {
+  adviseOnTls,
+  describeProxyFault,
+  findProxy,
+  listTrusted,
+  type Network,
+  type ProxySetting,
+} from './network.js';
 
 interface Timeouts {
   headersTimeout?: number;
@@ -28,11 +35,33 @@ export function createDispatcher(network: Network | undefined, timeouts: Timeout
         proxyTls: tls,
         // Many proxies open tunnels only to port 443.
         proxyTunnel: false,
-        factory: (target, options: Pool.Options) => new Pool(target, { ...options, ...timeouts }),
+        factory: (target, options: Pool.Options) => {
+          const isForwarded = new URL(target).origin === new URL(proxy.url).origin;
+          const connect = options.connect as buildConnector.connector;
+          return new Pool(target, {
+            ...options,
+            ...timeouts,
+            connect: isForwarded ? dialProxy(proxy, connect) : connect,
+          });
+        },
         clientFactory: (_, options) => new Tunnels(proxy, options),
       });
     },
   });
+}
+
+/** A request that is forwarded with no tunnel would fail as though its own server were down. */
+function dialProxy(proxy: ProxySetting, connect: buildConnector.connector): buildConnector.connector {
+  return (options, done) =>
+    connect(options, (...outcome) =>
+      outcome[0] ? done(blameProxy(proxy, outcome[0]), null) : done(...outcome),
+    );
+}
+
+function blameProxy({ variable }: ProxySetting, error: Error): Error {
+  const cause = describeRootCause(error);
+  const fix = adviseOnTls(cause, variable);
+  return new Error(`the proxy in ${variable} cannot be reached: ${cause}${fix ? `; ${fix}` : ''}`);
 }
 
 /** Names the proxy in a failure. undici calls a refusal an abort, and redials at once when it is hung up on. */
@@ -46,10 +75,8 @@ class Tunnels extends Pool {
 
   override async connect(options: Dispatcher.ConnectOptions): Promise<Dispatcher.ConnectData> {
     const { variable } = this.proxy;
-    const tunnel = await super.connect(options).catch((error: unknown) => {
-      throw new Error(
-        `the proxy in ${variable} cannot be reached: ${describeError(error) || 'it refused the connection'}`,
-      );
+    const tunnel = await super.connect(options).catch((error: Error) => {
+      throw blameProxy(this.proxy, error);
     });
     if (tunnel.statusCode === 200) return tunnel;
     tunnel.socket.on('error', () => undefined).destroy();

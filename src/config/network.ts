@@ -66,6 +66,15 @@ export function describeProxyFault({ variable, url }: ProxySetting): string | un
     : `${variable} must be an address such as http://proxy.example:3128, with any special characters of a password percent-encoded`;
 }
 
+/** The fix for a handshake that failed with the server in the setting `address`, where its cause points to one. */
+export function adviseOnTls(cause: string, address: string): string | undefined {
+  if (/self.signed|unable to (?:verify|get).*certificate/i.test(cause))
+    return 'to trust its certificate authority, name a PEM file of it in NODE_EXTRA_CA_CERTS';
+  return /wrong version number/i.test(cause)
+    ? `it speaks no TLS, so check the https:// in ${address}`
+    : undefined;
+}
+
 /** The settings as other programs read them. They disagree on the letter case, so they get both. */
 export function listProxyVariables({ proxies, noProxy }: Network): Record<string, string> {
   const values = {

@@ -43,6 +43,18 @@ export function describeError(error: unknown): string {
     : String(error);
 }
 
+/** A name with several addresses, such as `localhost`, fails with a list. OpenSSL has its words in `reason`. */
+export function describeRootCause(error: object): string {
+  const { cause, errors, library, reason } = error as {
+    cause?: object;
+    errors?: object[];
+    library?: string;
+    reason?: string;
+  };
+  const below = cause ?? errors?.at(-1);
+  return (below && describeRootCause(below)) || (library && reason) || describeError(error);
+}
+
 /** The HTTP status with which a host turned a request down. */
 export function readStatus(error: unknown): number | undefined {
   const hasOne = typeof error === 'object' && error !== null && 'status' in error;

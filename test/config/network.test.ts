@@ -13,6 +13,7 @@ import { operatorConfigSchema } from '../../src/config/operator.js';
 import { fetchThrough, routeGit } from '../../src/config/routes.js';
 import { overlay, Variables } from '../../src/config/variables.js';
 import type { Environment } from '../../src/git/git.js';
+import { freePort } from '../support/redis.js';
 
 const PROXY = 'http://proxy.example:3128';
 
@@ -115,10 +116,20 @@ describe('a request', () => {
   test.each([
     ['http', 2443, /HTTPS_PROXY answered 407 for localhost:2443; check the user and password/],
     ['http', 1443, /the proxy in HTTPS_PROXY cannot be reached/],
+    ['https', 2443, /wrong version number; it speaks no TLS, so check the https:.. in HTTPS_PROXY$/],
     ['socks5', 2443, /HTTPS_PROXY must be an address such as/],
   ])('that a %s proxy fails, for port %d, names the variable', async (scheme, port, cause) => {
     const request = fetchThrough(read({ HTTPS_PROXY: `${scheme}://${host}` }), `https://localhost:${port}`);
 
     await expect(request).rejects.toHaveProperty('cause.message', expect.stringMatching(cause));
+  });
+
+  test('that would be forwarded by a proxy that is down names the proxy', async () => {
+    const request = fetchThrough(read({ HTTP_PROXY: `127.0.0.1:${await freePort()}` }), `http://${host}/v1`);
+
+    await expect(request).rejects.toHaveProperty(
+      'cause.message',
+      expect.stringMatching(/proxy in HTTP_PROXY cannot be reached: .*ECONNREFUSED/),
+    );
   });
 });
