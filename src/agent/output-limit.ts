@@ -1,3 +1,4 @@
+import { adviseOutputLimit, ROOM_TO_THINK } from '../config/call-limits.js';
 import type { OperatorConfig } from '../config/operator.js';
 import type { Job, Model } from '../domain/agent.js';
 import { LIMITS } from '../domain/limits.js';
@@ -5,9 +6,6 @@ import { SMALLEST_OUTPUT } from './metering.js';
 
 type Calls = OperatorConfig['calls'];
 
-/** What OpenAI advises leaving for reasoning and the answer together. */
-const ROOM_TO_THINK = 25_000;
-const ROOM_AT_HIGHEST_EFFORTS = 64_000;
 /** Where a whole review cannot pay for that once, a first try gets this much, so that one call cannot take it all. */
 const SHARE_OF_SMALL_BUDGET = 0.1;
 
@@ -37,8 +35,7 @@ export function reportLowered(
 }
 
 function chooseDefault({ price }: Model, { calls, budget }: OperatorConfig, wasCutOff: boolean): number {
-  const isHighest = calls.reasoning_effort === 'xhigh' || calls.reasoning_effort === 'max';
-  const advised = isHighest ? ROOM_AT_HIGHEST_EFFORTS : ROOM_TO_THINK;
+  const advised = adviseOutputLimit(calls);
   if (wasCutOff) return 2 * advised;
   const byDollars = price?.output ? (budget.usd_per_review * 1e6) / price.output : Infinity;
   const affordable = Math.min(budget.tokens_per_review, byDollars);

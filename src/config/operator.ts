@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { adviseDeadlineMinutes, adviseTimeoutSeconds } from './call-limits.js';
 import { mcpServersSchema } from './mcp-servers.js';
 import { providerSchema } from './providers/from-file.js';
 import { policySchema } from './policy.js';
@@ -24,8 +25,7 @@ const model = section({
     .describe('Its price.'),
 });
 
-/** The file that `DIFFJURY_CONFIG` names: everything that costs money or reaches outside. */
-export const operatorConfigSchema = section({
+const statedSchema = section({
   budget: section({
     tokens_per_review: z.int().positive().default(1_000_000),
     usd_per_review: amount.default(2),
@@ -51,12 +51,18 @@ export const operatorConfigSchema = section({
   review_deadline_minutes: z
     .number()
     .positive()
-    .default(15)
-    .describe('After this, what there is is published as partial.'),
+    .optional()
+    .describe(
+      'After this, what there is is published as partial. By default 15, or more where a call may take over 10.',
+    ),
   git_cache_mb: z.int().positive().default(10_000).describe("The size of each worker's git cache."),
   calls: section({
     max_in_flight: z.int().positive().default(32).describe('For each process.'),
-    timeout_seconds: z.number().positive().default(600),
+    timeout_seconds: z
+      .number('expected a number of seconds')
+      .positive()
+      .optional()
+      .describe('For one call. By default 600, or more for an output limit over 25,000.'),
     max_output_tokens: z
       .int()
       .positive()
@@ -86,6 +92,16 @@ export const operatorConfigSchema = section({
     const message = `no provider "${provider}" is defined. Add providers.${provider}, with its api and api_key${others}`;
     context.addIssue({ code: 'custom', path: ['models', name, 'provider'], message });
   }
+});
+
+/** The file that `DIFFJURY_CONFIG` names: everything that costs money or reaches outside. */
+export const operatorConfigSchema = statedSchema.transform((stated) => {
+  const timeout = stated.calls.timeout_seconds ?? adviseTimeoutSeconds(stated.calls);
+  return {
+    ...stated,
+    calls: { ...stated.calls, timeout_seconds: timeout },
+    review_deadline_minutes: stated.review_deadline_minutes ?? adviseDeadlineMinutes(timeout),
+  };
 });
 
 export type OperatorConfig = z.output<typeof operatorConfigSchema>;

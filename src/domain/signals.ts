@@ -1,3 +1,6 @@
+/** Node fires a longer timer at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 export interface Follower {
   signal: AbortSignal;
   /** Must be called when the work is over. */
@@ -12,7 +15,7 @@ export function follower(outer: AbortSignal | undefined, limit?: { ms: number; r
   const controller = new AbortController();
   const follow = (): void => controller.abort(outer?.reason);
   const expire = (): void => controller.abort(limit?.reason);
-  const timer = limit && setTimeout(expire, Math.max(0, limit.ms));
+  const timer = limit && setTimeout(expire, Math.min(Math.max(0, limit.ms), LONGEST_TIMER_MS));
   if (limit && limit.ms <= 0) expire();
   if (outer?.aborted) follow();
   outer?.addEventListener('abort', follow);

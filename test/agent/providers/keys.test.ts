@@ -104,3 +104,12 @@ test('Bedrock signs with the profile that a dotenv file names', async () => {
   await createAsker(env)().finally(() => rm(dir, { recursive: true }));
   expect(model.calls[0]?.headers.authorization).toMatch(/Credential=WORK\/\d+\/us-east-1\/bedrock/);
 });
+
+test('a timeout too long for a timer does not end the call at once', async () => {
+  model.script = () => ({ findings: [], delayMs: 20 });
+  const ask = createAsker(
+    { OPENAI_BASE_URL: model.url, DIFFJURY_MODEL: 'm' },
+    { calls: { timeout_seconds: 9_999_999 } },
+  );
+  expect(await ask()).toMatchObject({ claims: [], trace: [{ outcome: 'ok' }] });
+});
