@@ -2,7 +2,7 @@ import { getInput, getMultilineInput } from '@actions/core';
 import { z } from 'zod';
 import { type EngineSettings, readEngineSettings } from '../config/engine-settings.js';
 import { listModels, locateModel } from '../config/providers/endpoint.js';
-import { describeUnusedKey } from '../config/providers/from-variables.js';
+import { explainMissingModel } from '../config/providers/from-variables.js';
 import { hasCredentials } from '../config/providers/provider.js';
 import type { Thresholds } from '../config/thresholds.js';
 import { readTextFile, Variables } from '../config/variables.js';
@@ -91,7 +91,7 @@ export function readJob(runnerEnv: Environment): Job {
       fail_on: parsed('fail-on', choice([...SEVERITIES, 'never']), `one of ${SEVERITIES.join(', ')}, never`),
       fail_on_risk: parsed('fail-on-risk', riskSchema, 'a whole number from 0 to 100'),
     },
-    settings: { ...settings, modelHint: describeUnusedKey(variables) },
+    settings: { ...settings, modelHint: explainMissingModel(variables) },
     sarif: paths.map((path) => ({ path, text: readTextFile(path) })),
     env: variables.env,
     isRerun: Number(variables.optional('GITHUB_RUN_ATTEMPT')) > 1,

@@ -94,7 +94,11 @@ export function diagnose(error: unknown, model: string, provider: Provider): Dia
   // Groq counts the output limit toward the tokens that a minute allows.
   if (status === 413 && /tokens per minute/i.test(detail)) return { ...refusal, countsOutput: true };
   if (status === 400 || status === 422) return refusal;
-  if (!error.mayPass) return of('final', `the model's server answered ${said}`);
+  if (!error.mayPass)
+    return of(
+      'final',
+      `the model's server answered ${said}; check ${names.address}, ${names.key} and any proxy on the way`,
+    );
   return { ...of('passing', `the model's server failed (${said})`), retryAfterMs: readStatedWait(error) };
 }
 

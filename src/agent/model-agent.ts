@@ -39,7 +39,9 @@ export class ModelAgent implements Agent {
   }
 
   modelFor(role: string, tier: Tier): Model {
-    return this.describe(this.operator.roles[role] ?? this.endpoint[tier]);
+    // A custom reviewer may be called `constructor`.
+    const given = Object.hasOwn(this.operator.roles, role) ? this.operator.roles[role] : undefined;
+    return this.describe(given ?? this.endpoint[tier]);
   }
 
   describe(name: string): Model {

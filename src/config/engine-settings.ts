@@ -3,7 +3,7 @@ import type { TextFile } from './default-branch-files.js';
 import { checkServerVariables } from './mcp-servers.js';
 import { DEFAULT_OPERATOR_CONFIG, type OperatorConfig, operatorConfigSchema } from './operator.js';
 import { type Endpoint, readEndpoint } from './providers/endpoint.js';
-import { describeUnusedKey } from './providers/from-variables.js';
+import { explainMissingModel } from './providers/from-variables.js';
 import type { Variables } from './variables.js';
 import { parseYaml } from './yaml-file.js';
 
@@ -15,7 +15,7 @@ export interface EngineSettings {
   /** Undefined when no model is configured, or none is wanted. */
   endpoint: Endpoint | undefined;
   operator: OperatorConfig;
-  /** How to have a model, when none is configured though a key for one is at hand. */
+  /** How to have a model, when none is configured though a key or a provider for one is named. */
   modelHint?: string;
   /** A copy of the owner's settings, for a repository on this machine. */
   ownersFile?: TextFile;
@@ -27,7 +27,7 @@ export function readEngineSettings(variables: Variables, wantsModel: boolean): E
   return {
     endpoint,
     operator,
-    modelHint: wantsModel && !endpoint ? describeUnusedKey(variables) : undefined,
+    modelHint: wantsModel && !endpoint ? explainMissingModel(variables) : undefined,
     ownersFile: readOwnersFile(variables),
   };
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { probeServer } from '../agent/mcp/probe.js';
-import { HOW_TO_NAME_A_MODEL, readEngineSettings } from '../config/engine-settings.js';
+import { type EngineSettings, HOW_TO_NAME_A_MODEL, readEngineSettings } from '../config/engine-settings.js';
 import { listModels } from '../config/providers/endpoint.js';
 import { CONFIG_PATHS, repositoryConfigSchema } from '../config/repository.js';
 import { readTextFile, Variables } from '../config/variables.js';
@@ -60,7 +60,10 @@ export function listCheckups(
 
   const { endpoint, operator, redisUrl, network } = settings;
   return [
-    { subject: 'Settings', run: () => [ok('They are valid.'), ...unknownRoles(operator.roles)] },
+    {
+      subject: 'Settings',
+      run: () => [ok('They are valid.'), ...unknownRoles(operator.roles), ...unusedModels(settings)],
+    },
     ...local,
     ...(network ? [{ subject: 'Network', run: () => checkNetwork(network) }] : []),
     ...(hosts.length > 0 || redisUrl ? [{ subject: 'Redis', run: () => checkRedis(settings, log) }] : []),
@@ -107,4 +110,13 @@ function unknownRoles(roles: Record<string, string>): Diagnosis[] {
     .map((role) =>
       warn(`Unless roles.${role} is a custom reviewer's name, use one of ${builtIn.join(', ')}.`),
     );
+}
+
+/** A slip in a model's name sends its work to the default provider, and leaves the one that was meant unused. */
+function unusedModels({ endpoint, operator }: EngineSettings): Diagnosis[] {
+  if (!endpoint) return [];
+  const used = listModels(endpoint, operator);
+  return Object.keys(operator.models)
+    .filter((name) => !used.includes(name))
+    .map((name) => warn(`Nothing uses models.${name}. The models in use are ${used.join(', ')}.`));
 }

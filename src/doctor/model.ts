@@ -6,7 +6,7 @@ import { MemoryLedger } from '../agent/memory-ledger.js';
 import { ModelAgent } from '../agent/model-agent.js';
 import type { OperatorConfig } from '../config/operator.js';
 import { type Endpoint, locateModel } from '../config/providers/endpoint.js';
-import { OPENAI_SETTINGS, type Provider } from '../config/providers/provider.js';
+import type { Provider } from '../config/providers/provider.js';
 import type { AnswerFormat, Model, Tool } from '../domain/agent.js';
 import { fail, ok, type Diagnosis, warn } from '../domain/diagnosis.js';
 import { ReviewFailure } from '../domain/errors.js';
@@ -57,7 +57,7 @@ export async function checkModel(
   const named = agent.describe(name);
   const { contextWindow } = named;
   const tokens = Math.min(PROBE_TOKENS, Math.floor(contextWindow * LIMITS.windowShare));
-  const { api, settingNames: names = OPENAI_SETTINGS } = locateModel(name, endpoint, operator).provider;
+  const { api } = locateModel(name, endpoint, operator).provider;
   const label = randomUUID().slice(0, 8);
   let answer: string;
   try {
@@ -71,9 +71,7 @@ export async function checkModel(
     );
   } catch (error) {
     if (!(error instanceof ReviewFailure)) throw error;
-    return [
-      fail(`It does not work: ${error.message}. Check ${names.address}, ${names.key} and the model's name.`),
-    ];
+    return [fail(`It does not work: ${error.message}.`)];
   }
 
   return [

@@ -19,9 +19,6 @@ export function readEndpoint(variables: Variables, operator: OperatorConfig): En
   const isPlaced = (model: string): boolean => operator.models[model]?.provider !== undefined;
   const large = variables.optional('DIFFJURY_MODEL');
   const small = variables.optional('DIFFJURY_SMALL_MODEL') ?? large;
-  // A default provider that no model is on needs no settings.
-  const isUnused = large && small && listModels({ large, small }, operator).every(isPlaced);
-  const offer = readDefaultProvider(isUnused ? new Variables(variables.env) : variables);
   if (!asksForModel(variables)) {
     const placed = Object.keys(operator.models).find(isPlaced);
     if (!placed) return undefined;
@@ -30,20 +27,33 @@ export function readEndpoint(variables: Variables, operator: OperatorConfig): En
     );
   }
 
+  // A default provider that no model is on needs no settings.
+  const isUnused = large && small && listModels({ large, small }, operator).every(isPlaced);
+  const offer = readDefaultProvider(isUnused ? new Variables(variables.env) : variables);
   const models = { large: large ?? offer.large, small: small ?? offer.small };
   const used = listModels(models, operator).map((model) => operator.models[model]?.provider);
   const named = Object.entries(operator.providers)
     .filter(([name]) => used.includes(name))
     .map(([name, config]) => [name, readNamedProvider(name, config, variables)] as const);
-  for (const provider of [offer.provider, ...named.map(([, each]) => each)]) checkKey(provider, variables);
+  for (const provider of [offer.provider, ...named.map(([, each]) => each)])
+    checkProvider(provider, variables);
   return { ...offer.provider, ...models, named: new Map(named), network: readNetwork(variables) };
 }
 
-/** A key that was copied from a page or a chat may have been shortened, or have gained an unseen character. */
-function checkKey({ apiKey = '', settingNames = OPENAI_SETTINGS }: Provider, variables: Variables): void {
+/** Refuses what no request could carry. The error of such a request would quote it, on the pull request. */
+function checkProvider(
+  { apiKey = '', baseUrl, settingNames: names = OPENAI_SETTINGS }: Provider,
+  variables: Variables,
+): void {
+  // A key that was copied from a page or a chat may have been shortened, or have gained an unseen character.
   if (/[^ -~]/.test(apiKey.trim()))
     variables.complain(
-      `${settingNames.key} holds a character that no key has, such as "…" or an unseen one. Copy the key again.`,
+      `${names.key} holds a character that no key has, such as "…" or an unseen one. Copy the key again.`,
+    );
+  const url = URL.canParse(baseUrl) ? new URL(baseUrl) : undefined;
+  if (url?.username || url?.password)
+    variables.complain(
+      `${names.address} holds a login, which cannot be sent that way. Take it out, and give the server's key in ${names.key}.`,
     );
 }
 

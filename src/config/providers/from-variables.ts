@@ -26,6 +26,7 @@ const KEYS = {
   azure: 'AZURE_OPENAI_API_KEY',
   bedrock: 'AWS_BEARER_TOKEN_BEDROCK',
 };
+const HEADER = /^([\w!#$%&'*+.^`|~-]+)\s*:([\t -\xFF]*)$/;
 
 export const regionSchema = z
   .string()
@@ -44,9 +45,11 @@ export function asksForModel(variables: Variables): boolean {
   return provider !== 'openai' || [key, address, model].some((name) => variables.optional(name));
 }
 
-/** How to use a key that is set, and that nothing uses. */
-export function describeUnusedKey(variables: Variables): string | undefined {
-  if (variables.optional('DIFFJURY_PROVIDER')) return undefined;
+/** What keeps settings that are half made from giving a model: a key that nothing uses, or a provider with none. */
+export function explainMissingModel(variables: Variables): string | undefined {
+  const provider = variables.optional('DIFFJURY_PROVIDER');
+  if (provider && !asksForModel(variables)) return `DIFFJURY_PROVIDER=${provider} needs OPENAI_API_KEY.`;
+  if (provider) return undefined;
   const [name, key] = Object.entries(KEYS).find(([, variable]) => variables.optional(variable)) ?? [];
   return key && `To review with ${key}, set DIFFJURY_PROVIDER=${name}.`;
 }
@@ -60,7 +63,7 @@ function readOpenAi(variables: Variables): Offer {
   if (!apiKey && !variables.optional('OPENAI_BASE_URL')) {
     if (model)
       variables.complain(
-        `DIFFJURY_MODEL is set, but not where to reach it. Set OPENAI_API_KEY, or OPENAI_BASE_URL for a server of your own. ${describeUnusedKey(variables) ?? ''}`.trim(),
+        `DIFFJURY_MODEL is set, but not where to reach it. Set OPENAI_API_KEY, or OPENAI_BASE_URL for a server of your own. ${explainMissingModel(variables) ?? ''}`.trim(),
       );
   } else if (!apiKey && !model) {
     variables.complain('DIFFJURY_MODEL is not set. Name a model that the server at OPENAI_BASE_URL has.');
@@ -70,7 +73,7 @@ function readOpenAi(variables: Variables): Offer {
   const headers = {
     ...(organization && { 'OpenAI-Organization': organization }),
     ...(project && { 'OpenAI-Project': project }),
-    ...parseHeaders(variables.optional('OPENAI_CUSTOM_HEADERS')),
+    ...readHeaders(variables, 'OPENAI_CUSTOM_HEADERS'),
   };
   return { provider: { api, baseUrl, apiKey, headers }, ...DEFAULT_MODELS.openai };
 }
@@ -85,7 +88,7 @@ function readAnthropic(variables: Variables): Offer {
     api: 'anthropic',
     baseUrl: variables.httpUrl('ANTHROPIC_BASE_URL', ANTHROPIC_URL) ?? ANTHROPIC_URL,
     apiKey,
-    headers: parseHeaders(variables.optional('ANTHROPIC_CUSTOM_HEADERS')),
+    headers: readHeaders(variables, 'ANTHROPIC_CUSTOM_HEADERS'),
     settingNames: { ...OPENAI_SETTINGS, key, address: 'ANTHROPIC_BASE_URL' },
   };
   return { provider, ...DEFAULT_MODELS.anthropic };
@@ -153,7 +156,13 @@ function readApi(variables: Variables): 'responses' | 'chat' | undefined {
 }
 
 /** One `Name: value` on each line, as the makers' SDKs read them. */
-function parseHeaders(text = ''): Record<string, string> {
-  const lines = [...text.matchAll(/^([^:\n]+):(.*)$/gm)];
-  return Object.fromEntries(lines.map(([, name = '', value = '']) => [name.trim(), value.trim()]));
+function readHeaders(variables: Variables, variable: string): Record<string, string> {
+  const lines = variables.optional(variable)?.match(/\S.*/g) ?? [];
+  const headers = lines.flatMap((line) => {
+    const [, name, value = ''] = HEADER.exec(line) ?? [];
+    if (!name)
+      variables.complain(`${variable} must have one "Name: value" on each line, in plain characters.`);
+    return name ? [[name, value.trim()] as const] : [];
+  });
+  return Object.fromEntries(headers);
 }

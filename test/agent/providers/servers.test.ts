@@ -53,7 +53,7 @@ describe.each([200, 403])('with the status %i, the words of an error are shown',
     ['as a detail', { status: 403, detail: message }],
   ])('%s', async (_, body) => {
     expect((await start(() => ({ status, body }))()).failure).toMatch(
-      /answered 403 [\w :]*Not in your region$/,
+      /answered 403 [\w :]*Not in your region; check OPENAI_BASE_URL/,
     );
   });
 });

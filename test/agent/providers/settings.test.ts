@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { ModelAgent } from '../../../src/agent/model-agent.js';
 import type { Environment } from '../../../src/git/git.js';
 import { readSettings } from './asker.js';
 
@@ -81,6 +82,52 @@ test.each<[Environment, object, RegExp]>([
     { ...GUARD, providers: { claude: { api: 'chat', base_url: 'host:80' } } },
     /providers.claude.base_url must be/,
   ],
+  [{ OPENAI_API_KEY: 'key', OPENAI_CUSTOM_HEADERS: 'A: b\nX-Team=a' }, {}, /OPENAI_CUSTOM_HEADERS must have/],
+  [
+    { OPENAI_API_KEY: 'key', OPENAI_CUSTOM_HEADERS: '{"X-Team": "a"}' },
+    {},
+    /OPENAI_CUSTOM_HEADERS must have/,
+  ],
+  [
+    { DIFFJURY_MODEL: 'm', OPENAI_BASE_URL: 'http://me:pw@localhost/v1' },
+    {},
+    /OPENAI_BASE_URL holds a login/,
+  ],
+  [
+    { DIFFJURY_MODEL: 'guard' },
+    { ...GUARD, providers: { claude: { api: 'chat', base_url: 'http://token@localhost' } } },
+    /providers.claude.base_url holds a login/,
+  ],
 ])('%j with %j names the fix', (env, operator, message) => {
   expect(() => readSettings(env, operator)).toThrow(message);
+});
+
+test('OpenAI named with no key says which is missing', () => {
+  expect(readSettings({ DIFFJURY_PROVIDER: 'openai' }).modelHint).toMatch(/needs OPENAI_API_KEY/);
+});
+
+test("another tool's settings are not judged where no model is asked for", () => {
+  expect(readSettings({ OPENAI_CUSTOM_HEADERS: '{}' }).endpoint).toBeUndefined();
+});
+
+test("a reviewer with the name of an object's property gets its tier's model", () => {
+  const { endpoint, operator } = readSettings({ OPENAI_API_KEY: 'key' });
+  expect(endpoint && new ModelAgent(endpoint, operator).modelFor('constructor', 'large').name).toBe(
+    'gpt-6.2-sol',
+  );
+});
+
+test.each<[object, number, number]>([
+  [{}, 600, 15],
+  [{ calls: { max_output_tokens: 4000, timeout_seconds: 60 } }, 60, 15],
+  [{ calls: { reasoning_effort: 'max' } }, 1536, 39],
+  [{ calls: { reasoning_effort: 'max', max_output_tokens: 8000 } }, 600, 15],
+  [{ calls: { max_output_tokens: 50_000 } }, 1200, 30],
+  [{ calls: { timeout_seconds: 1800 } }, 1800, 45],
+  [{ calls: { max_output_tokens: 50_000 }, review_deadline_minutes: 5 }, 1200, 5],
+])('with %j a call has %d seconds and a review %d minutes', (stated, seconds, minutes) => {
+  expect(readSettings({}, stated).operator).toMatchObject({
+    calls: { timeout_seconds: seconds },
+    review_deadline_minutes: minutes,
+  });
 });
