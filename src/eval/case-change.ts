@@ -2,10 +2,12 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { maskSecrets } from '../analysis/secrets/mask.js';
 import { UsageError } from '../domain/errors.js';
+import type { PolicySnapshot } from '../domain/snapshot.js';
 import { GitComparison } from '../git/comparison.js';
 import type { Environment } from '../git/git.js';
 import { commit, type LocalChange } from '../git/local.js';
 import { LocalRefs } from '../git/local-refs.js';
+import { GitPolicySnapshot } from '../git/policy-snapshot.js';
 import { ScratchRepository } from '../git/scratch.js';
 import type { Case } from './cases.js';
 
@@ -25,12 +27,19 @@ export async function openRepository({ repo }: Case, repos: string, env: Environ
   return LocalRefs.open(directory, env);
 }
 
+interface CaseChange extends LocalChange {
+  /** The tip of the clone's default branch, if it has one. */
+  today: PolicySnapshot | undefined;
+}
+
 /**
  * A case as a reviewer may see it. Commit messages can give the answer away ("Fix the injection"), so the
  * head is a bare tree, and the base keeps its history only if that really came before the change.
  */
-export async function openCaseChange(subject: Case, refs: LocalRefs, env: Environment): Promise<LocalChange> {
+export async function openCaseChange(subject: Case, refs: LocalRefs, env: Environment): Promise<CaseChange> {
   const [base, head] = await Promise.all([refs.resolve(subject.base), refs.resolve(subject.head)]);
+  const branch = await refs.defaultBranch();
+  const tip = branch && (await refs.resolve(branch));
   const scratch = await ScratchRepository.over(refs, env);
   try {
     const { git } = scratch;
@@ -51,6 +60,7 @@ export async function openCaseChange(subject: Case, refs: LocalRefs, env: Enviro
         policy: commit(parent),
       }),
       intent: { title: namesItself(subject) ? '' : maskSecrets(subject.title), description: '', issues: [] },
+      today: tip ? new GitPolicySnapshot(git, commit(tip)) : undefined,
       close: () => scratch.remove(),
     };
   } catch (error) {

@@ -1,4 +1,5 @@
 import { MemoryLedger } from '../agent/memory-ledger.js';
+import { withTodaysNeverSend } from '../config/past-config.js';
 import type { Agent } from '../domain/agent.js';
 import { groupBy, unique } from '../domain/collections.js';
 import { digest } from '../domain/digest.js';
@@ -10,7 +11,7 @@ import type { Environment } from '../git/git.js';
 import type { Engine } from '../review/engine.js';
 import { reviewInProcess } from '../review/in-process.js';
 import { RecordedJob } from '../review/job.js';
-import { localAssignment } from '../review/local.js';
+import { loadLocalConfig, localAssignment } from '../review/local.js';
 import type { Assignment } from '../review/workspace.js';
 import { openCaseChange, openRepository } from './case-change.js';
 import type { Case, Label } from './cases.js';
@@ -100,7 +101,9 @@ async function observe(subject: Case, setup: EvalSetup): Promise<Required<Observ
   const startedAt = Date.now();
   const change = await openCaseChange(subject, refs, env);
   try {
-    const assignment = { ...(await localAssignment(change, setup.engine)), repository: subject.repo };
+    const past = { ...(await localAssignment(change, setup.engine)), repository: subject.repo };
+    const today = change.today && (await loadLocalConfig(change.today, setup.engine));
+    const assignment = today ? withTodaysNeverSend(past, today) : past;
     const review = await (setup.plain ? reviewPlainly : reviewInStages)(change.comparison, assignment, setup);
     return {
       review,

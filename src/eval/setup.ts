@@ -37,7 +37,7 @@ export function explainNoModel(asker: string): string {
 }
 
 export async function openEvalSetup(
-  { endpoint, operator }: EngineSettings,
+  { endpoint, operator, ownersFile }: EngineSettings,
   switches: Switches,
   env: Environment,
   log: Logger,
@@ -49,7 +49,7 @@ export async function openEvalSetup(
   if (!reviewing && !switches.analyzers)
     throw new UsageError('With no model and --no-analyzers, nothing would review the changes.');
 
-  const whole = await createEngine({ endpoint, operator }, env, log);
+  const whole = await createEngine({ endpoint, operator, ownersFile }, env, log);
   const analyzers = !plain && switches.analyzers;
   const uses = {
     editor: !plain && editor && whole.uses.editor,

@@ -1,9 +1,9 @@
-import type { Snapshot } from '../domain/snapshot.js';
+import type { PolicySnapshot } from '../domain/snapshot.js';
 import type { Environment, Git } from '../git/git.js';
 import { commit } from '../git/local.js';
 import { LocalRefs } from '../git/local-refs.js';
+import { GitPolicySnapshot } from '../git/policy-snapshot.js';
 import { ScratchRepository } from '../git/scratch.js';
-import { GitSnapshot } from '../git/snapshot.js';
 import { type Commit, readHistory } from './history.js';
 import { findLaterFixes, type LaterFixes } from './later-fixes.js';
 
@@ -22,7 +22,7 @@ export interface Past {
   directory: string;
   branch: string;
   /** The tip of the branch. */
-  today: Snapshot;
+  today: PolicySnapshot;
   changes: Commit[];
   fixes: LaterFixes;
   notices: string[];
@@ -43,7 +43,7 @@ export async function withPast<Result>(
     const { git } = scratch;
     const { changes, notices } = await readHistory(git, tip, request.last);
     const fixes = await findLaterFixes(git, changes, signal);
-    const today = new GitSnapshot(git, commit(tip));
+    const today = new GitPolicySnapshot(git, commit(tip));
     return await work({
       git,
       directory,

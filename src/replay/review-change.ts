@@ -1,3 +1,4 @@
+import type { LoadedConfig } from '../config/load-config.js';
 import { withTodaysNeverSend } from '../config/past-config.js';
 import { describeError } from '../domain/errors.js';
 import { toPlace } from '../domain/finding.js';
@@ -5,14 +6,22 @@ import { toReport } from '../domain/groups.js';
 import type { Review } from '../domain/report.js';
 import { sumUsage } from '../domain/trace.js';
 import { listPlaces, moveToHead } from '../eval/score.js';
+import type { Git } from '../git/git.js';
 import { readIntent } from '../git/local.js';
 import type { Engine } from '../review/engine.js';
 import { type InProcessOptions, reviewInProcess } from '../review/in-process.js';
-import { loadLocalConfig, localAssignment } from '../review/local.js';
+import { localAssignment } from '../review/local.js';
 import { type Commit, compareWithParent } from './history.js';
-import type { Past } from './past.js';
 import { listWrittenPlaces } from './places.js';
 import type { ChangeReview } from './result.js';
+
+/** What every review of one replay is made with. */
+export interface ReviewSetup {
+  git: Git;
+  engine: Engine;
+  /** The settings at the tip of the branch. */
+  today: LoadedConfig;
+}
 
 export interface Attempt {
   review: ChangeReview;
@@ -22,18 +31,14 @@ export interface Attempt {
 
 /** Reviews a change as it could have been on the day of its merge. It rejects only when interrupted. */
 export async function reviewChange(
-  { git, today }: Past,
+  { git, engine, today }: ReviewSetup,
   change: Commit,
-  engine: Engine,
   options: Pick<InProcessOptions, 'signal' | 'ledger'>,
 ): Promise<Attempt> {
   try {
     const comparison = compareWithParent(git, change);
     const intent = readIntent([change.title, change.body]);
-    const assignment = withTodaysNeverSend(
-      await localAssignment({ comparison, intent }, engine),
-      await loadLocalConfig(today, engine),
-    );
+    const assignment = withTodaysNeverSend(await localAssignment({ comparison, intent }, engine), today);
     const { review, files } = await reviewInProcess(comparison, assignment, trimEngine(engine), options);
     const { status, findings, notes, notices, usage } = toReport(review);
     const flagged = findings.map((finding) => listPlaces(moveToHead(finding, files)).map(toPlace));

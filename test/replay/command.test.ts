@@ -132,8 +132,13 @@ test.each<[string, string[], () => Variables, (input: number, output: number) =>
 });
 
 test('reviews that run at once share the cap, and --estimate spends nothing', async () => {
-  expect((await replay(['--estimate'])).stdout).toMatch(/about [\d,]+ tokens, at a price that is not known/);
-  expect((await replay(['--max-usd', '0'], priced())).stdout).toMatch(/^No change was reviewed\./);
+  expect((await replay(['--estimate'])).stdout).toMatch(
+    /about [\d,]+ tokens, at a price that is not known.* one in dollars holds only/,
+  );
+  expect(await replay(['--max-usd', '0'], priced())).toMatchObject({
+    stdout: expect.stringMatching(/^No change was reviewed\./),
+    stderr: expect.stringContaining('It paid for no whole review. Raise --max-usd'),
+  });
   expect(model.calls).toEqual([]);
 
   await replay(['--max-usd', '$0.02', '--jobs', '4'], priced());
@@ -169,6 +174,38 @@ test("today's never_send holds for changes from before it was written", async ()
 
   expect(sent).toContain('PUBLIC()');
   expect(sent).not.toContain('PRIVATE()');
+});
+
+test("the owner's never_send holds too, for a replay and for its cases, and explains a miss", async () => {
+  const repository = await TestRepository.create({ 'a.lua': 'a()\n' });
+  await repository.commit({ 'a.lua': 'PUBLIC()\n', 'vault.js': 'PRIVATE(1);\n' }, 'Add a vault');
+  await repository.commit({ 'vault.js': 'PRIVATE(2);\n' }, 'Fix the vault');
+  await repository.commit({ 'vault.js': '// PRIVATE\n', '.diffjury.yml': 'extends: owner\n' }, 'Empty it');
+  const [owners, cases] = [join(dataDir, 'owner.yml'), join(dataDir, 'cases.jsonl')];
+  const replayIt = (args: string[] = []): Promise<Finished> =>
+    replay(['--repo', repository.dir, ...args], { DIFFJURY_OWNER_CONFIG: owners });
+  const isSent = (text: string): boolean => model.calls.some((call) => call.text.includes(text));
+
+  expect(await replay(['--repo', repository.dir])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringMatching(/--no-model.*DIFFJURY_OWNER_CONFIG/s),
+  });
+  await writeFile(owners, 'never_send: [vault.js]');
+  expect((await replayIt()).stdout).toMatch(
+    /\[missed\] Add a vault\n.*\n.*\n {2}`never_send` kept 1 file[^]*in full\n.*`never_send` kept/,
+  );
+  expect((await replayIt(['--format', 'html'])).stdout).toContain('<p class="info">`never_send` kept');
+  await writeFile(owners, 'never_send: [other.js]');
+  expect((await replayIt(['--estimate'])).stdout).toMatch(/^3 changes to review\./);
+  expect([isSent('PUBLIC'), isSent('PRIVATE')]).toEqual([true, false]);
+
+  model.calls = [];
+  await repository.commit({ '.diffjury.yml': 'never_send: [vault.js]\n' });
+  await writeFile(cases, (await replayIt(['--format', 'cases'])).stdout);
+  const args = ['eval', cases, '--repos', dirname(dirname(repository.dir))];
+  await runHere((context) => runCli(args, context), modelSettings(model.url));
+  await repository.remove();
+  expect([isSent('PUBLIC'), isSent('PRIVATE')]).toEqual([true, false]);
 });
 
 test('its cases cost nothing, and eval scores them', async () => {

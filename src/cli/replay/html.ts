@@ -7,7 +7,7 @@ import { whereIs } from '../../eval/judge.js';
 import { visible } from '../../render/markdown.js';
 import { shorten } from '../../replay/history.js';
 import type { Replay, ReplayedChange } from '../../replay/result.js';
-import { describeOutcome, describeSummary, listGaps } from './phrases.js';
+import { describeOutcome, describeSummary, listCaveats, listGaps } from './phrases.js';
 
 const COLOURS = { found: 'complete', missed: 'critical', 'not reviewed': 'info' };
 
@@ -71,6 +71,7 @@ function changeCard(change: ReplayedChange): Html {
         </p>`,
     )}
     ${findings.map((finding) => findingDetails(finding, hits.includes(finding.id)))}
+    ${later_fixes.length > 0 && listCaveats(change).map((caveat) => html`<p class="info">${caveat}</p>`)}
   </article>`;
 }
 

@@ -15,6 +15,7 @@ import { amount } from '../eval/phrases.js';
 import { safe } from '../layout.js';
 
 const LONGEST_TITLE = 60;
+const MOST_NOTICES = 10;
 
 function money(usd: number): string {
   return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
@@ -25,8 +26,15 @@ export function describeCost(likely: Estimate | undefined, cap: Spend): string {
   const most = plural(cap.tokens, 'token');
   const rounded = plural(Number(likely.tokens.toPrecision(2)), 'token');
   if (likely.usd === null)
-    return `That is likely to take about ${rounded}, at a price that is not known. The cap is ${most}.`;
+    return `That is likely to take about ${rounded}, at a price that is not known. The cap is ${most}: one in dollars holds only for a model whose price is known, or is in the operator file.`;
   return `That is likely to cost about ${money(likely.usd)} (${rounded}). The cap is ${money(cap.usd)} or ${most}.`;
+}
+
+/** A review that the cap cut short is thrown away, so a run that finished none would only pay again. */
+export function adviseAtCap(reviews: readonly ChangeReview[]): string {
+  return reviews.some((review) => wasReviewed(review) && review.usage.calls > 0)
+    ? 'Run it again to go on from here, or raise --max-usd or --max-tokens.'
+    : 'It paid for no whole review. Raise --max-usd or --max-tokens, or lower --jobs.';
 }
 
 export function describeReview({ sha, title }: Commit, { status, findings }: ChangeReview): string {
@@ -60,15 +68,37 @@ export function describeOutcome(change: ReplayedChange): 'found' | 'missed' | 'n
   return wasFound(change) ? 'found' : 'missed';
 }
 
+/** What a complete review left unread, which may be why it missed a fix. `listGaps` has that of the others. */
+export function listCaveats({ status, notices }: ReplayedChange): string[] {
+  return status === 'complete' ? notices : [];
+}
+
 /** Whatever was not fully looked at, with the reason. */
 export function listGaps({ summary, changes }: Replay): string[] {
-  const unfinished = changes.filter(({ status }) => status !== 'complete');
-  const groups = groupBy(unfinished, ({ status, notices }) => [`${status}.`, ...notices].join(' '));
+  const unfinished = groupNotices(changes, ({ status, notices }) =>
+    status === 'complete' ? [] : [[`${status}.`, ...notices].join(' ')],
+  );
+  const caveats = groupNotices(
+    changes.filter(({ later_fixes }) => later_fixes.length === 0),
+    listCaveats,
+  );
+  const unlisted = caveats.length - MOST_NOTICES;
   return [
-    ...[...groups].map(([reason, group]) => {
-      const commits = group.map(({ commit }) => shorten(commit));
-      return `${some(commits, 5)}: ${reason}`;
-    }),
+    ...unfinished,
+    ...caveats.slice(0, MOST_NOTICES),
+    ...(unlisted > 0 ? [`--format json has ${plural(unlisted, 'more notice')}.`] : []),
     ...summary.notices,
   ];
+}
+
+/** Each notice once, after the commits that it is about. */
+function groupNotices(
+  changes: readonly ReplayedChange[],
+  listNotices: (change: ReplayedChange) => string[],
+): string[] {
+  const all = changes.flatMap((change) => listNotices(change).map((notice) => ({ change, notice })));
+  return [...groupBy(all, ({ notice }) => notice)].map(([notice, group]) => {
+    const commits = group.map(({ change }) => shorten(change.commit));
+    return `${some(commits, 5)}: ${notice}`;
+  });
 }

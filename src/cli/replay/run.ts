@@ -3,20 +3,23 @@ import { readEngineSettings } from '../../config/engine-settings.js';
 import { readDataDir } from '../../config/storage-settings.js';
 import { Variables, withDotenv } from '../../config/variables.js';
 import { unique } from '../../domain/collections.js';
+import { UsageError } from '../../domain/errors.js';
 import { plural, some } from '../../domain/text.js';
-import { type OpenEvalSetup, openEvalSetup } from '../../eval/setup.js';
+import { openEvalSetup } from '../../eval/setup.js';
 import { toCases } from '../../replay/cases.js';
 import { estimateCost } from '../../replay/estimate.js';
 import type { Commit } from '../../replay/history.js';
 import { type Past, withPast } from '../../replay/past.js';
 import { buildReplay, type ChangeReview, type Replay, scoreChange } from '../../replay/result.js';
+import type { ReviewSetup } from '../../replay/review-change.js';
 import { CAP_REACHED, reviewChanges } from '../../replay/review-changes.js';
 import { SavedReviews } from '../../replay/saved-reviews.js';
+import { loadLocalConfig } from '../../review/local.js';
 import { type Context, EXIT, logTo } from '../context.js';
 import { linesText, safe } from '../layout.js';
 import { renderPage } from './html.js';
 import type { ReplayOptions } from './options.js';
-import { describeCost, describeReview } from './phrases.js';
+import { adviseAtCap, describeCost, describeReview } from './phrases.js';
 import { renderText } from './text.js';
 
 const EVERY_PART = { model: true, analyzers: true, verifier: true, tools: true, specialists: true };
@@ -47,8 +50,19 @@ export async function runReplay(options: ReplayOptions, context: Context): Promi
   const setup = await openEvalSetup(settings, EVERY_PART, variables.env, logTo(context.stderr));
   try {
     return await withPast(options, context, async (past) => {
-      const saved = new SavedReviews(dataDir, { ...setup.settings, server: settings.endpoint?.baseUrl });
-      const reviews = await review(past, { setup, saved }, options, context);
+      const { engine } = setup;
+      const today = await loadLocalConfig(past.today, engine);
+      if (engine.agent && today.config.isIgnoreUnknown)
+        throw new UsageError(
+          `The settings of ${past.branch} must be mended before a model can read its history. Until then, pass --no-model.\n${today.notices.join('\n')}`,
+        );
+      const saved = new SavedReviews(dataDir, {
+        ...setup.settings,
+        server: settings.endpoint?.baseUrl,
+        ownersFile: settings.ownersFile?.text,
+        neverSend: today.config.never_send,
+      });
+      const reviews = await review(past, { git: past.git, engine, today }, saved, options, context);
       if (!reviews) return EXIT.done;
 
       const changes = past.changes.flatMap((change) => {
@@ -71,12 +85,13 @@ export async function runReplay(options: ReplayOptions, context: Context): Promi
 
 /** States the cost, and then reviews what no earlier run has. Undefined with `--estimate`. */
 async function review(
-  past: Past,
-  { setup: { engine }, saved }: { setup: OpenEvalSetup; saved: SavedReviews },
+  { changes, fixes }: Past,
+  setup: ReviewSetup,
+  saved: SavedReviews,
   options: ReplayOptions,
   { stdout, stderr, signal }: Context,
 ): Promise<Map<string, ChangeReview> | undefined> {
-  const { git, changes, fixes } = past;
+  const { git, engine } = setup;
   const earlier = new Map<string, ChangeReview>();
   for (const { sha } of options.fresh ? [] : changes) {
     const kept = saved.load(sha);
@@ -99,14 +114,15 @@ async function review(
   let done = 0;
   const onReview = (change: Commit, latest: ChangeReview): void =>
     void stderr.write(`[${++done}/${waiting.length}] ${describeReview(change, latest)}\n`);
-  const made = await reviewChanges(past, waiting, { engine, cap, jobs, saved, signal, onReview }).catch(
+  const made = await reviewChanges(setup, waiting, { cap, jobs, saved, signal, onReview }).catch(
     (error: unknown) => {
       if (signal.aborted) stderr.write('Interrupted. Run it again to go on from here.\n');
       throw error;
     },
   );
-  if ([...made.values()].some(({ notices }) => notices.includes(CAP_REACHED)))
-    stderr.write(`${CAP_REACHED} Run it again to go on from here, or raise --max-usd or --max-tokens.\n`);
+  const outcomes = [...made.values()];
+  if (outcomes.some(({ notices }) => notices.includes(CAP_REACHED)))
+    stderr.write(`${CAP_REACHED} ${adviseAtCap(outcomes)}\n`);
   return new Map([...earlier, ...made]);
 }
 

@@ -4,7 +4,7 @@ import { whereIs } from '../../eval/judge.js';
 import { shorten } from '../../replay/history.js';
 import type { Replay, ReplayedChange } from '../../replay/result.js';
 import { linesText, safe } from '../layout.js';
-import { describeOutcome, describeSummary, listGaps } from './phrases.js';
+import { describeOutcome, describeSummary, listCaveats, listGaps } from './phrases.js';
 
 const LONGEST_FINDING = 120;
 
@@ -35,6 +35,7 @@ function describeCase(change: ReplayedChange): string[] {
     ...change.findings.map(
       (finding) => `  ${hits.includes(finding.id) ? 'found by' : 'elsewhere'} ${describeFinding(finding)}`,
     ),
+    ...listCaveats(change).map((caveat) => `  ${safe(caveat)}`),
   ];
 }
 
