@@ -6,7 +6,6 @@ import type { Commits } from '../git/cache.js';
 import { paragraphs, prose } from '../render/markdown.js';
 import { quoteQuestion, UNANSWERED } from '../render/replies.js';
 import type { Run } from '../review/job.js';
-import { KEPT_FROM_MODELS } from '../review/screen.js';
 import type { Assignment, Workspace } from '../review/workspace.js';
 import { type Asker, askAnswerer, type Message } from './answers/answerer.js';
 import { concede } from './answers/concede.js';
@@ -105,13 +104,16 @@ async function writeAnswer(
 async function ask(context: PullContext, question: Question, asker: Asker): Promise<string | undefined> {
   const { comment, messages, findings, record } = question;
   const [finding] = findings;
+  const { screen, files } = asker.workspace;
+  // People quote the code that a thread stands on, and a suggested change is a copy of it.
+  const standsOnHidden = comment.thread?.path !== undefined && screen.hides(comment.thread.path);
+  if (standsOnHidden || (finding && !screen.shows(finding))) return UNANSWERED.hidden;
   if (!finding) {
     const subject = { findings: listOpenFindings(record), thread: comment.thread };
     const { text } = await askAnswerer(asker, subject, messages);
     return text && prose(text);
   }
-  if (!asker.workspace.screen.shows(finding)) throw new ReviewFailure(KEPT_FROM_MODELS);
-  const file = asker.workspace.files.get(finding.file_path);
+  const file = files.get(finding.file_path);
   if (!file) return UNANSWERED.gone;
   const { text, concedes } = await askAnswerer(asker, { finding, file }, messages);
   if (!text) return undefined;

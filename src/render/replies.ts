@@ -39,6 +39,8 @@ export function describeReservation(deed: string, reservation: Reservation): str
 /** Why no model was asked about a comment. */
 export const UNANSWERED = {
   gone: 'This code is no longer part of the pull request.',
+  hidden:
+    '`never_send` keeps this from the models, so it gets no answer. Commands such as `/diffjury dismiss` still work.',
   outsider:
     'No model has been allowed to read this commit, because it comes from a fork by someone with no write access. Comment `/diffjury review` to allow it, and then ask again.',
 } as const;

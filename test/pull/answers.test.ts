@@ -110,6 +110,15 @@ test('a reply about a file that is kept from the models says so, and calls none'
   expect(pull.replies).toEqual([expect.stringContaining('never_send')]);
 });
 
+test("so does a mention in a person's own thread on such a file, which may quote it", async () => {
+  const pull = await openPull({}, { files });
+  const comment = pull.hosted.comment('maintainer', '@diffjury is `KEY = 1` right?');
+  comment.thread = { id: comment.id, path: 'b.js', line: 1 };
+
+  expect(await answer(pull, comment, answering(CONCEDES))).toEqual([]);
+  expect(pull.replies).toEqual([UNANSWERED.hidden]);
+});
+
 describe('a concession', () => {
   test("withdraws the finding with the code that refutes it, in nobody's name, and teaches nothing", async () => {
     const pull = await openPull({ config: GATED }, { files });
