@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { globMatcher } from '../domain/globs.js';
 import { LIMITS } from '../domain/limits.js';
 import type { Snapshot } from '../domain/snapshot.js';
@@ -16,16 +17,28 @@ export interface Skill extends TextFile {
   description: string;
 }
 
-/** The first of these paths that exists. */
-export async function readFirstFile(
-  paths: readonly string[],
-  read: (path: string) => Promise<TextFile | undefined>,
-): Promise<TextFile | undefined> {
+type ReadFile = (path: string) => Promise<TextFile | undefined>;
+
+export const MOST_LINKS = 20;
+/** A host gives a symbolic link as git keeps it: a file that holds only a path, which no settings file does. */
+const RELATIVE_LINK = /^[^/#:\n][^#:\n]*$/;
+
+/** The first of these settings files that exists on a host. */
+export async function readFirstFile(paths: readonly string[], read: ReadFile): Promise<TextFile | undefined> {
   for (const path of paths) {
-    const file = await read(path);
+    const file = await readThroughLinks(path, read, MOST_LINKS);
     if (file) return file;
   }
   return undefined;
+}
+
+/** A link that leads nowhere is given as it is, and so counts as a broken file and not as a missing one. */
+async function readThroughLinks(path: string, read: ReadFile, links: number): Promise<TextFile | undefined> {
+  const file = await read(path);
+  if (!file || links === 0 || !RELATIVE_LINK.test(file.text)) return file;
+  const target = posix.join(posix.dirname(path), file.text);
+  if (target.split('/').includes('..')) return file;
+  return (await readThroughLinks(target, read, links - 1)) ?? file;
 }
 
 /** Reads the files that govern a review, and keeps a notice for each that cannot be used. */

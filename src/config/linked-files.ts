@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { unique } from '../domain/collections.js';
 import type { PolicySnapshot } from '../domain/snapshot.js';
-import { type TextFile, DefaultBranchFiles } from './default-branch-files.js';
+import { DefaultBranchFiles, MOST_LINKS, type TextFile } from './default-branch-files.js';
 
 /** Its `path` is where the text is kept. */
 export interface LinkedFile extends TextFile {
@@ -11,7 +11,6 @@ export interface LinkedFile extends TextFile {
 
 type Resolved = { path: string; problem?: undefined } | { problem: string };
 
-const MOST_LINKS = 20;
 const OUTSIDE = 'leads out of the repository';
 /** The folders that guidance is looked for in, any of which may be a link. */
 const GUIDANCE_FOLDER =

@@ -17,6 +17,8 @@ const GATE_KEYS = ['fail_on', 'fail_on_risk', 'fail_level', 'fail_at', 'extends'
 const IGNORE_KEYS = ['ignore', 'ignoring', 'exclude', 'never_send', 'not_send', 'dont_send', 'extends'];
 /** The key at the start of a line, perhaps with a word after it, and with any value but a no. */
 const SHADOW_KEY = /^\uFEFF?["']?shadow[\w -]{0,10}["']?[:=](?![\s"']*(?:false|no|off)\b)/im;
+/** What a file in UTF-16 has between its letters, when it is read as UTF-8. */
+const OF_UTF_16 = /[\p{Cc}\uFFFD](?<!\s)/gu;
 /** How many letters a key may have gained or lost, and still be taken for a misspelling. */
 const SLIP = 2;
 const GATE_SHUT =
@@ -49,7 +51,7 @@ export function parseConfig(
 
 /** A fault in a file must not be what makes a silent trial speak up. */
 function keepShadow(parsed: ParsedConfig, text: string): ParsedConfig {
-  if (!SHADOW_KEY.test(text)) return parsed;
+  if (!SHADOW_KEY.test(text.replace(OF_UTF_16, ''))) return parsed;
   return { ...parsed, keys: unique([...parsed.keys, 'shadow']), config: { ...parsed.config, shadow: true } };
 }
 

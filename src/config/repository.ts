@@ -13,6 +13,10 @@ export const CONFIG_PATHS = [...GITHUB_CONFIG_PATHS, '.diffjury.yml', '.diffjury
 export const patterns = oneOrMore(
   text
     .refine(isBalanced, { error: ({ input }) => `"${String(input)}" has a bracket that is not closed` })
+    .refine(
+      (pattern) => !pattern.includes('\uFFFD'),
+      'has a letter that is not UTF-8. Save the file as UTF-8',
+    )
     .refine((pattern) => !/, [^}]*$/.test(pattern) || !/[*/]/.test(pattern), {
       error: ({ input }) => `"${String(input)}" is several patterns in one. Write them as a list`,
     }),

@@ -13,7 +13,7 @@ import { syncReactions } from './reactions.js';
 import { recordReview } from './record-review.js';
 import { syncResolutions } from './resolutions.js';
 import { blankRecord, followPull, requestRun } from './runs.js';
-import { loadSettings } from './settings.js';
+import { fetchSettings, loadSettings } from './settings.js';
 
 export interface ReviewOnceOptions
   extends InProcessOptions, Pick<PrepareOptions, 'outsiders' | 'outsiderNotice'> {
@@ -49,6 +49,8 @@ export async function reviewOnce(
     options.fetchCode(options.isPast ? { ...commits, policy: commits.base } : commits);
   const loadConfig: PrepareOptions['loadConfig'] = async (commits) => {
     const loaded = await loadSettings(context, (await fetchCode(commits)).policy, () => options.thresholds);
+    // git gives no text for a file that it cannot read, such as one in UTF-16, which may yet ask for silence.
+    if (loaded.config.isIgnoreUnknown) loaded.config.shadow ||= (await fetchSettings(context)).config.shadow;
     if (!options.isPast) return loaded;
     return withTodaysNeverSend(
       loaded,

@@ -4,7 +4,7 @@ import { type ConfigSources, loadConfig, loadConfigFrom } from '../config/load-c
 import { CONFIG_PATHS } from '../config/repository.js';
 import type { ResolvedConfig } from '../config/resolve-config.js';
 import type { ChooseThresholds } from '../config/thresholds.js';
-import type { Snapshot } from '../domain/snapshot.js';
+import type { PolicySnapshot } from '../domain/snapshot.js';
 import { pickRules } from '../domain/tracking.js';
 import type { PullContext } from './context.js';
 
@@ -13,7 +13,7 @@ type Governed = Pick<PullContext, 'repository' | 'policy'>;
 /** The settings that govern a change: those of the default branch and of the owner, under the policy. */
 export function loadSettings(
   governed: Governed,
-  defaultBranch: Snapshot,
+  defaultBranch: PolicySnapshot,
   chooseThresholds?: ChooseThresholds,
 ): Promise<ResolvedConfig> {
   return loadConfig(defaultBranch, { ...listSources(governed), chooseThresholds });

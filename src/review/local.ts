@@ -2,7 +2,7 @@ import { loadConfig } from '../config/load-config.js';
 import type { ResolvedConfig } from '../config/resolve-config.js';
 import type { ChooseThresholds } from '../config/thresholds.js';
 import type { Intent } from '../domain/change.js';
-import type { Comparison, Snapshot } from '../domain/snapshot.js';
+import type { Comparison, PolicySnapshot } from '../domain/snapshot.js';
 import type { Engine } from './engine.js';
 import type { Assignment } from './workspace.js';
 
@@ -19,7 +19,7 @@ export async function localAssignment(
 }
 
 export function loadLocalConfig(
-  defaultBranch: Snapshot,
+  defaultBranch: PolicySnapshot,
   { policy, ownersFile }: Governance,
   chooseThresholds?: ChooseThresholds,
 ): Promise<ResolvedConfig> {

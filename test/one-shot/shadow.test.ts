@@ -19,6 +19,15 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([github.stop(), model.stop(), rm(folder, { recursive: true })]));
 
+test('a file in UTF-16, which cannot be used, still keeps a run from posting', async () => {
+  const files = { ...LEDGER, '.diffjury.yml': Buffer.from('\uFEFFshadow: true\r\n', 'utf16le') };
+  const repository = await github.createRepository({ name: 'windows', files });
+  const pull = await repository.openPull({ files: { 'ledger.lua': ledger({ 5: 'BUG1()' }) } });
+
+  expect((await reviewPull(github, pull, ['--post'], {})).stderr).toContain('shadow mode is on');
+  expect(pull.issueComments).toEqual([]);
+});
+
 describe.each([
   ['repository', 'shadow: true', ''],
   ['operator', 'shadow: false', 'shadow: true'],

@@ -107,6 +107,14 @@ describe('diffjury config', () => {
     ]);
   });
 
+  test("shows the operator's shadow mode", async () => {
+    const operator = join(folder, 'shadow.yml');
+    await writeFile(operator, 'shadow: true\npolicy: { fail_on: major }');
+    const { stdout } = await run(['config', '--repo', local.dir], { DIFFJURY_CONFIG: operator });
+
+    expect(stdout).toMatch(/^base_branches +default +not set$.*^shadow +operator +true$/ms);
+  });
+
   test("takes the file of the nearest GitLab group that has one, and GitLab's roles", async () => {
     const project = await gitlab.createProject('acme/team/shop', { '.diffjury.yml': 'extends: owner' });
     await gitlab.createProject('acme/gitlab-profile', { '.diffjury.yml': 'language: Czech' });

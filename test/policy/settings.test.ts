@@ -17,6 +17,15 @@ function resolve(own: string, owners?: string): Promise<ResolvedConfig> {
   return fetchSettings({ repository: host.openRepository(), policy: NO_POLICY });
 }
 
+test('a pattern that was saved as Latin-1, and so would match nothing, sends no model anything', async () => {
+  const { config, notices } = await resolve(Buffer.from('never_send: [clés/]', 'latin1').toString());
+
+  expect([config.isIgnoreUnknown, notices]).toEqual([
+    true,
+    [expect.stringContaining('Save the file as UTF-8')],
+  ]);
+});
+
 describe('extends: owner', () => {
   test('lays the file over the owner’s, key by key', async () => {
     const { config, origins, notices } = await resolve(
@@ -34,6 +43,14 @@ describe('extends: owner', () => {
     });
     expect(origins).toMatchObject({ fail_on: [OWNERS], min_severity: [OWN], never_send: [OWNERS, OWN] });
     expect([origins.trigger, notices]).toEqual([undefined, []]);
+  });
+
+  test.each([
+    ['extends: owner\nignore: [*.md]', true],
+    ['extends: ownr', true],
+    ['ignore: [*.md]', false],
+  ])('with a fault, %j, keeps the owner’s shadow mode: %j', async (own, shadow) => {
+    expect((await resolve(own, 'shadow: true')).config).toMatchObject({ shadow, isGateUnknown: true });
   });
 
   test('is needed for the owner’s file to count', async () => {

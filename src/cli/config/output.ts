@@ -51,5 +51,5 @@ function writeValue(value: unknown): string {
     blockQuote: false,
     lineWidth: 0,
   } as const;
-  return value === null ? 'none' : stringify(value, options);
+  return value === null ? 'not set' : stringify(value, options);
 }

@@ -1,7 +1,6 @@
 import { type EngineSettings, readEngineSettings } from '../../config/engine-settings.js';
-import { DefaultBranchFiles } from '../../config/default-branch-files.js';
+import { findConfigPaths } from '../../config/load-config.js';
 import type { Policy } from '../../config/policy.js';
-import { CONFIG_PATHS } from '../../config/repository.js';
 import type { ResolvedConfig } from '../../config/resolve-config.js';
 import { Variables, withDotenv } from '../../config/variables.js';
 import { UsageError } from '../../domain/errors.js';
@@ -35,8 +34,13 @@ export async function runConfig(
   const resolved = await (address === undefined
     ? readLocal(options, settings, context.env)
     : readHosted(parseRepositoryAddress(address, variables), settings.operator.policy, context.signal));
-  context.stdout.write(WRITERS[options.format](resolved));
+  context.stdout.write(WRITERS[options.format](settings.operator.shadow ? inShadow(resolved) : resolved));
   return EXIT.done;
+}
+
+/** The operator's own key, which holds over the files and the policy alike. */
+function inShadow({ config, origins, notices }: ResolvedConfig): ResolvedConfig {
+  return { config: { ...config, shadow: true }, origins: { ...origins, shadow: ['operator'] }, notices };
 }
 
 function readHosted(target: RepositoryTarget, policy: Policy, signal: AbortSignal): Promise<ResolvedConfig> {
@@ -64,7 +68,5 @@ async function readLocal(
 
 async function listBlobs(snapshot: Snapshot): Promise<string> {
   const entries = await snapshot.entries();
-  return (await new DefaultBranchFiles(snapshot).find(CONFIG_PATHS))
-    .map((path) => entries.get(path)?.blob)
-    .join();
+  return (await findConfigPaths(snapshot)).map((path) => entries.get(path)?.blob).join();
 }

@@ -6,6 +6,7 @@ import type { RepositoryFacts } from '../../domain/repository.js';
 import type { Role } from '../../domain/roles.js';
 import type { Conversation } from '../../pull/ports/conversation.js';
 import type { Checks, HostRepository, PullRequest } from '../../pull/ports/host.js';
+import { decodeContents } from '../contents.js';
 import type { Server } from '../definition.js';
 import { noneOn } from '../http-status.js';
 import { checkWriteAccess, readRole } from './access.js';
@@ -114,12 +115,7 @@ export class GiteaRepository implements HostRepository {
     const entry = await this.client
       .get(`/repos/${fullName}/contents/${encodePath(path)}`, z.unknown())
       .catch(noneOn(404));
-    // A folder or a link has no content.
-    const content = z.object({ content: z.string() }).safeParse(entry).data?.content;
-    if (content === undefined) return undefined;
-    return {
-      path: `${fullName}/${path}`,
-      text: new TextDecoder().decode(Buffer.from(content, 'base64')),
-    };
+    const text = decodeContents(entry);
+    return text === undefined ? undefined : { path: `${fullName}/${path}`, text };
   }
 }

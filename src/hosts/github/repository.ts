@@ -7,6 +7,7 @@ import type { RepositoryFacts } from '../../domain/repository.js';
 import type { Role } from '../../domain/roles.js';
 import type { Conversation } from '../../pull/ports/conversation.js';
 import type { Checks, HostRepository, PullRequest } from '../../pull/ports/host.js';
+import { decodeContents } from '../contents.js';
 import { noneOn } from '../http-status.js';
 import { CheckRuns } from './checks.js';
 import { type Account, GitHubConversation } from './conversation.js';
@@ -149,11 +150,7 @@ export class GitHubRepository implements HostRepository {
     // The owner's repository need not be ours to read. This one's file may hold a gate.
     const missing = repo === this.at.repo ? [404] : [403, 404];
     const response = await this.octokit.repos.getContent({ owner, repo, path }).catch(noneOn(...missing));
-    const content = z.object({ content: z.string() }).safeParse(response?.data).data?.content;
-    if (content === undefined) return undefined;
-    return {
-      path: `${owner}/${repo}/${path}`,
-      text: new TextDecoder().decode(Buffer.from(content, 'base64')),
-    };
+    const text = decodeContents(response?.data);
+    return text === undefined ? undefined : { path: `${owner}/${repo}/${path}`, text };
   }
 }

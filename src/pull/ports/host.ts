@@ -66,7 +66,10 @@ export interface HostRepository {
   getBranchHead(branch: string): Promise<string>;
   /** Undefined for a number that is no issue, or none that we may repeat. */
   getIssue(number: number): Promise<{ title: string; body: string } | undefined>;
-  /** A file of the default branch, read without git. One that may not be read is not missing: it rejects. */
+  /**
+   * A file of the default branch, read without git. One that may not be read is not missing: it rejects. The text
+   * of a symbolic link that the host does not follow is its target.
+   */
   readFile(path: string): Promise<TextFile | undefined>;
   /** The settings that the owner keeps for all of its repositories. Without it, each has only its own. */
   readOwnersFile?(): Promise<TextFile | undefined>;
