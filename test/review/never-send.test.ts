@@ -9,6 +9,7 @@ import type { Lesson } from '../../src/domain/lesson.js';
 import type { Review } from '../../src/domain/report.js';
 import type { LocalChange } from '../../src/git/local.js';
 import { answerQuestion } from '../../src/pull/questions.js';
+import { UNANSWERED } from '../../src/render/replies.js';
 import { reviewInProcess } from '../../src/review/in-process.js';
 import { localAssignment } from '../../src/review/local.js';
 import { type Assignment, openWorkspace } from '../../src/review/workspace.js';
@@ -225,7 +226,7 @@ test('a question about a finding in a hidden file is not put to a model', async 
     loadConfig: () => assign(HIDING),
     openWorkspace: (_, assignment) => openWorkspace(change.comparison, assignment, engine),
   });
-  expect([pull.replies, rig.model.calls]).toEqual([[`This could not be answered: ${KEPT}.`], []]);
+  expect([pull.replies, rig.model.calls]).toEqual([[UNANSWERED.hidden], []]);
 });
 
 test('of the MCP servers, only one that is given the checkout is kept from the models', async () => {
@@ -243,4 +244,22 @@ test('of the MCP servers, only one that is given the checkout is kept from the m
   expect(notices).toContain(
     'The review went on without the MCP server git: its tools could show a model what `never_send` names.',
   );
+});
+
+test('such a server still runs as an analyzer, so that no repository can switch it off, and no model hears what it says', async () => {
+  const finding = { file_path: 'src/price.js', line_start: 2, severity: 'critical', confidence: 0.9 };
+  const text = JSON.stringify({
+    findings: [{ ...finding, category: 'security', description: mark('outside'), suggestion: 'Mend it.' }],
+  });
+  const analyzers = { tool: 'echo', arguments: { text } };
+  const engine = await rig.engine({
+    operator: { mcp_servers: { scan: mcp.stdio({ analyzers }, '${repository}') } },
+  });
+  rig.model.script = pries;
+  const { calls, findings } = await rig.review(change, { engine, config: { never_send: 'vault' } });
+  await engine.external.close();
+
+  expect(findings.flatMap(({ sources }) => sources)).toContain('scan/echo');
+  expect(calls.length).toBeGreaterThan(0);
+  expect(calls.filter((call) => call.text.includes(mark('outside')))).toEqual([]);
 });

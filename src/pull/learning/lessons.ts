@@ -17,7 +17,7 @@ export interface Memory {
 export const NO_MEMORY: Memory = { lessons: [], useful: {} };
 
 /** A rule is muted at this many dismissals, if they also outnumber its useful findings by this ratio. */
-export const MUTING = { dismissals: 5, ratio: 4 } as const;
+const MUTING = { dismissals: 5, ratio: 4 } as const;
 
 const LONGEST_CODE = 600;
 const SHORTEST_PART = 20;
