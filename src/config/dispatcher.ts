@@ -29,6 +29,7 @@ export function createDispatcher(network: Network | undefined, timeouts: Timeout
       if (!proxy) return new Pool(origin, { ...timeouts, connect: tls });
       const fault = describeProxyFault(proxy);
       if (fault) throw new Error(fault);
+      const isForwarded = [origin, proxy.url].every((address) => new URL(address).protocol === 'http:');
       return new ProxyAgent({
         uri: proxy.url,
         requestTls: tls,
@@ -36,7 +37,6 @@ export function createDispatcher(network: Network | undefined, timeouts: Timeout
         // Many proxies open tunnels only to port 443.
         proxyTunnel: false,
         factory: (target, options: Pool.Options) => {
-          const isForwarded = new URL(target).origin === new URL(proxy.url).origin;
           const connect = options.connect as buildConnector.connector;
           return new Pool(target, {
             ...options,
