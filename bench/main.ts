@@ -25,7 +25,7 @@ const MEASURES: Record<string, () => Promise<Row[]>> = {
 };
 
 function cellsOf({ measure, value, unit, most, least }: Row): string[] {
-  const amount = (number: number): string => `${Number(number.toPrecision(3))}${unit}`;
+  const amount = (number: number): string => `${Number(number.toPrecision(4))}${unit}`;
   const target =
     most !== undefined ? `at most ${amount(most)}` : least !== undefined ? `at least ${amount(least)}` : '';
   const isMissed = value > (most ?? Infinity) || value < (least ?? -Infinity);

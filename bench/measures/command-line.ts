@@ -82,7 +82,7 @@ function rowsOf(name: string, { seconds, megabytes, summed }: Cost, most: Partia
   return [
     { measure: `${name}: time`, value: seconds, unit: ' s', most: most.seconds },
     { measure: `${name}: peak memory`, value: megabytes, unit: ' MB', most: most.megabytes },
-    { measure: `${name}: peak of summed RSS`, value: summed, unit: ' MB' },
+    { measure: `${name}: peak of summed RSS`, value: summed, unit: ' MB', most: most.summed },
   ];
 }
 
@@ -132,7 +132,7 @@ export async function peer(): Promise<Row[]> {
       return [
         ...rowsOf('diffjury', ours),
         ...rowsOf('PR-Agent', theirs),
-        ...ratiosOf('diffjury over PR-Agent', ours, theirs, { seconds: 1 / 3, megabytes: 0.5 }),
+        ...ratiosOf('diffjury over PR-Agent', ours, theirs, { seconds: 1 / 5, megabytes: 0.5, summed: 0.5 }),
       ];
     }),
   );

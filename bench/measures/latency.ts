@@ -9,14 +9,14 @@ const CALLS_IN_A_ROW = 2;
 /** Each is the first review of a new process and a new repository. */
 export async function latency(): Promise<Row[]> {
   const measure = (files: number): string =>
-    `Webhook to summary beyond ${CALLS_IN_A_ROW} model calls of ${MODEL_MS / 1000} s, ${files} files`;
+    `Webhook to summary over ${CALLS_IN_A_ROW} model calls of ${MODEL_MS / 1000} s, ${files} files`;
   return [
-    { measure: measure(10), value: await measureOverhead(10), unit: ' s', most: 1.5 },
-    { measure: measure(100), value: await measureOverhead(100), unit: ' s', most: 5 },
+    { measure: measure(10), value: await measureLatency(10), unit: '×', most: 1.05 },
+    { measure: measure(100), value: await measureLatency(100), unit: '×', most: 1.2 },
   ];
 }
 
-function measureOverhead(files: number): Promise<number> {
+function measureLatency(files: number): Promise<number> {
   return withDeployment(
     (call) => ({ ...findsPlanted(call), delayMs: MODEL_MS }),
     { operator: UNCAPPED },
@@ -27,7 +27,7 @@ function measureOverhead(files: number): Promise<number> {
       await app.send(pull.event('opened'));
       demandReviewed([pull]);
       const posted = app.github.requests.find(({ operationId }) => operationId === 'issues/create-comment');
-      return ((posted?.time ?? NaN) - sentAt - CALLS_IN_A_ROW * MODEL_MS) / 1000;
+      return ((posted?.time ?? NaN) - sentAt) / (CALLS_IN_A_ROW * MODEL_MS);
     },
   );
 }

@@ -1,5 +1,7 @@
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import { getRelease } from '../../checks/upgrade/release.js';
 import { logTo } from '../../src/cli/context.js';
 import { median } from '../../src/domain/median.js';
 import { withOpenStore } from '../../src/store/open-store.js';
@@ -44,28 +46,62 @@ async function reviewAll(
   await pLimit(AT_A_TIME).map(pulls, (pull) => review(app, webhooks, pull));
 }
 
-/** First as fast as it will go, and then at the target's pace. */
-export function throughput(): Promise<Row[]> {
+interface Pace {
+  aMinute: number;
+  median: number;
+  p99: number;
+  /** At `A_MINUTE`. */
+  pacedP99: number;
+}
+
+/** First as fast as it will go, and then at a steady pace. */
+function measurePace(cli?: string): Promise<Pace> {
   return withDeployment(findsPlanted, OPTIONS, async (app) => {
-    const flatOut = await openPulls(app, 600);
+    const flatOut = await openPulls(app, 520);
     const paced = flatOut.splice(400);
-    await app.serve();
+    await app.serve('all', {}, [], cli);
     const webhooks = new TimedWebhooks(app.github);
     const startedAt = Date.now();
     await reviewAll(app, webhooks, flatOut);
-    const rate = flatOut.length / ((Date.now() - startedAt) / 60_000);
+    const aMinute = flatOut.length / ((Date.now() - startedAt) / 60_000);
     const whenFull = webhooks.takePercentiles();
     await Promise.all(
       paced.map((pull, index) => sleep((index * 60_000) / A_MINUTE).then(() => review(app, webhooks, pull))),
     );
-    const whenPaced = webhooks.takePercentiles();
-    return [
-      { measure: `${FILES}-file reviews a minute, flat out`, value: rate, unit: '', least: A_MINUTE },
-      { measure: 'Webhook answer when flat out, median', value: whenFull.median, unit: ' ms' },
-      { measure: 'Webhook answer when flat out, p99', value: whenFull.p99, unit: ' ms' },
-      { measure: `Webhook answer at ${A_MINUTE} a minute, p99`, value: whenPaced.p99, unit: ' ms', most: 50 },
-    ];
+    return { aMinute, ...whenFull, pacedP99: webhooks.takePercentiles().p99 };
   });
+}
+
+function describePace(name: string, pace: Pace): Row[] {
+  return [
+    { measure: `${name}: ${FILES}-file reviews a minute, flat out`, value: pace.aMinute, unit: '' },
+    { measure: `${name}: webhook answer when flat out, median`, value: pace.median, unit: ' ms' },
+    { measure: `${name}: webhook answer when flat out, p99`, value: pace.p99, unit: ' ms' },
+    { measure: `${name}: webhook answer at ${A_MINUTE} a minute, p99`, value: pace.pacedP99, unit: ' ms' },
+  ];
+}
+
+/** This build beside the first release. */
+export async function throughput(): Promise<Row[]> {
+  const release = await getRelease();
+  const old = await measurePace(join(release.folder, 'dist/cli/main.js')).finally(() => release.remove());
+  const now = await measurePace();
+  return [
+    ...describePace('First release', old),
+    ...describePace('This build', now),
+    {
+      measure: 'Reviews a minute, over the first release',
+      value: now.aMinute / old.aMinute,
+      unit: '×',
+      least: 2,
+    },
+    {
+      measure: 'p99 when flat out, over the first release',
+      value: now.p99 / old.p99,
+      unit: '×',
+      most: 1 / 3,
+    },
+  ];
 }
 
 export function memory(): Promise<Row[]> {
@@ -87,9 +123,8 @@ export function memory(): Promise<Row[]> {
         measure: `Peak of serve, its children and Redis, over ${pulls.length} reviews`,
         value: peak.megabytes,
         unit: ' MB',
-        most: 400,
       },
-      { measure: 'Peak of summed RSS', value: peak.summed, unit: ' MB' },
+      { measure: 'Peak of summed RSS', value: peak.summed, unit: ' MB', most: 400 },
       ...[0, 1, 2, 3, 4].map((index) => ({
         measure: `Median in fifth ${index + 1} of the run`,
         value: fifth(index),

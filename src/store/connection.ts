@@ -73,12 +73,16 @@ function isDemoted(error: unknown): boolean {
   return /\bREADONLY\b|^UNBLOCKED force/.test(describeError(error));
 }
 
-/** For a connection that does not wait. An idle one learns of a failover only when a write is refused. */
+/**
+ * For a connection that does not wait. It learns of a failover when a write is refused, which may have
+ * been another's, a moment ago. `write` must be safe to repeat.
+ */
 export async function retryOnFailover(redis: Redis, write: () => Promise<void>): Promise<void> {
   try {
     await write();
   } catch (error) {
-    if (!isDemoted(error)) throw error;
+    if (!isDemoted(error) && redis.status === 'ready') throw error;
+    // A refused connection ends this wait at once, so an outage is still answered quickly.
     await once(redis, 'ready', { signal: AbortSignal.timeout(RECONNECT_MS) });
     await write();
   }
