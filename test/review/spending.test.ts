@@ -34,16 +34,16 @@ describe('budgets', () => {
   const models = { scripted: { ...PRICED.scripted, context_window: 16_000 } };
 
   test.each(APIS)('a tool loop that never ends, over 56 files, stops at the token cap (%s)', async (api) => {
-    const operator = { budget: { tokens_per_review: 200_000 }, models };
+    const operator = { budget: { tokens_per_review: 170_000 }, models };
     const { status, notices, calls, usage } = await rig.review(wide, { api, operator, script: usesItsLimit });
     expect(status).toBe('partial');
     expect(notices).toContainEqual(
-      expect.stringContaining('the budget was reached (tokens_per_review: 200,000)'),
+      expect.stringContaining('the budget was reached (tokens_per_review: 170,000)'),
     );
     const billed = sum(calls.map((call) => (call.usage?.input ?? 0) + (call.usage?.output ?? 0)));
     expect(usage.input_tokens + usage.output_tokens).toBe(billed);
     expect(billed).toBeGreaterThan(150_000);
-    expect(billed).toBeLessThanOrEqual(200_000);
+    expect(billed).toBeLessThanOrEqual(170_000);
   });
 
   test('parallel calls that each use their whole output limit stay under the dollar cap', async () => {

@@ -10,7 +10,12 @@ import { jest, setGlobals } from './globals.js';
 process.setSourceMapsEnabled(true);
 register('./hooks.js', import.meta.url);
 
-const { prepareStackTrace, stackTraceLimit } = Error;
+const { prepareStackTrace: formatStack, stackTraceLimit } = Error;
+
+/** Jest's reports drop a frame that is named `<anonymous>`, as Node names a test's own function. */
+function prepareStackTrace(error, frames) {
+  return formatStack(error, frames).replace(/at (?:async )?<anonymous> \((.*)\)$/gm, 'at $1');
+}
 
 export default async function runTestFile(globalConfig, config, environment, sandbox, ...rest) {
   const runtime = Object.assign(Object.create(sandbox), {
