@@ -1,7 +1,6 @@
 // Module hooks that let Node import the tests and the source as TypeScript.
 import { existsSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
-import { transformFileSync } from '@swc/core';
+import { compile } from './typescript.js';
 
 const found = (url) => ({ url: new URL(url, import.meta.url).href, shortCircuit: true });
 
@@ -19,11 +18,5 @@ export function resolve(specifier, context, nextResolve) {
 
 export function load(url, context, nextLoad) {
   if (!url.endsWith('.ts')) return nextLoad(url, context);
-  const { code } = transformFileSync(fileURLToPath(url), {
-    swcrc: false,
-    jsc: { parser: { syntax: 'typescript' }, target: 'es2023' },
-    sourceMaps: 'inline',
-    inlineSourcesContent: false,
-  });
-  return { format: 'module', source: code, shortCircuit: true };
+  return { format: 'module', source: compile(url).code, shortCircuit: true };
 }

@@ -6,16 +6,12 @@ import { pathToFileURL } from 'node:url';
 import circus from 'jest-circus/runner';
 import { loadFramework } from './framework.js';
 import { jest, setGlobals } from './globals.js';
+import { mapStack } from './typescript.js';
 
-process.setSourceMapsEnabled(true);
 register('./hooks.js', import.meta.url);
 
 const { prepareStackTrace: formatStack, stackTraceLimit } = Error;
-
-/** Jest's reports drop a frame that is named `<anonymous>`, as Node names a test's own function. */
-function prepareStackTrace(error, frames) {
-  return formatStack(error, frames).replace(/at (?:async )?<anonymous> \((.*)\)$/gm, 'at $1');
-}
+const prepareStackTrace = (error, frames) => mapStack(formatStack(error, frames));
 
 export default async function runTestFile(globalConfig, config, environment, sandbox, ...rest) {
   const runtime = Object.assign(Object.create(sandbox), {
