@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { afterEach, expect, test } from '@jest/globals';
 import type { Redis } from 'ioredis';
 import { pino } from 'pino';
@@ -41,4 +42,18 @@ test.each([
   server = await startTestRedis(listArguments(String(await freePort())));
 
   await expect(checkRedis({ redisUrl: server.url, dataDir: '' }, log)).rejects.toThrow(`is a ${kind}`);
+});
+
+test('a write that meets a reconnection waits for it, and one that meets an outage fails', async () => {
+  server = await startTestRedis();
+  const redis = await connect(server.url, 'fail', log);
+  clients.push(redis);
+  const write = async (): Promise<void> => void (await redis.incr('count'));
+  redis.disconnect(true);
+  await once(redis, 'reconnecting');
+  await retryOnFailover(redis, write);
+  expect(await redis.get('count')).toBe('1');
+
+  await redis.shutdown('NOSAVE').catch(() => undefined);
+  await expect(retryOnFailover(redis, write)).rejects.toThrow(/ECONNREFUSED|ENOENT/);
 });
