@@ -4,6 +4,7 @@ import { type ConfigSources, loadConfig, loadConfigFrom } from '../config/load-c
 import { CONFIG_PATHS } from '../config/repository.js';
 import type { ResolvedConfig } from '../config/resolve-config.js';
 import type { ChooseThresholds } from '../config/thresholds.js';
+import { unique } from '../domain/collections.js';
 import type { PolicySnapshot } from '../domain/snapshot.js';
 import { pickRules } from '../domain/tracking.js';
 import type { PullContext } from './context.js';
@@ -19,9 +20,12 @@ export function loadSettings(
   return loadConfig(defaultBranch, { ...listSources(governed), chooseThresholds });
 }
 
-/** The same, read without git. */
-export async function fetchSettings(governed: Governed): Promise<ResolvedConfig> {
-  const file = await readFirstFile(CONFIG_PATHS, (path) => governed.repository.readFile(path));
+/** The same, read without git. A host finds a file only in its exact letter case, which `spelling` may give. */
+export async function fetchSettings(governed: Governed, spelling?: string): Promise<ResolvedConfig> {
+  const paths = CONFIG_PATHS.flatMap((path) =>
+    path === spelling?.toLowerCase() ? unique([path, spelling]) : path,
+  );
+  const file = await readFirstFile(paths, (path) => governed.repository.readFile(path));
   return loadConfigFrom(mask(file), listSources(governed));
 }
 

@@ -1,4 +1,4 @@
-import type { LoadedConfig } from '../config/load-config.js';
+import type { ResolvedConfig } from '../config/resolve-config.js';
 import type { InstalledRepository } from '../domain/repository.js';
 import type { ResultStore } from '../domain/results.js';
 import type { Commits } from '../git/cache.js';
@@ -16,7 +16,7 @@ export function fetchConfig(
   context: WorkerContext,
   known: InstalledRepository,
   commits: Commits,
-): Promise<LoadedConfig> {
+): Promise<ResolvedConfig> {
   const governed = { repository: openRepository(context, known), policy: context.settings.operator.policy };
   return context.gitCache.read(findRemote(context, known), commits, (comparison) =>
     loadSettings(governed, comparison.policy),

@@ -36,7 +36,7 @@ async function findShadow(
   if (!isOn) {
     if (lastAt > Math.max(origin?.at ?? now, known?.seenAt ?? now)) return last;
     try {
-      isOn = (await fetchSettings({ repository, policy: settings.operator.policy })).config.shadow;
+      isOn = (await fetchSettings({ repository, policy: settings.operator.policy }, last.path)).config.shadow;
     } catch (error) {
       if (isRefusal(error)) return last;
       throw error;

@@ -5,6 +5,8 @@ import { secondsFor } from './retention.js';
 export interface Sightings {
   on: number;
   off: number;
+  /** The file in which git last found the `shadow` key. */
+  path?: string;
 }
 
 /** What is known of one repository's shadow mode, shared by every worker. */
@@ -16,13 +18,13 @@ export class ShadowState {
   }
 
   async load(): Promise<Sightings> {
-    const [on, off] = await this.space.redis.hmget(this.key, 'on', 'off');
-    return { on: Number(on), off: Number(off) };
+    const [on, off, path] = await this.space.redis.hmget(this.key, 'on', 'off', 'path');
+    return { on: Number(on), off: Number(off), path: path ?? undefined };
   }
 
-  async note(state: keyof Sightings, at: number): Promise<void> {
+  async note(state: 'on' | 'off', at: number, path?: string): Promise<void> {
     await this.space.write([
-      ['HSET', this.key, state, at],
+      ['HSET', this.key, state, at, ...(path ? ['path', path] : [])],
       ['EXPIRE', this.key, secondsFor('openPulls')],
     ]);
   }

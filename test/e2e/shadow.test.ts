@@ -106,3 +106,12 @@ test("the owner's file holds before git has read it, and goes on holding when it
   await rig.say(pull, 'maintainer', '/diffjury help');
   expect(takeWrites()).toEqual([]);
 });
+
+test('a settings file with capitals in its name keeps commands unanswered too', async () => {
+  await restart();
+  const pull = await rig.reviewed({ files: plant('first') }, { '.github/Diffjury.yml': 'shadow: true\n' });
+  takeWrites();
+  await rig.say(pull, 'maintainer', '/diffjury help');
+
+  expect([pull.summaries(), takeWrites()]).toEqual([[], []]);
+});

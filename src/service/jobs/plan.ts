@@ -26,7 +26,9 @@ export async function planRun(
       const loaded = await fetchConfig(context, known, commits);
       // The jobs that write need then not ask the host for the settings.
       const isShadowed = settings.operator.shadow || loaded.config.shadow;
-      await store.shadow(toScope(known)).note(isShadowed ? 'on' : 'off', startedAt);
+      await store
+        .shadow(toScope(known))
+        .note(isShadowed ? 'on' : 'off', startedAt, loaded.origins.shadow?.at(-1));
       return loaded;
     },
     askedAt: origin.at,
