@@ -1,7 +1,6 @@
 import { mkdtemp, readdir, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, beforeEach, expect, test } from '@jest/globals';
 import type { Progress } from '@modelcontextprotocol/sdk/types.js';
 import { Ajv } from 'ajv';
@@ -20,6 +19,7 @@ import {
 } from '../api/shop.js';
 import { ModelStandIn } from '../stand-ins/model/index.js';
 import type { TestRepository } from '../stand-ins/repository.js';
+import { eventually } from '../support/eventually.js';
 import { CodingAgent } from './agent.js';
 
 let shop: TestRepository;
@@ -204,7 +204,8 @@ test('cancelling hangs up on the model and leaves nothing behind, and the next c
   model.script = () => new Promise(() => cancel.abort());
 
   await expect(agent.call(reviewChange, {}, { signal: cancel.signal })).rejects.toThrow(/abort/i);
-  while ((await readdir(scratch)).length > 0 || model.calls.some(({ endedAt }) => !endedAt)) await sleep(10);
+  await eventually('the scratch folder is empty', async () => (await readdir(scratch)).length === 0);
+  await eventually('every call has ended', () => model.calls.every(({ endedAt }) => endedAt));
   expect(new Set(model.calls.map(({ aborted }) => aborted))).toEqual(new Set([true]));
 
   model.script = spotsTheFault;

@@ -62,6 +62,7 @@ export class ModelStandIn {
       this.inFlight--;
     };
     signal.addEventListener('abort', end);
+    if (signal.aborted) end();
     try {
       const rejection = parsed.success
         ? findRejection(api, parsed.data)
