@@ -32,6 +32,8 @@ const requestBody = z.object({
 });
 
 let publishedSchema: Promise<GraphQLSchema> | undefined;
+/** Polls send the same text again and again. */
+const validQueries = new Set<string>();
 
 /** Runs queries against GitHub's published schema. As on GitHub, errors come with status 200. */
 export class GraphqlEndpoint {
@@ -60,8 +62,9 @@ export class GraphqlEndpoint {
     const document = parseQuery(body.query);
     if (document instanceof GraphQLError) return { errors: [document] };
     const schema = await (publishedSchema ??= loadSchema());
-    const errors = validate(schema, document);
+    const errors = validQueries.has(body.query) ? [] : validate(schema, document);
     if (errors.length > 0) return { errors };
+    validQueries.add(body.query);
     const { variables, operationName } = body;
     const operation = getOperationAST(document, operationName);
     if (!operation) return refusal('INVALID', 'An operation name is required.');
