@@ -27,6 +27,16 @@ const SOURCE = readdirSync(join(ROOT, 'src'), { recursive: true, encoding: 'utf8
   .map((path) => read(`src/${path}`))
   .join('\n');
 
+const YAML_FILES: Readonly<Record<string, z.ZodType>> = {
+  '.github/diffjury.yml': repositoryConfigSchema,
+  '.diffjury.yml': repositoryConfigSchema,
+  'operator.yml': operatorConfigSchema,
+  '.github/workflows/diffjury.yml': z.array(
+    z.object({ with: z.partialRecord(z.enum(Object.keys(ACTION.inputs)), z.string()) }),
+  ),
+  '.pre-commit-config.yaml': z.looseObject({}),
+};
+
 const quiet = { write: (): void => undefined };
 const newProgram = (): Command => createProgram({ stdout: quiet, stderr: quiet }, () => Promise.resolve());
 const descendants = (command: Command): Command[] =>
@@ -56,9 +66,9 @@ describe('the manual names every', () => {
     'option of %s',
     (name, command) => {
       const pages = [
-        'commands',
+        'reference',
         ...(name.includes('eval') ? ['evaluation'] : []),
-        ...(name.includes('mcp') ? ['agents'] : []),
+        ...(name.includes('mcp') ? ['integrations'] : []),
       ];
       const text = pages.map((page) => read(`docs/${page}.md`)).join();
 
@@ -72,15 +82,15 @@ describe('the manual names every', () => {
     ].map(([, a, b]) => a ?? b ?? '');
     const example = read('.env.example').match(/(?<=^#?)[A-Z_]+(?==)/gm) ?? [];
 
-    expect(lacking(read('docs/environment.md'), used)).toEqual([]);
+    expect(lacking(read('docs/reference.md'), used)).toEqual([]);
     expect(lacking(SOURCE, example)).toEqual([]);
     expect(withDotenv({}, join(ROOT, '.env.example'))).toMatchObject({ APP_ID: '' });
   });
 
   test.each([
     ['repository', ['configuration']],
-    ['operator', ['configuration', 'models', 'tools']],
-    ['report', ['api']],
+    ['operator', ['configuration', 'models', 'integrations']],
+    ['report', ['reference']],
   ])('key of the %s schema', (name, pages) => {
     const keys = keysOf(JSON.parse(read(`schemas/${name}.schema.json`)));
 
@@ -94,7 +104,7 @@ describe('the manual names every', () => {
     const periods = Object.values(RETENTION_DAYS).map((days) => `\\| ${days} +\\|`);
 
     expect(
-      Object.keys(USAGE).filter((form) => !read('docs/feedback.md').includes(`\`/diffjury ${form}\``)),
+      Object.keys(USAGE).filter((form) => !read('docs/pull-requests.md').includes(`\`/diffjury ${form}\``)),
     ).toEqual([]);
     expect(lacking(read('docs/ci.md'), Object.keys({ ...ACTION.inputs, ...ACTION.outputs }))).toEqual([]);
     expect(lacking(read('docs/operations.md'), [...metrics, ...periods])).toEqual([]);
@@ -120,13 +130,8 @@ describe('every example parses:', () => {
   });
 
   test.each(blocksIn('yaml'))('%s', (text) => {
-    const isForRepository = text.startsWith('# .github/diffjury.yml');
-    const isForUs = isForRepository || !text.startsWith('# .pre-commit');
-    const schema: z.ZodType = isForUs
-      ? isForRepository
-        ? repositoryConfigSchema
-        : operatorConfigSchema
-      : z.looseObject({});
+    const schema = YAML_FILES[/^# (.*)/.exec(text)?.[1] ?? ''];
+    if (!schema) throw new Error('Begin the example with a comment that names its file.');
 
     expect([parse(text) === null, parseYaml(text, schema).problems]).toEqual([false, undefined]);
   });

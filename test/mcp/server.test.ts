@@ -44,7 +44,7 @@ afterAll(async () => {
 
 test('every tool is read-only and has an output schema, and the manual names each tool, prompt and argument', async () => {
   const [{ tools }, { prompts }] = await Promise.all([agent.client.listTools(), agent.client.listPrompts()]);
-  const manual = readFileSync(new URL('../../docs/agents.md', import.meta.url), 'utf8');
+  const manual = readFileSync(new URL('../../docs/integrations.md', import.meta.url), 'utf8');
   const names = [
     ...tools.flatMap(({ name, inputSchema, outputSchema }) => [
       name,

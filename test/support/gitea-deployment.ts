@@ -3,7 +3,7 @@ import { Deployment, type DeploymentOptions } from './deployment.js';
 import { type GiteaOptions, type GiteaServer, type GiteaUser, startGitea } from './gitea-server.js';
 import { freePort } from './redis.js';
 
-/** What docs/gitea.md says to give the bot. */
+/** What docs/setup.md says to give the bot. */
 export const BOT_SCOPES = ['write:repository', 'write:issue', 'read:user'];
 
 /** A real Gitea, and a deployment that serves it alone. diffjury itself is started by `app.serve`. */
