@@ -40,6 +40,7 @@ export const ATTEMPTS_AT_MISSING = 4;
 const PATIENT_ATTEMPTS = 300;
 /** BullMQ's lowest priority. */
 const LAST_PLACE = 2 ** 21 - 1;
+const JOBS_AT_ONCE = 100;
 
 /** A host can still be carrying out a write that it has answered with 502, so publishing never looks again at once. */
 export function backoffMs(queue: QueueName, attemptsMade: number): number {
@@ -124,9 +125,15 @@ export class Queues {
   /** Deletes the failed jobs of the chosen repositories, which may hold a comment's text. */
   async removeFailed(isChosen: (scope: Scope) => boolean): Promise<void> {
     for (const queue of Object.values(this.all)) {
-      for (const job of await queue.getFailed()) {
-        const scope = findScope(job.data);
-        if (scope && isChosen(scope)) await job.remove({ removeChildren: false });
+      // The newest come first, so a job that fails meanwhile makes none be passed over.
+      for (let kept = 0, isDone = false; !isDone;) {
+        const jobs = await queue.getFailed(kept, kept + JOBS_AT_ONCE - 1);
+        for (const job of jobs) {
+          const scope = findScope(job.data);
+          if (scope && isChosen(scope)) await job.remove({ removeChildren: false });
+          else kept += 1;
+        }
+        isDone = jobs.length === 0;
       }
     }
   }

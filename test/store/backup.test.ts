@@ -277,13 +277,13 @@ test.each([
     const origin = { at: 0 };
     const repository = { installation: 1, id: 1001 };
     await queues.all.event.add('event', { event: { kind: 'moved', repository }, origin } as never);
-    for (const scope of ['1-1001', '11-1001'])
+    for (const scope of Array.from({ length: 230 }, (_, at) => (at % 2 ? '1-1001' : '11-1001')))
       await queues.all.event.add(scope, { key: { scope, pull: 1 }, origin });
     const worker = new Worker('event', () => Promise.reject(new Error('no')), {
       connection: redis,
       prefix: KEYS.queues,
     });
-    await eventually('the jobs have failed', async () => (await queues.all.event.getFailedCount()) === 3);
+    await eventually('the jobs have failed', async () => (await queues.all.event.getFailedCount()) === 231);
     await worker.close();
     await redis.config('SET', 'maxmemory', 1);
 
@@ -291,7 +291,7 @@ test.each([
     expect(merge(await readLines(backup))).toEqual(merge(await readLines(FORMAT_1)));
     expect(await data('delete', flag, value)).toMatchObject({ exitCode: 0, stderr: '' });
     expect(await redis.keys('*:1-1001*')).toEqual([]);
-    expect((await queues.all.event.getFailed()).map(({ name }) => name)).toEqual(['11-1001']);
+    expect((await queues.all.event.getFailed()).map(({ name }) => name)).toEqual(Array(115).fill('11-1001'));
     await queues.close();
   },
 );
