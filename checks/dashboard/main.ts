@@ -1,4 +1,4 @@
-// Drives the dashboard in Chromium. With a folder as its argument, it also saves a picture of each page there.
+// Drives the set-up page and the dashboard in Chromium. With a folder as its argument, it also saves a picture of each page there.
 import '../../test/stand-ins/loopback-only.js';
 import assert from 'node:assert/strict';
 import { loadHistory } from '../../bench/history-loader.js';
@@ -10,6 +10,7 @@ import { step } from '../step.js';
 import { type Open, signIn } from './browser.js';
 import { checkHistory } from './history.js';
 import { checkNewService } from './new-service.js';
+import { checkSetUp } from './set-up.js';
 
 const browser = await launch();
 const complaints: string[] = [];
@@ -32,6 +33,7 @@ async function withService(
 }
 
 try {
+  await checkSetUp(browser);
   await withService(() => Promise.resolve(), checkNewService);
   await withService(
     ({ store }) => loadHistory(store.redis, { weeks: 6, pullsAWeek: 40, repositories: 4, installations: 2 }),

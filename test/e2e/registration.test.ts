@@ -1,4 +1,4 @@
-import { appendFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from '@jest/globals';
@@ -30,10 +30,14 @@ test('a new operator goes from the form to the review of a first signed webhook'
         await fetch(link, { method: 'POST', body: new URLSearchParams({ name: 'reviewer', address }) })
       ).text();
     expect(await (await fetch(link)).text()).toContain('No model is configured');
-    await appendFile(
-      join(dataDir, '.env'),
-      `OPENAI_BASE_URL=${OPENAI_BASE_URL}\nDIFFJURY_MODEL=${DIFFJURY_MODEL}\n`,
-    );
+    const save = async (dotenv: string): Promise<string> => {
+      await writeFile(join(dataDir, '.env'), dotenv);
+      return (await fetch(link)).text();
+    };
+    expect(await save('my model\nDIFFJURY_MODEL=any\n')).toContain('line 1: expected NAME=value');
+    expect(
+      await save(`OPENAI_BASE_URL=${OPENAI_BASE_URL}\nDIFFJURY_MODEL=${DIFFJURY_MODEL}\n`),
+    ).not.toContain('role="alert"');
 
     expect(await submit('diffjury.lan')).toContain('is on a private network');
     const page = await submit('https//bot.example/webhook');

@@ -2,6 +2,7 @@ import { readEngineSettings } from '../../config/engine-settings.js';
 import { listSettingWarnings } from '../../config/setting-warnings.js';
 import { Variables, withDotenv } from '../../config/variables.js';
 import type { Environment } from '../../git/git.js';
+import type { ModelState } from '../../hosts/github/registration/pages.js';
 import { listUnservedHosts, readServedHosts } from '../../hosts/registry.js';
 import { serve, type ServeOptions } from '../../service/serve.js';
 import { readServiceSettings, type Role, type ServiceSettings } from '../../service/settings.js';
@@ -52,14 +53,16 @@ async function dashboardFor({ role, dashboardToken }: ServiceSettings): Promise<
 /** A model is not needed yet, so that a fresh clone can begin with the App. Gives the variables to serve with. */
 async function offerApp(flags: ServeFlags, variables: Variables, context: Context): Promise<Environment> {
   const { port = 0, proxyUrl: webhookUrl } = readServiceSettings(variables, 'all', false);
-  const { endpoint } = readEngineSettings(new Variables(variables.env), true);
-  const model = flags.model ? (endpoint ? 'configured' : 'missing') : 'unwanted';
+  const reread = (): Environment => withDotenv(context.env, flags.dotenv, DEFAULT_DOTENV);
+  const readModelState = (): ModelState => {
+    if (!flags.model) return 'unwanted';
+    return readEngineSettings(new Variables(reread()), true).endpoint ? 'configured' : 'missing';
+  };
   const { offerRegistration } = await import('../../hosts/github/registration/offer.js');
   const saved = await offerRegistration(
     variables,
-    { dotenvPath: flags.dotenv ?? DEFAULT_DOTENV, port, webhookUrl, model, signal: context.signal },
+    { dotenvPath: flags.dotenv ?? DEFAULT_DOTENV, port, webhookUrl, readModelState, signal: context.signal },
     context.stderr,
   );
-  // The page may have had a model added to the file.
-  return { ...withDotenv(context.env, flags.dotenv, DEFAULT_DOTENV), ...saved };
+  return { ...reread(), ...saved };
 }

@@ -8,7 +8,8 @@ import type { WebhookAddress } from './webhook-address.js';
 export type ModelState = 'configured' | 'missing' | 'unwanted';
 
 export function formPage(
-  place: Place & { dotenvPath: string; model?: ModelState },
+  place: Place & { dotenvPath: string },
+  model: ModelState | undefined,
   form: Form,
   problems: Problems,
 ): Html {
@@ -34,7 +35,7 @@ export function formPage(
         This creates a GitHub App of your own on ${place.host}, and saves its credentials to
         <code>${place.dotenvPath}</code>. You then choose the repositories that it reviews.
       </p>
-      ${warnOfModel(place.model, place.dotenvPath)}
+      ${warnOfModel(model, place.dotenvPath)}
       <form method="post">
         ${field(
           'organisation',
@@ -112,6 +113,14 @@ export function failurePage(cause: string, links: { retry: string; restart: stri
         delete the unfinished App in GitHub's developer settings, which also frees its name.
       </p>
       <a class="button" href="${links.retry}">Try again</a> <a href="${links.restart}">Start over</a>`,
+  );
+}
+
+export function problemPage(cause: string): Html {
+  return layout(
+    'diffjury cannot go on',
+    html`<p class="problem" role="alert">${cause}</p>
+      <p>Correct that, and reload this page.</p>`,
   );
 }
 

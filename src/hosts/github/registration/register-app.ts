@@ -17,7 +17,8 @@ export interface RegistrationOptions extends Api {
   port: number;
   /** Offered as the service's public address. */
   webhookUrl?: string;
-  model?: ModelState;
+  /** Asked each time that the form is shown, since the form says to add a model. */
+  readModelState?: () => ModelState;
   /** Receives the link that the user must open, once it works. */
   announce: (url: string) => void;
   signal?: AbortSignal;

@@ -8,7 +8,7 @@ import { Attempt, type Registration } from './attempt.js';
 import { CONTENT_POLICY } from './layout.js';
 import type { Api } from './exchange.js';
 import { manifestForm, webOrigin, type AppDefinition } from './manifest.js';
-import { failurePage, formPage, handOverPage, type ModelState, wrongLinkPage } from './pages.js';
+import { failurePage, formPage, handOverPage, type ModelState, problemPage, wrongLinkPage } from './pages.js';
 
 // Any port, because `ssh -L` may forward another one to ours. Other names are DNS rebinding.
 const OWN_HOST = /^(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?$/;
@@ -17,7 +17,7 @@ export interface RouteOptions extends Api {
   dotenvPath: string;
   port: number;
   webhookUrl?: string;
-  model?: ModelState;
+  readModelState?: () => ModelState;
   definition: AppDefinition;
   /** Called as an exchange begins, with its outcome and the response that will report it. */
   onExchange(outcome: Promise<Registration>, response: HttpBindings['outgoing']): void;
@@ -30,10 +30,10 @@ export interface Routes {
 }
 
 export function createRoutes(options: RouteOptions): Routes {
-  const { apiUrl, dotenvPath, definition, port, model } = options;
+  const { apiUrl, dotenvPath, definition, port, readModelState } = options;
   const origin = webOrigin(apiUrl);
   const isOwnServer = new URL(apiUrl).pathname !== '/';
-  const place = { host: new URL(origin).host, isOwnServer, port, dotenvPath, model };
+  const place = { host: new URL(origin).host, isOwnServer, port, dotenvPath };
   const key = unguessable();
   const startPath = `/?key=${key}`;
   const attempts = new Map<string, Attempt>();
@@ -52,13 +52,15 @@ export function createRoutes(options: RouteOptions): Routes {
   app.get('/', (c) => {
     // App names are unique across GitHub, so the plain one would be refused.
     const name = `${definition.name}-${randomBytes(2).toString('hex')}`;
-    return c.html(formPage(place, formSchema.parse({ name, address: options.webhookUrl }), {}));
+    return c.html(
+      formPage(place, readModelState?.(), formSchema.parse({ name, address: options.webhookUrl }), {}),
+    );
   });
 
   app.post('/', async (c) => {
     const form = formSchema.parse(await c.req.parseBody());
     const read = readAnswers(form, place);
-    if ('problems' in read) return c.html(formPage(place, form, read.problems), 422);
+    if ('problems' in read) return c.html(formPage(place, readModelState?.(), form, read.problems), 422);
 
     const callback = { url: new URL('/callback', c.req.url).href, state: unguessable() };
     attempts.set(callback.state, new Attempt(read.answers, options, dotenvPath));
@@ -78,6 +80,8 @@ export function createRoutes(options: RouteOptions): Routes {
       return c.html(failurePage(describeError(error), { retry: c.req.url, restart: startPath }), 502);
     }
   });
+
+  app.onError((error, c) => c.html(problemPage(describeError(error)), 500));
 
   return { app, startPath };
 }
