@@ -23,7 +23,7 @@ export async function checkHistory(open: Open, { store }: Deployment): Promise<v
       ['Reviews', 'Median time', 'Cost of reviews'].map((name) => findTile(name).innerText()),
     );
     const [reviews = 0, outside = 0, total = 0] = (await readColumn(page, 'Cost')).map(readDollars);
-    assert.ok(reviews === readDollars(cost) && outside > 0 && Math.abs(reviews + outside - total) < 0.011);
+    assert.ok(reviews === readDollars(cost) && outside > 0 && Math.abs(reviews + outside - total) < 0.001);
 
     await follow(page, findTile('Cost of reviews').getByRole('link'));
     await inspect(page, 'history-reviews');

@@ -20,7 +20,12 @@ export async function checkNewService(open: Open, app: Deployment): Promise<void
 
   const page = await open('light');
   await step('a model with no price does not cost $0.00', async () => {
-    for (const path of [PATHS.overview, PATHS.repositories]) {
+    for (const path of [
+      PATHS.overview,
+      PATHS.reviews,
+      PATHS.repositories,
+      reviewPath({ scope, pull: 1, generation: 1 }),
+    ]) {
       await page.goto(path);
       assert.match(await readMain(page), /no price/);
       assert.doesNotMatch((await page.locator('main').textContent()) ?? '', /\$0\.00/);

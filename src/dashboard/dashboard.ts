@@ -5,6 +5,7 @@ import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
 import { describeCause } from '../analysis/secrets/masked-errors.js';
 import type { Service } from '../service/context.js';
+import { describeFull } from '../store/full.js';
 import { boardRoutes } from './board.js';
 import { messagePage } from './layout.js';
 import { auditRoutes } from './pages/audit.js';
@@ -63,6 +64,8 @@ export function createDashboard(service: Service, token: string): Hono {
     .onError((error, c) => {
       if (error instanceof HTTPException)
         return c.html(messagePage('Not possible', error.message), error.status);
+      const full = describeFull(error);
+      if (full) return c.html(messagePage('Not possible now', full), 503);
       service.log.error({ cause: describeCause(error) }, 'a dashboard page failed');
       return c.html(messagePage('Something failed', 'The log has the cause. Is Redis running?'), 500);
     });

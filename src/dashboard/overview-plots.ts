@@ -91,7 +91,7 @@ export function costPlot(
     colour,
     shape: 'bars',
     values: costs.map(({ microUsd }) => microUsd / 1e6),
-    cells: costs.map((cost) => (cost.tokens > 0 ? describeCost(cost) : '-')),
+    cells: costs.map(describeCost),
   });
   const series = [bars('reviews', 'accent', reviews), bars('outside reviews', 'soft', outside)];
   if (costliestUsd)

@@ -50,7 +50,7 @@ export function linkTo(address: string, text: Cell): Html {
 
 /** A figure leads to what is behind it, unless that is nothing. */
 export function figureLink(address: string, figure: string | number): Cell {
-  return ['0', '-'].includes(String(figure)) ? figure : linkTo(address, figure);
+  return /^(?:-|0|0% \(0\/\d+\))$/.test(String(figure)) ? figure : linkTo(address, figure);
 }
 
 export function notice(text: Cell): Html {

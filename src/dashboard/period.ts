@@ -6,6 +6,7 @@ import { type Day, listLastDays } from '../domain/days.js';
 import type { Service } from '../service/context.js';
 import { listKeptDays } from '../store/daily/marks.js';
 import { isCounted } from '../store/daily/rebuild.js';
+import { describeFull } from '../store/full.js';
 import { RETENTION_DAYS } from '../store/retention.js';
 import type { Html } from './layout.js';
 import { notice } from './parts.js';
@@ -52,6 +53,8 @@ export async function catchUp({ store, log }: Service, { days }: Period): Promis
     return html``;
   } catch (error) {
     log.warn({ cause: describeCause(error) }, 'the daily totals could not be brought up to date');
-    return notice('The latest reviews could not be counted in. The log has the cause. Is Redis full?');
+    return notice(
+      `The latest reviews could not be counted in. ${describeFull(error) ?? 'The log has the cause.'}`,
+    );
   }
 }

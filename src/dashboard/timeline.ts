@@ -2,7 +2,8 @@ import { html } from 'hono/html';
 import { groupBy } from '../domain/collections.js';
 import { plural } from '../domain/text.js';
 import { isCall, type TraceEvent, sumUsage } from '../domain/trace.js';
-import { costText, durationText } from '../render/phrases.js';
+import { durationText } from '../render/phrases.js';
+import { describeUsage } from './cost.js';
 import type { Html } from './layout.js';
 import { table } from './parts.js';
 
@@ -56,7 +57,7 @@ export function timeline(trace: readonly TraceEvent[], from: number, to: number)
         </svg>
         <span class="soft">${durationText(job.ms)}</span>
       </summary>
-      <p>Outcome: ${job.outcome}. It made ${costText(sumUsage(calls))}.</p>
+      <p>Outcome: ${job.outcome}. It made ${describeUsage(sumUsage(calls))}.</p>
       ${steps.length > 0 ? table(['Step', 'Start', 'Time', 'Tokens', 'Outcome'], steps) : ''}
     </details>`;
   });

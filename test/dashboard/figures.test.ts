@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { loadHistory } from '../../bench/history-loader.js';
 import { runCli } from '../../src/cli/program.js';
 import { findOutsideCosts } from '../../src/dashboard/cost.js';
-import { PATHS } from '../../src/dashboard/paths.js';
+import { PATHS, reviewPath } from '../../src/dashboard/paths.js';
 import { sum } from '../../src/domain/collections.js';
 import { DAY_MS, toDay } from '../../src/domain/days.js';
 import { median } from '../../src/domain/median.js';
@@ -12,7 +12,7 @@ import type { Figures } from '../../src/pull/learning/feedback-figures.js';
 import { checkTotals, keepTotals } from '../../src/store/daily/rebuild.js';
 import { KEYS } from '../../src/store/keys.js';
 import { readByScore } from '../../src/store/read-by-score.js';
-import { listLinks } from '../support/operator.js';
+import { listLinks, TOKEN } from '../support/operator.js';
 import { useDashboard } from './rig.js';
 
 const rig = useDashboard();
@@ -174,6 +174,44 @@ test('a cost that is not known is never nothing, and one that is tiny is not eit
   expect(await rig.operator.readTiles(PATHS.overview)).toMatchObject({
     'Cost of reviews': 'at least $0.000200',
   });
+});
+
+test.each([
+  ['$0.000200', { ...USAGE, cost_usd: 0.0002 }, '1,000 tokens, $0.000200'],
+  ['no price', { ...USAGE, cost_usd: null }, '1,000 tokens, no price'],
+  ['-', { calls: 0, input_tokens: 0, cached_tokens: 0, output_tokens: 0, cost_usd: 0 }, 'no model calls'],
+])("a cost that is listed as %s is the same on its review's page", async (listed, usage, said) => {
+  await live(0);
+  await rig.finish(FIRST, { usage });
+
+  expect(await rig.operator.readRows(PATHS.reviews, 'Cost')).toMatchObject([{ Cost: listed }]);
+  expect(await rig.operator.read(reviewPath({ scope: FIRST, pull: 1, generation: 3 }))).toContain(
+    `${said}</p>`,
+  );
+});
+
+test('a full Redis is named to whoever signs in, and to whoever is signed in', async () => {
+  await live(0);
+  await rig.finish(FIRST, {});
+  await rig.store.redis.config('SET', 'maxmemory', '1');
+  const [signIn, overview] = await Promise.all([
+    rig.operator.request(PATHS.signIn, { token: TOKEN }),
+    rig.operator.read(PATHS.overview),
+  ]).finally(() => rig.store.redis.config('SET', 'maxmemory', '0'));
+
+  expect([signIn.status, await signIn.text()]).toEqual([503, expect.stringContaining('Redis is full.')]);
+  expect(overview).toContain('could not be counted in. Redis is full.');
+});
+
+test('the lines of spending add up to their total as they are shown', async () => {
+  await live(0);
+  const account = KEYS.inInstallation(1, `spend:${toDay(Date.now())}`);
+  await rig.store.redis.hset(account, { tokens: 2000, usd: 7.638 });
+  await rig.finish(FIRST, { usage: { ...USAGE, cost_usd: 6.944 } });
+  await rig.store.rebuildTotals();
+  const lines = await rig.operator.readRows(PATHS.overview, 'Spent on');
+
+  expect(lines.map(({ Cost }) => Cost)).toEqual(['$6.94', '$0.70', '$7.64']);
 });
 
 test('what a review spent before midnight is not spending outside reviews', () => {

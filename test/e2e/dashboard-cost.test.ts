@@ -48,7 +48,7 @@ async function readCosts(url: string, { repository }: StandInPull): Promise<obje
       budget?.['This month'],
       /<\/meter> (.*?)<\/p>/.exec(await operator.read(repositoryPath(scope)))?.[1],
     ],
-    page: /tokens, (?:cost unknown · )?((?:at least )?\$[\d.]+)/.exec(
+    page: /tokens, ((?:at least )?\$[\d.]+)/.exec(
       await operator.read(reviewPath({ scope, pull: 1, generation: 1 })),
     )?.[1],
   };

@@ -67,7 +67,11 @@ test('every page needs a session, and then shows what others wrote as text, unde
 });
 
 test('a model with no price costs $0.00 nowhere', async () => {
-  const pages = await Promise.all([PATHS.overview, PATHS.repositories].map(textOf));
+  const pages = await Promise.all(
+    [PATHS.overview, PATHS.reviews, PATHS.repositories, reviewPath({ scope, pull: 1, generation: 1 })].map(
+      textOf,
+    ),
+  );
 
   for (const page of pages) expect(page).toContain('no price');
   expect(pages.join()).not.toContain('$0.00');

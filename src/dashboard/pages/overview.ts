@@ -6,11 +6,11 @@ import { type Installation, qualifyName } from '../../domain/repository.js';
 import { some } from '../../domain/text.js';
 import { overallFigure } from '../../pull/learning/feedback-figures.js';
 import { rateText } from '../../pull/learning/feedback-table.js';
-import { addCosts, addTotals, selectReviews } from '../../pull/learning/totals.js';
+import { addCosts, addTotals, INCOMPLETE, selectReviews } from '../../pull/learning/totals.js';
 import type { Service } from '../../service/context.js';
 import { type Spent, spentIn } from '../../store/ledger.js';
 import type { KnownRepository } from '../../store/repositories.js';
-import { budgetMeter, describeCost, findOutsideCosts, toCost } from '../cost.js';
+import { budgetMeter, describeCost, findOutsideCosts, roundRemainder, toCost } from '../cost.js';
 import { type Html, page } from '../layout.js';
 import { costPlot, type DailyCosts, DEPTH_MS, depthPlot, reviewPlots } from '../overview-plots.js';
 import { takePage } from '../paging.js';
@@ -20,7 +20,7 @@ import { catchUp, periodLinks, readPeriod } from '../period.js';
 import { plot } from '../plot.js';
 
 const OUTSIDE =
-  'Outside reviews are answers to questions, and reviews that are still running, were overtaken by a push, broke off or were deleted.';
+  'Spending outside reviews went on answers to questions, and on reviews that are not listed: those that are still running, were overtaken by a push, broke off or were deleted.';
 const UNPRICED =
   'A model with no known price was called, so what it cost is left out, and the dollar budgets do not hold for it. Set its usd_per_million_tokens in the operator file.';
 
@@ -51,12 +51,9 @@ async function overview(service: Service, c: Context): Promise<Html> {
   const behind = (found?: string): string => withQuery(PATHS.reviews, { days: period.name, found });
   const figures = {
     Reviews: figureLink(behind(), time.reviews),
-    Incomplete: figureLink(
-      `${behind()}&status=incomplete`,
-      selectReviews(totals, ['partial', 'failed']).times.length,
-    ),
+    Incomplete: figureLink(`${behind()}&status=incomplete`, selectReviews(totals, INCOMPLETE).times.length),
     'Median time': figureLink(behind(), durationOrDash(time.median_ms)),
-    'Cost of reviews': figureLink(behind(), time.reviews > 0 ? describeCost(addCosts(reviews)) : '-'),
+    'Cost of reviews': figureLink(behind(), describeCost(addCosts(reviews))),
     Useful: figureLink(behind('useful'), rateText(useful)),
     'False positives': figureLink(behind('false_positive'), rateText(false_positive)),
   };
@@ -78,14 +75,10 @@ function renderSpending({ reviews, outside }: DailyCosts, reviewsAddress: string
   const total = addCosts([...reviews, ...outside]);
   const lines = [
     [linkTo(reviewsAddress, 'Reviews'), addCosts(reviews)],
-    ['Outside reviews', addCosts(outside)],
+    ['Outside reviews', roundRemainder(addCosts(reviews), addCosts(outside))],
     ['Total', total],
   ] as const;
-  const rows = lines.map(([name, cost]) => [
-    name,
-    cost.tokens > 0 ? describeCost(cost) : '-',
-    cost.tokens.toLocaleString('en-US'),
-  ]);
+  const rows = lines.map(([name, cost]) => [name, describeCost(cost), cost.tokens.toLocaleString('en-US')]);
   return html`${total.unpricedTokens > 0 ? html`<p class="card notice">${UNPRICED}</p>` : ''}
     ${table(['Spent on', 'Cost', 'Tokens'], rows)}
     <p class="soft">${OUTSIDE}</p>`;

@@ -3,7 +3,7 @@ import { html } from 'hono/html';
 import { qualifyName } from '../../domain/repository.js';
 import { overallFigure } from '../../pull/learning/feedback-figures.js';
 import { rateText } from '../../pull/learning/feedback-table.js';
-import { addTotals, selectReviews } from '../../pull/learning/totals.js';
+import { addTotals, INCOMPLETE, selectReviews } from '../../pull/learning/totals.js';
 import type { Service } from '../../service/context.js';
 import { splitWords } from '../../store/daily/lines.js';
 import { toScope } from '../../store/keys.js';
@@ -37,12 +37,9 @@ export function repositoryRoutes(service: Service): Hono {
       return [
         linkTo(behind(), name),
         figureLink(behind(), time.reviews),
-        figureLink(
-          behind({ status: 'incomplete' }),
-          selectReviews(totals, ['partial', 'failed']).times.length,
-        ),
+        figureLink(behind({ status: 'incomplete' }), selectReviews(totals, INCOMPLETE).times.length),
         figureLink(behind(), durationOrDash(time.median_ms)),
-        figureLink(behind(), time.reviews > 0 ? describeCost(selectReviews(totals)) : '-'),
+        figureLink(behind(), describeCost(selectReviews(totals))),
         figureLink(behind({ found: 'useful' }), rateText(useful)),
       ];
     });

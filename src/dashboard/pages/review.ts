@@ -3,23 +3,15 @@ import { html } from 'hono/html';
 import { HTTPException } from 'hono/http-exception';
 import type { Finding } from '../../domain/finding.js';
 import { getFindingState } from '../../domain/tracking.js';
-import { countReview } from '../../pull/learning/counter.js';
 import { isRunning, type PullRecord } from '../../pull/record.js';
-import {
-  costText,
-  coverageText,
-  durationText,
-  riskText,
-  shortSha,
-  STATE_NAMES,
-} from '../../render/phrases.js';
+import { coverageText, durationText, riskText, shortSha, STATE_NAMES } from '../../render/phrases.js';
 import type { Service } from '../../service/context.js';
 import { canReviewAgain, requestReviewAfter } from '../../service/requests.js';
 import type { ReviewDetails } from '../../store/history.js';
 import { type ReviewKey, toScope } from '../../store/keys.js';
 import type { KnownRepository } from '../../store/repositories.js';
 import { RETENTION_DAYS } from '../../store/retention.js';
-import { describeCost } from '../cost.js';
+import { describeUsage } from '../cost.js';
 import { findingCard, withCode } from '../finding-card.js';
 import { type Html, page } from '../layout.js';
 import { linkTo, notice, pullLink, retryButton, statusBadge, table, timeText } from '../parts.js';
@@ -39,14 +31,14 @@ export function reviewRoutes(service: Service): Hono {
         store.history(key.scope).details(key.pull, generation),
         store.pulls.load(key),
       ]);
-      const sequel = describeSequel(repository, { ...key, generation }, record);
+      const nextStep = renderNextStep(repository, { ...key, generation }, record);
       if (review)
-        return c.html(page('Reviews', review.row.title, reviewBody(repository, review, record, sequel)));
+        return c.html(page('Reviews', review.row.title, reviewBody(repository, review, record, nextStep)));
       const body = html`<p>
           This review has expired, or never finished. Findings and traces are kept for
           ${RETENTION_DAYS.reviewDetails} days. What was said is still on ${pullLink(repository, key.pull)}.
         </p>
-        ${sequel}`;
+        ${nextStep}`;
       return c.html(page('Reviews', 'No details of this review', body), 404);
     })
     .post(PATHS.retry, async (c) => {
@@ -63,7 +55,7 @@ export function reviewRoutes(service: Service): Hono {
 }
 
 /** What has become of the pull request since, or else the way to have it reviewed again. */
-function describeSequel(repository: KnownRepository, key: ReviewKey, record: PullRecord | undefined): Html {
+function renderNextStep(repository: KnownRepository, key: ReviewKey, record: PullRecord | undefined): Html {
   if (!record) return html``;
   if (record.closed) return html`<p class="soft">This pull request is closed.</p>`;
   const { pull, generation } = key;
@@ -81,15 +73,14 @@ function reviewBody(
   repository: KnownRepository,
   review: ReviewDetails,
   record: PullRecord | undefined,
-  sequel: Html,
+  nextStep: Html,
 ): Html {
   const { row, risk, files, overview, findings, notes = [], withheld, notices } = review;
   const facts = [
     timeText(row.at),
     durationText(row.ms),
     coverageText(files),
-    costText(review.usage),
-    ...(row.priced?.usd ? [describeCost(countReview(row))] : []),
+    describeUsage(row.usage, row.priced),
     ...(risk ? [riskText(risk)] : []),
   ];
   const stateText = ({ id }: Finding): string => {
@@ -111,7 +102,7 @@ function reviewBody(
     </p>
     <p class="soft">${facts.join(' · ')}</p>
     ${unpostedCard(record, row.generation)} ${notices.map((text) => html`<p class="card notice">${text}</p>`)}
-    ${sequel} ${overview ? html`<p>${withCode(overview)}</p>` : ''}
+    ${nextStep} ${overview ? html`<p>${withCode(overview)}</p>` : ''}
     <h2>Findings</h2>
     ${findings.length > 0 ? findings.map((finding) => findingCard(finding, stateText(finding))) : none}
     <h2>Notes</h2>

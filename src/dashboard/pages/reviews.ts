@@ -2,9 +2,15 @@ import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
 import type { ReviewStatus } from '../../domain/report.js';
 import { qualifyName } from '../../domain/repository.js';
-import { countReview } from '../../pull/learning/counter.js';
+import { countCost } from '../../pull/learning/counter.js';
 import { computeTime } from '../../pull/learning/feedback-figures.js';
-import { addTotals, type ReviewTotals, selectReviews, STATUSES } from '../../pull/learning/totals.js';
+import {
+  addTotals,
+  INCOMPLETE,
+  type ReviewTotals,
+  selectReviews,
+  STATUSES,
+} from '../../pull/learning/totals.js';
 import { durationText, shortSha } from '../../render/phrases.js';
 import type { Service } from '../../service/context.js';
 import type { ReviewRow } from '../../store/history.js';
@@ -40,7 +46,7 @@ import { catchUp, type Period, readPeriod } from '../period.js';
 const HEADINGS = ['Review', 'Pull request', 'Commit', 'Status', 'Findings', 'Time', 'Cost', 'Finished'];
 const STATUS_CHOICES = new Map<string, readonly ReviewStatus[]>([
   ...STATUSES.map((status) => [status, [status]] as const),
-  ['incomplete', ['partial', 'failed']],
+  ['incomplete', INCOMPLETE],
 ]);
 
 export function reviewListRoutes(service: Service): Hono {
@@ -102,7 +108,7 @@ function renderTotals(reviews: ReviewTotals): Html {
   return tiles({
     Reviews: time.reviews,
     'Median time': durationOrDash(time.median_ms),
-    Cost: time.reviews > 0 ? describeCost(reviews) : '-',
+    Cost: describeCost(reviews),
   });
 }
 
@@ -114,7 +120,7 @@ async function toCells(store: Store, repository: KnownRepository, row: ReviewRow
     statusBadge(row.status),
     row.findings,
     durationText(row.ms),
-    describeCost(countReview(row)),
+    describeCost(countCost(row)),
     timeText(row.at),
   ];
 }

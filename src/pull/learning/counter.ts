@@ -4,12 +4,12 @@ import type { Review } from '../../domain/report.js';
 import { type FeedbackEntry, type FindingEntry, isUseful } from './feedback-entries.js';
 import { ruleKey } from './lessons.js';
 import {
+  addCosts,
   addOutcomes,
-  addReviews,
   addTotals,
+  type Cost,
   type Part,
   type PartTotals,
-  type ReviewTotals,
   type Totals,
 } from './totals.js';
 
@@ -39,7 +39,7 @@ export class Counter {
   constructor(reviews: readonly CountedReview[]) {
     this.byCommit = groupBy(reviews, nameCommit);
     for (const [status, own] of groupBy(reviews, (review) => review.status))
-      this.totals.reviews[status] = addReviews(own.map(countReview));
+      this.totals.reviews[status] = { times: own.map(({ ms }) => ms), ...addCosts(own.map(countCost)) };
   }
 
   add(entries: readonly FeedbackEntry[]): void {
@@ -77,10 +77,9 @@ export class Counter {
   }
 }
 
-export function countReview({ ms, usage, priced }: CountedReview): ReviewTotals {
+export function countCost({ usage, priced }: Pick<CountedReview, 'usage' | 'priced'>): Cost {
   const tokens = usage.input_tokens + usage.output_tokens;
   return {
-    times: [ms],
     microUsd: Math.round((usage.cost_usd ?? priced?.usd ?? 0) * 1e6),
     tokens,
     // A server may report no usage at all, and the cost is then unknown too.

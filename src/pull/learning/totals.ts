@@ -4,6 +4,7 @@ import type { ReviewStatus } from '../../domain/report.js';
 // Totals can be added up without loss, so those of a period come from those of its days.
 
 export const STATUSES = ['complete', 'partial', 'failed'] as const;
+export const INCOMPLETE = ['partial', 'failed'] as const;
 
 /** What became of some findings. */
 export interface Outcomes {
@@ -70,7 +71,7 @@ export function selectReviews(
   return addReviews(statuses.flatMap((status) => reviews[status] ?? []));
 }
 
-export function addReviews(all: readonly ReviewTotals[]): ReviewTotals {
+function addReviews(all: readonly ReviewTotals[]): ReviewTotals {
   return { times: joinTimes(all), ...addCosts(all) };
 }
 
