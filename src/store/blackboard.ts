@@ -1,3 +1,4 @@
+import { DEFAULT_CONFIG } from '../config/repository.js';
 import type { Journal } from '../domain/agent.js';
 import type { Commits } from '../git/cache.js';
 import type { Plan, TaskResult } from '../review/tasks.js';
@@ -32,7 +33,11 @@ export class Blackboard implements Journal {
 
   async brief(): Promise<Brief | undefined> {
     const json = await this.space.redis.hget(this.key, BRIEF);
-    return json ? (JSON.parse(json) as Brief) : undefined;
+    if (!json) return undefined;
+    const brief = JSON.parse(json) as Brief;
+    // A review that an earlier release planned lacks the settings that have been added since.
+    brief.assignment.config = { ...DEFAULT_CONFIG, ...brief.assignment.config };
+    return brief;
   }
 
   pinBrief(brief: Brief): Promise<void> {

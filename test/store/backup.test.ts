@@ -149,6 +149,19 @@ describe('an import', () => {
     expect(await readAll()).toEqual(merge(await readLines(FORMAT_1)));
   });
 
+  test('gives a review that format 1 left under way the settings that it did not have', async () => {
+    await data('import', FORMAT_1);
+    const config = { ignore: ['vendor/**'], fail_on: 'major' };
+    await redis.hset(
+      KEYS.inRepository('1-1001', 'board:3-1'),
+      'brief',
+      JSON.stringify({ assignment: { config } }),
+    );
+    const brief = await new Store(redis).blackboard({ scope: '1-1001', pull: 3, generation: 1 }).brief();
+
+    expect(brief?.assignment.config).toMatchObject({ ...config, never_send: [], overrides: [], rules: {} });
+  });
+
   test.each([
     ['missing', 'ENOENT'],
     ['', 'EISDIR'],
