@@ -15,6 +15,9 @@ export interface Rig {
   callsDuring(work: () => Promise<unknown>): Promise<number>;
 }
 
+/** A process that lives for seconds gains nothing from optimised code or a small heap. */
+const SHORT_LIVED = ['--no-opt', '--min-semi-space-size=16', '--single-threaded-gc'];
+
 /** Settings for tests that wait for a poll. Every poll reads all of a file's open pull requests. */
 export const QUICK_POLLS = { DIFFJURY_POLL_SECONDS: '0.2' };
 
@@ -47,6 +50,7 @@ export function useDeployment(options: DeploymentOptions = {}, starts = true): R
       ...options,
       settings: { DIFFJURY_POLL_SECONDS: '2', ...options.settings },
     });
+    rig.app.nodeFlags = SHORT_LIVED;
     if (starts) await rig.app.serve();
   });
   beforeEach(() => {

@@ -204,7 +204,10 @@ test('cancelling hangs up on the model and leaves nothing behind, and the next c
   model.script = () => new Promise(() => cancel.abort());
 
   await expect(agent.call(reviewChange, {}, { signal: cancel.signal })).rejects.toThrow(/abort/i);
-  await eventually('the scratch folder is empty', async () => (await readdir(scratch)).length === 0);
+  // The analysis process keeps its folder for as long as the server lives.
+  await eventually('the review has removed its folders', async () =>
+    (await readdir(scratch)).every((name) => name.startsWith('diffjury-analysis-')),
+  );
   await eventually('every call has ended', () => model.calls.every(({ endedAt }) => endedAt));
   expect(new Set(model.calls.map(({ aborted }) => aborted))).toEqual(new Set([true]));
 

@@ -31,6 +31,8 @@ export class Deployment {
   readonly store: Store;
   readonly queues: Queues;
   readonly settings: Settings;
+  /** Given to Node for each process that is started from now on. */
+  nodeFlags: readonly string[] = [];
   private installations = 0;
 
   private constructor(
@@ -95,6 +97,7 @@ export class Deployment {
       ['--role', role, ...args],
       { ...this.settings, ...settings },
       cli,
+      this.nodeFlags,
     );
     this.processes.push(service);
     if (role !== 'worker') {
@@ -110,10 +113,14 @@ export class Deployment {
     settings: Settings = {},
   ): Promise<{ exitCode?: number; stdout: string; stderr: string }> {
     const options = { cwd: this.dataDir, env: childEnv({ ...this.settings, ...settings }), extendEnv: false };
-    const { exitCode, stdout, stderr } = await execa(process.execPath, ['--import', GUARD, CLI, ...args], {
-      ...options,
-      reject: false,
-    });
+    const { exitCode, stdout, stderr } = await execa(
+      process.execPath,
+      [...this.nodeFlags, '--import', GUARD, CLI, ...args],
+      {
+        ...options,
+        reject: false,
+      },
+    );
     return { exitCode, stdout, stderr };
   }
 

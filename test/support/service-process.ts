@@ -26,8 +26,13 @@ export class ServiceProcess {
     this.exit = once(child, 'exit');
   }
 
-  static async start(args: readonly string[], settings: Settings, cli = CLI): Promise<ServiceProcess> {
-    const child = spawn(process.execPath, ['--import', GUARD, cli, 'serve', ...args], {
+  static async start(
+    args: readonly string[],
+    settings: Settings,
+    cli = CLI,
+    nodeFlags: readonly string[] = [],
+  ): Promise<ServiceProcess> {
+    const child = spawn(process.execPath, [...nodeFlags, '--import', GUARD, cli, 'serve', ...args], {
       cwd: settings.DIFFJURY_DATA_DIR ?? tmpdir(),
       env: childEnv(settings),
       stdio: ['ignore', 'ignore', 'pipe'],
