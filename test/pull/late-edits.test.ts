@@ -1,6 +1,8 @@
 import { afterEach, expect, jest, test } from '@jest/globals';
+import { HostLag } from '../../src/domain/errors.js';
+import { publish } from '../../src/pull/publish/publish.js';
 import { isSettled } from '../../src/pull/record.js';
-import { CLEAN, FAULTY, GATED, openPull, type TestPull } from './rig.js';
+import { CLEAN, FAULTY, GATED, openPull, type TestPull, TestRepo } from './rig.js';
 
 const BAD_GATEWAY = Object.assign(new Error('Bad Gateway'), { status: 502 });
 
@@ -58,4 +60,45 @@ test('a check that a late write has set running again is concluded', async () =>
 
   await publishLater(pull);
   expect(pull.check?.conclusion).toBe('success');
+});
+
+test('a line comment that shows up after its finding was fixed says so', async () => {
+  const pull = new TestRepo().open();
+  const land = holdBack(pull.context.conversation, 'addInlineComments');
+  await expect(pull.sync()).rejects.toBe(BAD_GATEWAY);
+  await pull.push(CLEAN);
+  await land();
+
+  await publishLater(pull);
+  expect(pull.findThread().body).toMatch(/^> \*\*Fixed/);
+});
+
+test('an edit whose worker died before recording it is put right by the one that takes over', async () => {
+  const pull = await openPull();
+  const { conversation, store } = pull.context;
+  const { comments } = await pull.loadRecord();
+  for (const comment of comments) await conversation.editInlineComment(comment, `> **Fixed**.\n\n${comment.body}`);
+  await store.change((record) => void (record.title = 'Another title'));
+
+  await publish(pull.context, { isTakeover: true });
+  expect(pull.findThread().body).toBe(comments[0]?.body);
+});
+
+test.each([
+  ['addGeneralComment', 'listGeneralComments'],
+  ['addInlineComments', 'listThreadComments'],
+] as const)('an %s that lands while its worker is held up after looking is there once', async (add, list) => {
+  const pull = new TestRepo().open();
+  const { conversation } = pull.context;
+  const land = holdBack(conversation, add);
+  await expect(pull.sync()).rejects.toBe(BAD_GATEWAY);
+  jest.spyOn(conversation, list).mockImplementationOnce(async () => {
+    await land();
+    jest.spyOn(Date, 'now').mockReturnValue(Date.now() + 21_000);
+    return [];
+  });
+
+  await expect(pull.publish()).rejects.toThrow(HostLag);
+  await pull.publish();
+  expect([pull.summaries.length, pull.hosted.threads.length]).toEqual([1, 1]);
 });

@@ -38,10 +38,11 @@ export class Pacing {
     const limits = this.openLimiter(installation);
     return {
       admit: async (kind) => {
-        if (kind === 'create') await beforeCreating?.();
         const windows = [...WINDOWS[kind], ...(isPolling ? this.pollingWindows(installation) : [])];
         const wait = await limits.admit(['all', QUOTAS[kind]], windows);
         if (wait > 0) throw new RetryLater("waiting for GitHub's rate limit", wait);
+        // It comes last, since a full Redis holds the step above for as long as it is full.
+        if (kind === 'create' || kind === 'edit') await beforeCreating?.();
       },
       pause: (kind, ms) => limits.pause(kind === 'all' ? kind : QUOTAS[kind], ms),
       noteQuota: (kind, limit) => {

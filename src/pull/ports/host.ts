@@ -37,7 +37,7 @@ export type RequestListener = (request: IncomingMessage, response: ServerRespons
 export interface RequestOptions {
   /** These requests count against polling's share of the host's quota. */
   isPolling?: boolean;
-  /** Runs before anything is created, and rejects to prevent it. */
+  /** Runs just before anything is created, or an edit that was paced is made, and rejects to prevent it. */
   beforeCreating?: () => Promise<void>;
 }
 

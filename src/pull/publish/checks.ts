@@ -34,7 +34,7 @@ export async function ensureChecks(
     const names = [`check ${check.head} ${check.externalId}`];
     const mayYetShow = check.id === undefined && names.some((name) => record.doubtfulWrites?.[name]);
     if (mayYetShow && (await host.list?.(check.head))?.includes(check.externalId) === false)
-      await rejectWhileInDoubt(store, names);
+      await rejectWhileInDoubt(store, names, Date.now());
 
     // It is kept while a write to it may yet land, so that it can be put right.
     const isInDoubt = names.some((name) => Date.now() < (record.doubtfulWrites?.[name] ?? 0));

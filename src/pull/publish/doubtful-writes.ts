@@ -7,21 +7,22 @@ const DOUBT_MS = 20_000;
 const LOOK_AGAIN_MS = 4000;
 
 /**
- * Creates things that were looked for and not found. While an earlier try at one of them may yet show, it
- * rejects with `HostLag`, so that the caller looks again.
+ * Creates things that were looked for and not found. If an earlier try at one of them could still show when
+ * the look began, it rejects with `HostLag`, so that the caller looks again.
  */
 export async function createOnce<Result>(
   store: PullStore,
   names: readonly string[],
+  lookedAt: number,
   create: () => Promise<Result>,
 ): Promise<Result> {
-  await rejectWhileInDoubt(store, names);
+  await rejectWhileInDoubt(store, names, lookedAt);
   return noteIfDoubtful(store, names, create);
 }
 
-export async function rejectWhileInDoubt(store: PullStore, names: readonly string[]): Promise<void> {
+export async function rejectWhileInDoubt(store: PullStore, names: readonly string[], at: number): Promise<void> {
   const doubtful = (await store.load())?.doubtfulWrites;
-  const left = Math.max(...names.map((name) => doubtful?.[name] ?? 0)) - Date.now();
+  const left = Math.max(...names.map((name) => doubtful?.[name] ?? 0)) - at;
   if (left > 0) throw new HostLag('a write that failed may still show up', Math.min(left, LOOK_AGAIN_MS));
 }
 

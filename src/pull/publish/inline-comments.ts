@@ -12,15 +12,17 @@ import { listUncommented, placeComments } from './placement.js';
 import { describeRefusal } from './refusals.js';
 
 /** Posts the latest review's new findings on their lines, once. It rejects with `Refused` if any was left out. */
-export async function ensureInlineComments(context: PullContext): Promise<void> {
+export async function ensureInlineComments(context: PullContext, isRewrite: boolean): Promise<void> {
   const { conversation, store } = context;
-  const before = await store.load();
+  // A comment that showed up late may be about a finding that has been fixed since.
+  const before = await (isRewrite ? adoptInlineComments(context) : store.load());
   if (!before?.outcome || before.run?.state !== 'done' || before.closed) return;
   const { outcome, findings, inlineAttempt } = before;
   const attempt = digest([outcome.head, outcome.ms, findings.map(({ id }) => id)]);
   if (inlineAttempt === attempt && before.inlineRefusal) throw new Refused(before.inlineRefusal);
   if (inlineAttempt === attempt || listUncommented(before).length === 0) return;
 
+  const lookedAt = Date.now();
   const record = await adoptInlineComments(context);
   if (record?.outcome?.head !== outcome.head) return;
   const fresh = listUncommented(record).filter(
@@ -32,7 +34,7 @@ export async function ensureInlineComments(context: PullContext): Promise<void> 
   let inlineRefusal: string | undefined;
   if (comments.length > 0) {
     const names = comments.flatMap(({ body }) => markerIn(body, 'findings')?.split(',') ?? []);
-    const errors = await createOnce(store, names, () =>
+    const errors = await createOnce(store, names, lookedAt, () =>
       conversation.addInlineComments(outcome.head, comments),
     );
     inlineRefusal = unique(errors.map(describeRefusal)).join('; ') || undefined;

@@ -13,6 +13,8 @@ export interface PublishOptions {
   isFinal?: (error: unknown) => boolean;
   /** Has another pull request published, because its check no longer holds. */
   republish?: (number: number) => Promise<void>;
+  /** An earlier try was cut off, so the host may show an edit that the record knows nothing of. */
+  isTakeover?: boolean;
 }
 
 /**
@@ -22,7 +24,7 @@ export interface PublishOptions {
  */
 export async function publish(
   context: PullContext,
-  { isFinal = (error) => error instanceof Refused, republish }: PublishOptions = {},
+  { isFinal = (error) => error instanceof Refused, republish, isTakeover = false }: PublishOptions = {},
 ): Promise<{ part: string; error: unknown }[]> {
   const { store } = context;
   const record = await store.load();
@@ -34,7 +36,7 @@ export async function publish(
 
   const parts: Record<string, (isRewrite: boolean) => Promise<void>> = {
     summary: (isRewrite) => ensureSummary(context, isRewrite),
-    'inline comments': () => ensureInlineComments(context),
+    'inline comments': (isRewrite) => ensureInlineComments(context, isRewrite),
     check: (isRewrite) => ensureChecks(context, republish, isRewrite),
     explanations: () => ensureExplanations(context),
     'thread states': (isRewrite) => ensureThreadStates(context, isRewrite),
@@ -42,7 +44,7 @@ export async function publish(
   const failures: { part: string; error: unknown }[] = [];
   const write = async (names: readonly string[]): Promise<void> => {
     for (const part of names.filter((name) => !failures.some((failure) => failure.part === name)))
-      await parts[part]?.(rewrites.includes(part)).catch(async (error: unknown) => {
+      await parts[part]?.(isTakeover || rewrites.includes(part)).catch(async (error: unknown) => {
         failures.push({ part, error });
         await planRewrite(store, part, error);
       });

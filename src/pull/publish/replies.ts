@@ -37,9 +37,10 @@ export async function ensureReply(
   comment: Prompting,
   markdown: string,
 ): Promise<void> {
+  const lookedAt = Date.now();
   if (await wasAnswered(conversation, comment)) return;
   const body = `${markdown}\n\n${markerText({ kind: 'reply', value: String(comment.id) })}`;
-  await createOnce<unknown>(store, [`reply ${comment.id}`], () =>
+  await createOnce<unknown>(store, [`reply ${comment.id}`], lookedAt, () =>
     comment.thread
       ? conversation.replyInThread(comment.thread.id, body)
       : conversation.addGeneralComment(body),

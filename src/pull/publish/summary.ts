@@ -27,12 +27,13 @@ export async function ensureSummary({ conversation, store }: PullContext, isRewr
 
   let id = summary && (await conversation.editGeneralComment(summary.id, body)) ? summary.id : undefined;
   if (!id) {
+    const lookedAt = Date.now();
     const existing = await findSummary(conversation);
     const isReused =
       existing && (existing.body === body || (await conversation.editGeneralComment(existing.id, body)));
     id = isReused
       ? existing.id
-      : await createOnce(store, ['summary'], () => conversation.addGeneralComment(body));
+      : await createOnce(store, ['summary'], lookedAt, () => conversation.addGeneralComment(body));
   }
   await store.note((latest) => void (latest.summary = { id, digest: written }));
 }

@@ -36,13 +36,16 @@ export async function runPrepareJob(context: JobContext, { key }: Jobs['prepare'
 
   const { known, pull } = found;
   const served = openPull(context, known, key.pull, { beforeCreating: context.confirmLock });
-  await context.confirmLock();
   const before = await store.pulls.load(key);
+  await context.confirmLock();
   rejectWhileBehind(before?.awaitedPushes ?? [], pull);
   if (before?.awaitedPushes) await store.pulls.note(key, (latest) => settlePushes(latest, pull.head));
   const record = await store.pulls.change(
     key,
-    (latest) => followPull(latest, pull, origin.at),
+    (latest) => {
+      // A full Redis can hold this write until another worker has taken over, and seen a newer head.
+      if (latest.run?.generation === before?.run?.generation) followPull(latest, pull, origin.at);
+    },
     blankRecord(),
   );
   if (before?.run && isRunning(before) && !(record && isRunning(record, before.run.generation)))

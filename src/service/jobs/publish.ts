@@ -8,7 +8,7 @@ import { ATTEMPTS_AT_MISSING, type Jobs } from '../queues.js';
 
 /** Makes the host show what is stored. */
 export async function runPublishJob(context: JobContext, { key }: Jobs['publish']): Promise<void> {
-  const { store, queues, origin, failures, log } = context;
+  const { store, queues, origin, failures, stalls, log } = context;
   const known = await store.repositories.get(key.scope);
   if (!known) return;
   const refusals = await publish(
@@ -16,6 +16,7 @@ export async function runPublishJob(context: JobContext, { key }: Jobs['publish'
     {
       // A locked conversation, a missing permission, or a pull request that is gone.
       isFinal: (error) => error instanceof Refused || (failures >= ATTEMPTS_AT_MISSING && isRefusal(error)),
+      isTakeover: stalls > 0,
       async republish(pull) {
         await store.pulls.note({ ...key, pull }, (record) => void (record.changes += 1));
         await queues.publish({ ...key, pull }, origin);

@@ -4,6 +4,8 @@ import { Ajv } from 'ajv';
 // GitHub takes these with their slashes encoded or not.
 const SPANS_SEGMENTS = new Set(['path', 'ref', 'branch', 'basehead']);
 const DATE_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)$/;
+// Ajv compiles, and keeps, each schema object that it has not seen.
+const NO_BODY = { type: 'object', maxProperties: 0 };
 
 interface Schema {
   type?: string;
@@ -51,7 +53,7 @@ export class ApiDescription {
       // Validation turns text into numbers in place, hence the copies.
       ...check(this.forText, 'path', operation.params, { ...params }),
       ...check(this.forText, 'query', operation.query, { ...query }),
-      ...check(this.forJson, 'body', operation.body ?? { type: 'object', maxProperties: 0 }, body ?? {}),
+      ...check(this.forJson, 'body', operation.body ?? NO_BODY, body ?? {}),
     ];
   }
 }
