@@ -1,6 +1,8 @@
 import '../test/stand-ins/loopback-only.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { inspect } from 'node:util';
 import { Command, Option } from 'commander';
-import pLimit from 'p-limit';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { wholeNumber } from '../src/cli/context.js';
 import { chunk, sum } from '../src/domain/collections.js';
 import { QUEUE_NAMES } from '../src/service/queues.js';
@@ -8,10 +10,11 @@ import { Deployment } from '../test/support/deployment.js';
 import { eventually } from '../test/support/eventually.js';
 import { Chaos } from './faults/chaos.js';
 import { Dice } from './faults/dice.js';
+import { gatherEvidence } from './faults/evidence.js';
 import { buildWithout, SAFEGUARDS } from './faults/safeguards.js';
 import { GATE, type Story, tell } from './faults/story.js';
 import { Tally } from './faults/tally.js';
-import { judge } from './faults/verdict.js';
+import { countReviewedHeads, judge, VERDICTS } from './faults/verdict.js';
 
 // Reviews pull requests on real processes while breaking everything around them, and then looks at what
 // GitHub shows. The seed fixes the pull requests and the order of the faults, though not their timing.
@@ -19,10 +22,14 @@ import { judge } from './faults/verdict.js';
 /** The stand-ins keep all that they are told, so a long run starts afresh after this many. */
 const PULLS_IN_A_BATCH = 500;
 const PULLS_IN_A_REPOSITORY = 5;
-const REPOSITORIES_AT_ONCE = 3;
+const MOST_REPOSITORIES_AT_ONCE = 8;
+/** A short run takes its repositories in this many waves, so that its work lasts for a round of faults. */
+const LEAST_WAVES = 3;
 /** New pull requests wait while this many jobs do, so that the faults go on for as long as the work. */
-const BACKLOG = 100;
-const SETTLING_MS = 180_000;
+const BACKLOG = 200;
+const SETTLING_MS = 300_000;
+const LOOK_AGAIN_MS = 500;
+const MOST_FAILURES_SHOWN = 20;
 
 interface Options {
   count: number;
@@ -36,22 +43,22 @@ async function tellAll(
   seed: number,
   tally: Tally,
 ): Promise<Story[]> {
-  const told = await pLimit(REPOSITORIES_AT_ONCE).map(chunk(numbers, PULLS_IN_A_REPOSITORY), async (own) => {
-    await eventually('there is room', async () => (await countBacklog(app)) < BACKLOG, SETTLING_MS);
+  const repositories = chunk(numbers, PULLS_IN_A_REPOSITORY);
+  const atOnce = Math.min(MOST_REPOSITORIES_AT_ONCE, Math.ceil(repositories.length / LEAST_WAVES));
+  const told = await pLimit(atOnce).map(repositories, async (own) => {
+    await waitUntil('there is room', async () => (await countBacklog(app)) < BACKLOG, tally);
     const repository = await app.newRepository(GATE);
-    const stories = await Promise.all(
-      own.map((number) => tell(app, repository, new Dice(seed, number), tally)),
-    );
-    app.model.calls.length = app.github.requests.length = 0;
-    if (process.stderr.isTTY) process.stderr.write(`${own.at(-1)}\r`);
-    return stories;
+    if (process.stderr.isTTY) process.stderr.write(`${own[0]}\r`);
+    return Promise.all(own.map((number) => tell(app, repository, new Dice(seed, number), tally)));
   });
-  await eventually(
-    'little is left',
-    async () => (await countBacklog(app)) < PULLS_IN_A_REPOSITORY,
-    2 * SETTLING_MS,
-  );
   return told.flat();
+}
+
+/** Giving up fails the run, which still goes on. */
+async function waitUntil(what: string, holds: () => Promise<boolean>, tally: Tally): Promise<void> {
+  await eventually(what, async () => (await holds()) || sleep(LOOK_AGAIN_MS, false), SETTLING_MS).catch(
+    (error: unknown) => tally.addProblem(String(error)),
+  );
 }
 
 async function countBacklog({ queues }: Deployment): Promise<number> {
@@ -62,33 +69,60 @@ async function isAtRest(app: Deployment): Promise<boolean> {
   return (await app.isIdle()) && (await app.store.unsettled.size()) === 0;
 }
 
-async function runBatch(numbers: readonly number[], { seed, without }: Options, tally: Tally): Promise<void> {
+async function judgeAll(
+  app: Deployment,
+  chaos: Chaos,
+  stories: readonly Story[],
+  tally: Tally,
+): Promise<void> {
+  for (const story of stories) {
+    const judged = judge(story);
+    tally.countPull(judged, story.heads.length, countReviewedHeads(story));
+    if (!VERDICTS[judged.verdict] && tally.failures <= MOST_FAILURES_SHOWN)
+      console.log(`\n${judged.verdict}: ${judged.detail}\n${await gatherEvidence(app, chaos, story)}\n`);
+  }
+  const failed = app.github.deliveries.filter(({ status }) => status !== 200);
+  tally.countFault('webhooks that failed', failed.length);
+  for (const violation of app.github.violations) tally.addProblem(`GitHub would refuse: ${violation}`);
+}
+
+/** Only the telling is done `inTurn`. The end of a batch is mostly waiting, which the next one fills. */
+async function runBatch(
+  numbers: readonly number[],
+  { seed, without }: Options,
+  tally: Tally,
+  inTurn: LimitFunction,
+): Promise<void> {
   const app = await Deployment.create();
   try {
     const cli = without && (await buildWithout(without, app.dataDir));
-    const chaos = await Chaos.start(app, new Dice(seed, -1 - (numbers[0] ?? 0)), tally, cli);
-    const stories = await tellAll(app, numbers, seed, tally).finally(() => chaos.stop());
-    await eventually('all work is done', () => isAtRest(app), SETTLING_MS).catch((error: unknown) =>
-      tally.addProblem(String(error)),
-    );
-    for (const story of stories) tally.countPull(judge(story), story.heads.length);
-    for (const violation of app.github.violations) tally.addProblem(`GitHub would refuse: ${violation}`);
+    const chaos = new Chaos(app, new Dice(seed, -1 - (numbers[0] ?? 0)), tally, cli);
+    const stories = await inTurn(() => chaos.start().then(() => tellAll(app, numbers, seed, tally)))
+      .then(async (told) => {
+        await waitUntil('little is left', async () => (await countBacklog(app)) < BACKLOG / 4, tally);
+        return told;
+      })
+      .finally(() => chaos.stop());
+    await waitUntil('all work is done', () => isAtRest(app), tally);
+    await judgeAll(app, chaos, stories, tally);
   } finally {
     await app.stop();
   }
 }
 
 async function run(options: Options): Promise<boolean> {
-  const [startedAt, tally] = [Date.now(), new Tally()];
-  for (const numbers of chunk([...Array(options.count).keys()], PULLS_IN_A_BATCH)) {
-    await runBatch(numbers, options, tally);
+  const [startedAt, tally, inTurn] = [Date.now(), new Tally(), pLimit(1)];
+  await pLimit(2).map(chunk([...Array(options.count).keys()], PULLS_IN_A_BATCH), async (numbers) => {
+    await runBatch(numbers, options, tally, inTurn).catch((error: unknown) =>
+      tally.addProblem(`The batch from ${numbers[0]} broke off: ${inspect(error)}`),
+    );
     const seconds = Math.round((Date.now() - startedAt) / 1000);
     const megabytes = Math.round(process.resourceUsage().maxRSS / 1024);
     console.log(
-      `${tally.pulls} pull requests with ${tally.heads} heads, seed ${options.seed}, in ${seconds} s. This process took ${megabytes} MB.`,
+      `${tally.pulls} pull requests with ${tally.heads} heads, of which ${tally.reviewed} were reviewed to the end. Seed ${options.seed}, ${seconds} s, and ${megabytes} MB in this process.`,
     );
     console.log(tally.describe());
-  }
+  });
   return tally.hasPassed;
 }
 

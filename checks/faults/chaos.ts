@@ -1,123 +1,126 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Role } from '../../src/service/settings.js';
-import type { Fault, LoggedRequest } from '../../test/stand-ins/github/index.js';
-import type { ModelCall, Reply } from '../../test/stand-ins/model/index.js';
 import type { Deployment } from '../../test/support/deployment.js';
-import { findsPlanted } from '../../test/support/planted.js';
 import type { ServiceProcess } from '../../test/support/service-process.js';
+import { BadAnswers } from './bad-answers.js';
+import { Diary } from './diary.js';
 import type { Dice } from './dice.js';
-import { UNREADABLE } from './story.js';
-import type { Tally } from './tally.js';
+import type { FaultName, Tally } from './tally.js';
 
 const ROLES: readonly Role[] = ['web', 'worker', 'worker'];
 const WEB = 0;
 /** Time for redeliveries to arrive after the web process has asked for them. */
 const RECOVERY_MS = 5000;
-const LATEST_WRITE_MS = 10_000;
-/** Some spells outlast a job's lock. */
-const LONGEST_FULL_MS = 20_000;
+const LONGEST_CALM_MS = 6000;
+/** A job's lock lasts this long, and cannot be renewed in a full Redis. */
+const LOCK_MS = 15_000;
+/** The least that Redis is full for, in one round after another. It is up to 3 s more. */
+const SPELLS_MS = [LOCK_MS + 1000, 1000, 1000, 10_000, 1000, 1000];
 
 /** Runs a web process and two workers, and keeps breaking them and what they depend on. */
 export class Chaos {
+  readonly diary = new Diary();
+  readonly answers: BadAnswers;
   private readonly processes: ServiceProcess[] = [];
   private isOn = true;
   private breaking: Promise<void> = Promise.resolve();
 
-  private constructor(
+  constructor(
     private readonly app: Deployment,
+    private readonly dice: Dice,
     private readonly tally: Tally,
     private readonly cli: string | undefined,
-  ) {}
+  ) {
+    this.answers = new BadAnswers(app, dice, tally);
+  }
 
-  static async start(app: Deployment, dice: Dice, tally: Tally, cli: string | undefined): Promise<Chaos> {
-    const chaos = new Chaos(app, tally, cli);
-    await Promise.all(ROLES.map((_, index) => chaos.launch(index)));
-    app.settings.PORT = new URL(chaos.processes[WEB]?.url ?? '').port;
-    const [github, model] = [dice.fork('github'), dice.fork('model')];
-    app.github.intercept = (request) => chaos.githubFault(request, github);
-    app.model.script = (call) => chaos.answer(call, model);
-    chaos.breaking = chaos.keepBreaking(dice);
-    return chaos;
+  async start(): Promise<void> {
+    await Promise.all(ROLES.map((_, index) => this.launch(index)));
+    this.breaking = this.keepBreaking().catch((error: unknown) => this.tally.addProblem(String(error)));
   }
 
   /** The web process looks for missed webhooks at start-up and every five minutes. A restart saves the wait. */
   async stop(): Promise<void> {
     this.isOn = false;
     await this.breaking;
-    await this.processes[WEB]?.stop();
-    await this.launch(WEB);
-    await sleep(Math.max(RECOVERY_MS, LATEST_WRITE_MS));
+    const lateWrites = this.answers.stop();
+    await this.restart(WEB);
+    await Promise.all([lateWrites, sleep(RECOVERY_MS)]);
   }
 
-  private async keepBreaking(dice: Dice): Promise<void> {
-    // Each kind comes up in every round, so that a short run meets them all.
-    const faults: [string, () => Promise<void>][] = [
-      ['workers killed', () => this.kill(1)],
-      ['Redis restarts', () => this.restartRedis()],
-      ['workers killed', () => this.kill(2)],
-      ['spells of a full Redis', () => this.fillRedis(dice.below(LONGEST_FULL_MS))],
-      ['web processes killed', () => this.kill(WEB)],
-    ];
-    while (this.isOn) {
-      for (const round = [...faults]; round.length > 0;) {
-        await sleep(1000 + dice.below(3000));
-        for (const [name, inflict] of round.splice(dice.below(round.length), 1)) {
-          this.count(name);
-          await inflict();
-        }
+  /** Each kind comes up in every round, and a round is finished, so that a short run meets them all. */
+  private async keepBreaking(): Promise<void> {
+    const { dice } = this;
+    for (let round = 0; this.isOn; round += 1) {
+      const faults = [
+        () => this.kill(1),
+        () => this.kill(2),
+        () => this.kill(WEB),
+        () => this.restartRedis(),
+        () => this.fillRedis((SPELLS_MS[round % SPELLS_MS.length] ?? 0) + dice.below(3000), round % 2 === 0),
+      ];
+      while (faults.length > 0) {
+        await sleep(1000 + dice.below(LONGEST_CALM_MS));
+        await faults.splice(dice.below(faults.length), 1)[0]?.();
       }
     }
   }
 
   private async kill(index: number): Promise<void> {
-    await this.processes[index]?.stop('SIGKILL');
+    const strike = async (): Promise<void> => {
+      this.count(index === WEB ? 'web processes killed' : 'workers killed');
+      await this.end(index);
+    };
+    await (index === WEB ? strike() : this.answers.duringWrite(strike));
     await this.launch(index);
   }
 
   private async restartRedis(): Promise<void> {
-    await this.app.redis.kill();
+    await this.answers.duringWrite(() => {
+      this.count('Redis restarts');
+      return this.app.redis.kill();
+    });
     await sleep(500);
     await this.app.redis.start();
   }
 
-  private async fillRedis(ms: number): Promise<void> {
+  /** A worker that is killed meanwhile takes with it what it had yet to record. */
+  private async fillRedis(ms: number, killsWorker: boolean): Promise<void> {
     const { redis } = this.app.store;
-    await redis.config('SET', 'maxmemory', 1);
-    await sleep(1000 + ms);
+    await this.answers.duringWrite(async () => {
+      await redis.config('SET', 'maxmemory', 1);
+      this.count('spells of a full Redis');
+    });
+    const spell = sleep(ms);
+    if (killsWorker) {
+      await sleep(500);
+      this.count('workers killed while Redis was full');
+      await this.restart(1 + this.dice.below(2));
+    }
+    await spell;
+    if (ms > LOCK_MS) this.count('full spells that outlasted the locks');
     await redis.config('SET', 'maxmemory', 0);
+    this.diary.note('Redis has room');
+  }
+
+  private async restart(index: number): Promise<void> {
+    await this.end(index);
+    await this.launch(index);
+  }
+
+  private async end(index: number): Promise<void> {
+    const service = this.processes[index];
+    if (service && (await service.stop('SIGKILL')) !== null)
+      this.tally.addProblem(`A process had ended by itself:\n${service.lines.slice(-30).join('\n')}`);
   }
 
   private async launch(index: number): Promise<void> {
     this.processes[index] = await this.app.serve(ROLES[index], {}, [], this.cli);
+    this.diary.note(`${ROLES[index]} ${this.processes[index].pid} is ready`);
   }
 
-  private githubFault({ method, operationId }: LoggedRequest, dice: Dice): Fault | undefined {
-    if (!this.isOn) return undefined;
-    const isWrite = method !== 'GET' && !['git', 'graphql'].includes(operationId);
-    if (isWrite && dice.oneIn(12))
-      return this.count('502s for writes that went through', { status: 502, afterApplying: true });
-    if (isWrite && dice.oneIn(20)) {
-      const lateMs = 1 + dice.below(LATEST_WRITE_MS);
-      return this.count('502s for writes that went through later', { status: 502, lateMs });
-    }
-    if (dice.oneIn(80))
-      return this.count('429s from GitHub', { status: 429, headers: { 'retry-after': '1' } });
-    return undefined;
-  }
-
-  private answer(call: ModelCall, dice: Dice): Reply {
-    if (this.isOn && dice.oneIn(40))
-      return this.count('429s from the model', {
-        status: 429,
-        body: {},
-        headers: { 'retry-after-ms': '200' },
-      });
-    if (call.role === 'security' && call.text.includes(UNREADABLE)) return { text: 'All is well.' };
-    return { ...findsPlanted(call), delayMs: dice.below(600) };
-  }
-
-  private count<Value>(name: string, value?: Value): Value {
+  private count(name: FaultName): void {
     this.tally.countFault(name);
-    return value as Value;
+    this.diary.note(`+1 ${name}`);
   }
 }

@@ -16,6 +16,16 @@ export const SAFEGUARDS = {
     from: 'await planRewrite(store, part, error)',
     to: '',
   },
+  'waiting-for-late-writes': {
+    file: 'pull/publish/doubtful-writes.js',
+    from: 'left > 0',
+    to: 'false',
+  },
+  'waiting-for-the-api': {
+    file: 'service/jobs/prepare.js',
+    from: 'rejectWhileBehind(before?.awaitedPushes ?? [], pull)',
+    to: '',
+  },
   'recovering-webhooks': {
     file: 'service/upkeep/missed-webhooks.js',
     from: 'await redelivery.listFailed()',

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { StandInPull, StandInRepository, WebhookEvent } from '../../test/stand-ins/github/index.js';
 import type { Deployment } from '../../test/support/deployment.js';
 import { fault, filler, source } from '../../test/support/planted.js';
+import { Diary } from './diary.js';
 import type { Dice } from './dice.js';
 import type { Tally } from './tally.js';
 
@@ -23,6 +24,8 @@ export interface Head {
 export interface Story {
   pull: StandInPull;
   heads: Head[];
+  webhooks: WebhookEvent[];
+  diary: Diary;
 }
 
 /**
@@ -43,14 +46,17 @@ export async function tell(
     return { [`${name}.js`]: source(filler(2 + round, name), faulty.has(name) ? fault({ name }) : []) };
   };
   const heads: Head[] = [];
+  const webhooks: WebhookEvent[] = [];
   const late: WebhookEvent[] = [];
+  const diary = new Diary();
   const announce = async (pull: StandInPull, action: keyof typeof LAG_MS): Promise<void> => {
-    const lags = dice.oneIn(5);
-    if (lags) tally.countFault('lags of the API');
-    pull.lagsUntil = lags ? Date.now() + dice.below(LAG_MS[action]) : 0;
-    heads.push({ sha: pull.head, faults: [...faulty], isUnreadable });
-    const event = pull.event(action);
+    const lagMs = dice.oneIn(5) ? dice.below(LAG_MS[action]) : 0;
+    pull.lagsUntil = Date.now() + lagMs;
+    const [head, event] = [{ sha: pull.head, faults: [...faulty], isUnreadable }, pull.event(action)];
+    heads.push(head);
+    webhooks.push(event);
     const isHeldBack = dice.oneIn(6);
+    diary.note(`${action} ${JSON.stringify({ ...head, lagMs, webhook: event.id, isHeldBack })}`);
     if (isHeldBack || dice.oneIn(4)) late.unshift(event);
     if (!isHeldBack) await app.github.deliver(event);
   };
@@ -64,5 +70,6 @@ export async function tell(
     await announce(pull, 'synchronize');
   }
   for (const event of late) await app.github.deliver(event);
-  return { pull, heads };
+  tally.countFault('webhooks repeated or held back', late.length);
+  return { pull, heads, webhooks, diary };
 }

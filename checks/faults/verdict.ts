@@ -1,4 +1,5 @@
 import { unique } from '../../src/domain/collections.js';
+import type { ReviewComment } from '../../test/stand-ins/github/index.js';
 import type { Story } from './story.js';
 
 /** What can become of a pull request, and whether the run still passes. */
@@ -25,12 +26,12 @@ export function judge({ pull, heads }: Story): Judged {
   const summary = summaries[0]?.body ?? '';
   const [firstLine = ''] = summary.split('\n');
   const checks = heads.flatMap(({ sha }) => pull.checkRuns(sha));
-  const threadsOn = (name: string): number =>
-    pull.reviewComments.filter(({ body }) => body.includes(`Planted ${name}\n`)).length;
+  const threadsOn = (name: string): ReviewComment[] =>
+    pull.reviewComments.filter(({ body }) => body.includes(`Planted ${name}\n`));
 
   if (summaries.length > 1) return judged('doubled', `${summaries.length} summaries`);
-  const repeated = heads.flatMap(({ faults }) => faults).find((name) => threadsOn(name) > 1);
-  if (repeated) return judged('doubled', `${threadsOn(repeated)} comments on ${repeated}`);
+  const repeated = heads.flatMap(({ faults }) => faults).find((name) => threadsOn(name).length > 1);
+  if (repeated) return judged('doubled', `${threadsOn(repeated).length} comments on ${repeated}`);
   if (unique(checks.map(({ external_id }) => external_id)).length < checks.length)
     return judged('doubled', 'a check was made twice');
 
@@ -54,9 +55,21 @@ export function judge({ pull, heads }: Story): Judged {
   if (isIncomplete && !isUnreadable)
     return judged('incomplete, and says so', summary.split('\n').slice(0, 3).join(' '));
   if (isUnreadable && !isIncomplete) return judged('falsely clean', firstLine);
-  const missing = faults.find((name) => !summary.includes(`: Planted ${name} · `) || threadsOn(name) === 0);
+  const missing = faults.find(
+    (name) => !summary.includes(`: Planted ${name} · `) || threadsOn(name).length === 0,
+  );
   if (missing) return judged('lost', `${missing} is not both in the summary and on its line`);
   if (!isIncomplete && faults.length === 0 && conclusion === 'failure')
     return judged('lost', `a fix was not noticed: ${firstLine}`);
+  const stale = unique(heads.flatMap((head) => head.faults)).find((name) =>
+    threadsOn(name).some(({ body }) => body.startsWith('> **Fixed**') === faults.includes(name)),
+  );
+  if (stale && !isIncomplete) return judged('lost', `the comment on ${stale} is wrong about its being fixed`);
   return judged('right', firstLine);
+}
+
+export function countReviewedHeads({ pull, heads }: Story): number {
+  return heads.filter(({ sha }) =>
+    pull.checkRuns(sha).some(({ conclusion }) => conclusion === 'success' || conclusion === 'failure'),
+  ).length;
 }

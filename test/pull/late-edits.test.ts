@@ -77,7 +77,8 @@ test('an edit whose worker died before recording it is put right by the one that
   const pull = await openPull();
   const { conversation, store } = pull.context;
   const { comments } = await pull.loadRecord();
-  for (const comment of comments) await conversation.editInlineComment(comment, `> **Fixed**.\n\n${comment.body}`);
+  for (const comment of comments)
+    await conversation.editInlineComment(comment, `> **Fixed**.\n\n${comment.body}`);
   await store.change((record) => void (record.title = 'Another title'));
 
   await publish(pull.context, { isTakeover: true });

@@ -20,7 +20,11 @@ export async function createOnce<Result>(
   return noteIfDoubtful(store, names, create);
 }
 
-export async function rejectWhileInDoubt(store: PullStore, names: readonly string[], at: number): Promise<void> {
+export async function rejectWhileInDoubt(
+  store: PullStore,
+  names: readonly string[],
+  at: number,
+): Promise<void> {
   const doubtful = (await store.load())?.doubtfulWrites;
   const left = Math.max(...names.map((name) => doubtful?.[name] ?? 0)) - at;
   if (left > 0) throw new HostLag('a write that failed may still show up', Math.min(left, LOOK_AGAIN_MS));

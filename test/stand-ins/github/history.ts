@@ -22,6 +22,8 @@ export class History {
   private readonly known = new Set<string>();
   private readonly answers = new Map<string, Promise<Buffer>>();
   private readonly diffs = new Map<string, Promise<ChangedFile[]>>();
+  /** Of the commits that were made here. */
+  private readonly parents = new Map<string, string>();
   private commits = 0;
 
   constructor(private readonly work: TestRepository) {
@@ -44,10 +46,13 @@ export class History {
   }
 
   async mergeBase(one: string, other: string): Promise<string | undefined> {
+    if (this.stepsBack(other, one) !== undefined) return one;
     return (await this.once('merge-base', one, other)).toString().trim() || undefined;
   }
 
   async distance(base: string, head: string): Promise<{ behind: number; ahead: number }> {
+    const steps = this.stepsBack(head, base);
+    if (steps !== undefined) return { behind: 0, ahead: steps };
     const counts = await this.once('rev-list', '--left-right', '--count', `${base}...${head}`);
     const [behind = 0, ahead = 0] = counts.toString().split('\t').map(Number);
     return { behind, ahead };
@@ -92,8 +97,14 @@ export class History {
       '\nget-mark :1\n',
     ];
     const input = Buffer.concat(stream.map((part) => Buffer.from(part)));
-    const output = await this.run(['fast-import', '--quiet', '--force', '--date-format=now'], input);
-    return this.remember(output.toString().trim());
+    const settings = ['-c', 'fastimport.unpackLimit=0', '-c', 'core.fsync=none'];
+    const output = await this.run(
+      [...settings, 'fast-import', '--quiet', '--force', '--date-format=now'],
+      input,
+    );
+    const sha = this.remember(output.toString().trim());
+    this.parents.set(sha, parent);
+    return sha;
   }
 
   /** Runs a command that needs a checkout of `commit`, such as a rebase, and gives the commit it ends on. */
@@ -106,6 +117,12 @@ export class History {
     } finally {
       await this.work.git('worktree', 'remove', '--force', dir);
     }
+  }
+
+  /** Undefined when only git can tell. */
+  private stepsBack(from: string | undefined, to: string, taken = 0): number | undefined {
+    if (from === to) return taken;
+    return from === undefined ? undefined : this.stepsBack(this.parents.get(from), to, taken + 1);
   }
 
   private async lookUp(name: string): Promise<string | undefined> {
