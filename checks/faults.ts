@@ -12,7 +12,7 @@ import { Chaos } from './faults/chaos.js';
 import { Dice } from './faults/dice.js';
 import { gatherEvidence } from './faults/evidence.js';
 import { buildWithout, SAFEGUARDS } from './faults/safeguards.js';
-import { GATE, type Story, tell } from './faults/story.js';
+import { createProject, type Story, tell } from './faults/story.js';
 import { Tally } from './faults/tally.js';
 import { countReviewedHeads, judge, VERDICTS } from './faults/verdict.js';
 
@@ -21,12 +21,15 @@ import { countReviewedHeads, judge, VERDICTS } from './faults/verdict.js';
 
 /** The stand-ins keep all that they are told, so a long run starts afresh after this many. */
 const PULLS_IN_A_BATCH = 500;
+const BATCHES_AT_ONCE = 3;
 const PULLS_IN_A_REPOSITORY = 5;
-const MOST_REPOSITORIES_AT_ONCE = 8;
-/** A short run takes its repositories in this many waves, so that its work lasts for a round of faults. */
-const LEAST_WAVES = 3;
+/** From one repository to the next. A service that falls behind catches up, since pushes overtake its reviews. */
+const PACE_MS = 1500;
+/** A short run is slowed to last for a round of faults. */
+const ROUND_MS = 40_000;
 /** New pull requests wait while this many jobs do, so that the faults go on for as long as the work. */
-const BACKLOG = 200;
+const BACKLOG = 400;
+const LITTLE_LEFT = 50;
 const SETTLING_MS = 300_000;
 const LOOK_AGAIN_MS = 500;
 const MOST_FAILURES_SHOWN = 20;
@@ -37,21 +40,27 @@ interface Options {
   without?: keyof typeof SAFEGUARDS;
 }
 
-async function tellAll(
+/** Resolves once the last story has begun. */
+async function beginStories(
   app: Deployment,
   numbers: readonly number[],
   seed: number,
   tally: Tally,
-): Promise<Story[]> {
+): Promise<Promise<Story | undefined>[]> {
   const repositories = chunk(numbers, PULLS_IN_A_REPOSITORY);
-  const atOnce = Math.min(MOST_REPOSITORIES_AT_ONCE, Math.ceil(repositories.length / LEAST_WAVES));
-  const told = await pLimit(atOnce).map(repositories, async (own) => {
+  const stories: Promise<Story | undefined>[] = [];
+  for (const [index, own] of repositories.entries()) {
+    const pause = sleep(Math.max(PACE_MS, ROUND_MS / repositories.length));
     await waitUntil('there is room', async () => (await countBacklog(app)) < BACKLOG, tally);
-    const repository = await app.newRepository(GATE);
+    const project = await createProject(app, index);
+    for (const number of own) {
+      const story = tell(app, project, new Dice(seed, number), tally);
+      stories.push(story.catch((error: unknown) => void tally.addProblem(inspect(error))));
+    }
     if (process.stderr.isTTY) process.stderr.write(`${own[0]}\r`);
-    return Promise.all(own.map((number) => tell(app, repository, new Dice(seed, number), tally)));
-  });
-  return told.flat();
+    await pause;
+  }
+  return stories;
 }
 
 /** Giving up fails the run, which still goes on. */
@@ -86,7 +95,7 @@ async function judgeAll(
   for (const violation of app.github.violations) tally.addProblem(`GitHub would refuse: ${violation}`);
 }
 
-/** Only the telling is done `inTurn`. The end of a batch is mostly waiting, which the next one fills. */
+/** Batches begin their stories `inTurn`. The end of one is mostly waiting, which the next one fills. */
 async function runBatch(
   numbers: readonly number[],
   { seed, without }: Options,
@@ -97,12 +106,14 @@ async function runBatch(
   try {
     const cli = without && (await buildWithout(without, app.dataDir));
     const chaos = new Chaos(app, new Dice(seed, -1 - (numbers[0] ?? 0)), tally, cli);
-    const stories = await inTurn(() => chaos.start().then(() => tellAll(app, numbers, seed, tally)))
-      .then(async (told) => {
-        await waitUntil('little is left', async () => (await countBacklog(app)) < BACKLOG / 4, tally);
-        return told;
-      })
-      .finally(() => chaos.stop());
+    let stories: Story[];
+    try {
+      const begun = await inTurn(() => chaos.start().then(() => beginStories(app, numbers, seed, tally)));
+      stories = (await Promise.all(begun)).filter((story) => story !== undefined);
+      await waitUntil('little is left', async () => (await countBacklog(app)) < LITTLE_LEFT, tally);
+    } finally {
+      await chaos.stop();
+    }
     await waitUntil('all work is done', () => isAtRest(app), tally);
     await judgeAll(app, chaos, stories, tally);
   } finally {
@@ -112,17 +123,20 @@ async function runBatch(
 
 async function run(options: Options): Promise<boolean> {
   const [startedAt, tally, inTurn] = [Date.now(), new Tally(), pLimit(1)];
-  await pLimit(2).map(chunk([...Array(options.count).keys()], PULLS_IN_A_BATCH), async (numbers) => {
-    await runBatch(numbers, options, tally, inTurn).catch((error: unknown) =>
-      tally.addProblem(`The batch from ${numbers[0]} broke off: ${inspect(error)}`),
-    );
-    const seconds = Math.round((Date.now() - startedAt) / 1000);
-    const megabytes = Math.round(process.resourceUsage().maxRSS / 1024);
-    console.log(
-      `${tally.pulls} pull requests with ${tally.heads} heads, of which ${tally.reviewed} were reviewed to the end. Seed ${options.seed}, ${seconds} s, and ${megabytes} MB in this process.`,
-    );
-    console.log(tally.describe());
-  });
+  await pLimit(BATCHES_AT_ONCE).map(
+    chunk([...Array(options.count).keys()], PULLS_IN_A_BATCH),
+    async (numbers) => {
+      await runBatch(numbers, options, tally, inTurn).catch((error: unknown) =>
+        tally.addProblem(`The batch from ${numbers[0]} broke off: ${inspect(error)}`),
+      );
+      const seconds = Math.round((Date.now() - startedAt) / 1000);
+      const megabytes = Math.round(process.resourceUsage().maxRSS / 1024);
+      console.log(
+        `${tally.pulls} pull requests with ${tally.heads} heads, of which ${tally.reviewed} were reviewed to the end. Seed ${options.seed}, ${seconds} s, and ${megabytes} MB in this process.`,
+      );
+      console.log(tally.describe());
+    },
+  );
   return tally.hasPassed;
 }
 

@@ -56,17 +56,20 @@ export class BadAnswers {
   }
 
   private async chooseFault({ method, path }: LoggedRequest, dice: Dice): Promise<Fault | undefined> {
-    const isWrite = method !== 'GET' && /^\/(?:repos|app)\//.test(path);
-    const struck = isWrite && path.startsWith('/repos/') && this.atNextWrite?.();
+    const isWrite = method !== 'GET' && path.startsWith('/repos/');
+    const struck = isWrite && this.atNextWrite?.();
     if (struck) await struck;
-    if (isWrite && dice.oneIn(struck ? 2 : 20)) {
-      const lateMs = 1 + dice.below(LATEST_WRITE_MS);
-      return this.count('502s for writes that went through later', { status: 502, lateMs });
-    }
-    if (isWrite && dice.oneIn(12))
-      return this.count('502s for writes that went through', { status: 502, afterApplying: true });
-    if (dice.oneIn(80))
-      return this.count('429s from GitHub', { status: 429, headers: { 'retry-after': '1' } });
+    if (isWrite && this.strikes('502s for writes that went through later', dice, struck ? 2 : 20))
+      return { status: 502, lateMs: 1 + dice.below(LATEST_WRITE_MS) };
+    if (isWrite && this.strikes('502s for writes that went through', dice, 12))
+      return { status: 502, afterApplying: true };
+    if (
+      method === 'POST' &&
+      path.startsWith('/app/') &&
+      this.strikes('502s for tokens and redeliveries', dice, 12)
+    )
+      return { status: 502, afterApplying: dice.oneIn(2) };
+    if (this.strikes('429s from GitHub', dice, 80)) return { status: 429, headers: { 'retry-after': '1' } };
     return undefined;
   }
 
@@ -80,18 +83,16 @@ export class BadAnswers {
   private answer(call: ModelCall, dice: Dice): Reply {
     // The stand-in keeps each call, and nothing here reads them.
     this.app.model.calls.length = 0;
-    if (this.isOn && dice.oneIn(40))
-      return this.count('429s from the model', {
-        status: 429,
-        body: {},
-        headers: { 'retry-after-ms': '200' },
-      });
+    if (this.isOn && this.strikes('429s from the model', dice, 40))
+      return { status: 429, body: {}, headers: { 'retry-after-ms': '200' } };
     if (call.role === 'security' && call.text.includes(UNREADABLE)) return { text: 'All is well.' };
     return { ...findsPlanted(call), delayMs: dice.below(600) };
   }
 
-  private count<Value>(name: FaultName, value: Value): Value {
-    this.tally.countFault(name);
-    return value;
+  /** Once in so many times, and at the first chance, so that a short run meets it. */
+  private strikes(name: FaultName, dice: Dice, times: number): boolean {
+    const isDue = dice.oneIn(times) || !this.tally.hasMet(name);
+    if (isDue) this.tally.countFault(name);
+    return isDue;
   }
 }

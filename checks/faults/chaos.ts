@@ -15,7 +15,7 @@ const LONGEST_CALM_MS = 6000;
 /** A job's lock lasts this long, and cannot be renewed in a full Redis. */
 const LOCK_MS = 15_000;
 /** The least that Redis is full for, in one round after another. It is up to 3 s more. */
-const SPELLS_MS = [LOCK_MS + 1000, 1000, 1000, 10_000, 1000, 1000];
+const SPELLS_MS = [LOCK_MS + 1000, 1000, 10_000, 1000, 1000];
 
 /** Runs a web process and two workers, and keeps breaking them and what they depend on. */
 export class Chaos {
@@ -48,20 +48,21 @@ export class Chaos {
     await Promise.all([lateWrites, sleep(RECOVERY_MS)]);
   }
 
-  /** Each kind comes up in every round, and a round is finished, so that a short run meets them all. */
+  /** Each kind comes up in every round. The first is in order and is finished, so that a short run meets them all. */
   private async keepBreaking(): Promise<void> {
     const { dice } = this;
     for (let round = 0; this.isOn; round += 1) {
+      const spellMs = (SPELLS_MS[round % SPELLS_MS.length] ?? 0) + dice.below(3000);
       const faults = [
         () => this.kill(1),
+        () => this.restartRedis(),
+        () => this.fillRedis(spellMs, round % 2 === 0),
         () => this.kill(2),
         () => this.kill(WEB),
-        () => this.restartRedis(),
-        () => this.fillRedis((SPELLS_MS[round % SPELLS_MS.length] ?? 0) + dice.below(3000), round % 2 === 0),
       ];
-      while (faults.length > 0) {
+      while (faults.length > 0 && (this.isOn || round === 0)) {
         await sleep(1000 + dice.below(LONGEST_CALM_MS));
-        await faults.splice(dice.below(faults.length), 1)[0]?.();
+        await faults.splice(round === 0 ? 0 : dice.below(faults.length), 1)[0]?.();
       }
     }
   }

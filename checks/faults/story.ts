@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { stringify } from 'yaml';
 import type { StandInPull, StandInRepository, WebhookEvent } from '../../test/stand-ins/github/index.js';
 import type { Deployment } from '../../test/support/deployment.js';
 import { fault, filler, source } from '../../test/support/planted.js';
@@ -6,13 +7,20 @@ import { Diary } from './diary.js';
 import type { Dice } from './dice.js';
 import type { Tally } from './tally.js';
 
-export const GATE = { '.github/diffjury.yml': 'fail_on: major\n' };
 /** The security reviewer never gives a usable answer about code with this name in it. */
 export const UNREADABLE = 'unreadable';
 
 /** The longest that the API shows the head before a push, and that it does not know a new pull request. */
 const LAG_MS = { synchronize: 15_000, opened: 2000 };
 const FILES = ['cart', 'order', 'user'];
+
+/** Most pushes come within the first, and some within the second, when a late write is in doubt. */
+const [SOON_MS, LATER_MS] = [6000, 25_000];
+
+export interface Project {
+  repository: StandInRepository;
+  extension: string;
+}
 
 /** What is really in one commit. */
 export interface Head {
@@ -28,13 +36,22 @@ export interface Story {
   diary: Diary;
 }
 
+/** Every fourth has all reviewers and a language with a linter. The others are cheaper to review. */
+export async function createProject(app: Deployment, index: number): Promise<Project> {
+  const isWhole = index % 4 === 0;
+  const reviewers = { test: isWhole, style: isWhole, performance: isWhole };
+  const settings = stringify({ fail_on: 'major', overview: isWhole, reviewers });
+  const repository = await app.newRepository({ '.github/diffjury.yml': settings });
+  return { repository, extension: isWhole ? 'js' : 'lua' };
+}
+
 /**
  * Opens a pull request and pushes to it. Its webhooks may be repeated, be held back until after later ones,
  * or come before the API shows what they tell of.
  */
 export async function tell(
   app: Deployment,
-  repository: StandInRepository,
+  { repository, extension }: Project,
   dice: Dice,
   tally: Tally,
 ): Promise<Story> {
@@ -43,14 +60,17 @@ export async function tell(
   const edit = (round: number): Record<string, string> => {
     const name = `${FILES[dice.below(FILES.length)]}${dice.stream}`;
     faulty[dice.oneIn(2) ? 'add' : 'delete'](name);
-    return { [`${name}.js`]: source(filler(2 + round, name), faulty.has(name) ? fault({ name }) : []) };
+    return {
+      [`${name}.${extension}`]: source(filler(2 + round, name), faulty.has(name) ? fault({ name }) : []),
+    };
   };
   const heads: Head[] = [];
   const webhooks: WebhookEvent[] = [];
   const late: WebhookEvent[] = [];
   const diary = new Diary();
   const announce = async (pull: StandInPull, action: keyof typeof LAG_MS): Promise<void> => {
-    const lagMs = dice.oneIn(5) ? dice.below(LAG_MS[action]) : 0;
+    const lag = dice.below(LAG_MS[action]);
+    const lagMs = dice.oneIn(5) || !tally.hasMet('stale answers from a lagging API') ? lag : 0;
     pull.lagsUntil = Date.now() + lagMs;
     const [head, event] = [{ sha: pull.head, faults: [...faulty], isUnreadable }, pull.event(action)];
     heads.push(head);
@@ -61,11 +81,11 @@ export async function tell(
     if (!isHeldBack) await app.github.deliver(event);
   };
 
-  const files = { ...edit(0), ...(isUnreadable && { 'odd.js': source(filler(1, UNREADABLE)) }) };
+  const files = { ...edit(0), ...(isUnreadable && { [`odd.${extension}`]: source(filler(1, UNREADABLE)) }) };
   const pull = await repository.openPull({ files });
   await announce(pull, 'opened');
   for (let round = 1, pushes = 1 + dice.below(2); round <= pushes; round += 1) {
-    await sleep(dice.below(6000));
+    await sleep(dice.below(dice.oneIn(5) ? LATER_MS : SOON_MS));
     await pull.push(edit(round));
     await announce(pull, 'synchronize');
   }

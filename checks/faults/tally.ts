@@ -16,6 +16,7 @@ const FAULTS = [
   'stale answers from a lagging API',
   '502s for writes that went through',
   '502s for writes that went through later',
+  '502s for tokens and redeliveries',
   '429s from GitHub',
   '429s from the model',
 ] as const;
@@ -34,6 +35,10 @@ export class Tally {
 
   countFault(name: FaultName, times = 1): void {
     this.faults.set(name, (this.faults.get(name) ?? 0) + times);
+  }
+
+  hasMet(name: FaultName): boolean {
+    return (this.faults.get(name) ?? 0) > 0;
   }
 
   countPull({ verdict, detail }: Judged, heads: number, reviewed: number): void {
@@ -55,7 +60,7 @@ export class Tally {
   }
 
   get unmetFaults(): FaultName[] {
-    return FAULTS.filter((name) => !this.faults.get(name));
+    return FAULTS.filter((name) => !this.hasMet(name));
   }
 
   get hasPassed(): boolean {
