@@ -14,7 +14,7 @@ import { gatherEvidence } from './faults/evidence.js';
 import { buildWithout, SAFEGUARDS } from './faults/safeguards.js';
 import { createProject, type Story, tell } from './faults/story.js';
 import { Tally } from './faults/tally.js';
-import { countReviewedHeads, judge, VERDICTS } from './faults/verdict.js';
+import { judge, VERDICTS } from './faults/verdict.js';
 
 // Reviews pull requests on real processes while breaking everything around them, and then looks at what
 // GitHub shows. The seed fixes the pull requests and the order of the faults, though not their timing.
@@ -86,10 +86,11 @@ async function judgeAll(
 ): Promise<void> {
   for (const story of stories) {
     const judged = judge(story);
-    tally.countPull(judged, story.heads.length, countReviewedHeads(story));
+    tally.countPull(judged, story.heads.length);
     if (!VERDICTS[judged.verdict] && tally.failures <= MOST_FAILURES_SHOWN)
       console.log(`\n${judged.verdict}: ${judged.detail}\n${await gatherEvidence(app, chaos, story)}\n`);
   }
+  tally.reviews += app.processes.flatMap(({ log }) => log).filter(({ msg }) => msg === 'reviewed').length;
   const failed = app.github.deliveries.filter(({ status }) => status !== 200);
   tally.countFault('webhooks that failed', failed.length);
   for (const violation of app.github.violations) tally.addProblem(`GitHub would refuse: ${violation}`);
@@ -132,7 +133,7 @@ async function run(options: Options): Promise<boolean> {
       const seconds = Math.round((Date.now() - startedAt) / 1000);
       const megabytes = Math.round(process.resourceUsage().maxRSS / 1024);
       console.log(
-        `${tally.pulls} pull requests with ${tally.heads} heads, of which ${tally.reviewed} were reviewed to the end. Seed ${options.seed}, ${seconds} s, and ${megabytes} MB in this process.`,
+        `${tally.pulls} pull requests with ${tally.heads} heads and ${tally.reviews} finished reviews. Seed ${options.seed}, ${seconds} s, and ${megabytes} MB in this process.`,
       );
       console.log(tally.describe());
     },

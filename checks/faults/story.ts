@@ -14,8 +14,8 @@ export const UNREADABLE = 'unreadable';
 const LAG_MS = { synchronize: 15_000, opened: 2000 };
 const FILES = ['cart', 'order', 'user'];
 
-/** Most pushes come within the first, and some within the second, when a late write is in doubt. */
-const [SOON_MS, LATER_MS] = [6000, 25_000];
+const LONGEST_PAUSE_MS = 6000;
+const PATIENCE_MS = 40_000;
 
 export interface Project {
   repository: StandInRepository;
@@ -68,6 +68,7 @@ export async function tell(
   const webhooks: WebhookEvent[] = [];
   const late: WebhookEvent[] = [];
   const diary = new Diary();
+  let wasDelivered = false;
   const announce = async (pull: StandInPull, action: keyof typeof LAG_MS): Promise<void> => {
     const lag = dice.below(LAG_MS[action]);
     const lagMs = dice.oneIn(5) || !tally.hasMet('stale answers from a lagging API') ? lag : 0;
@@ -78,18 +79,25 @@ export async function tell(
     const isHeldBack = dice.oneIn(6);
     diary.note(`${action} ${JSON.stringify({ ...head, lagMs, webhook: event.id, isHeldBack })}`);
     if (isHeldBack || dice.oneIn(4)) late.unshift(event);
-    if (!isHeldBack) await app.github.deliver(event);
+    wasDelivered = !isHeldBack && (await app.github.deliver(event)) === 200;
   };
 
   const files = { ...edit(0), ...(isUnreadable && { [`odd.${extension}`]: source(filler(1, UNREADABLE)) }) };
   const pull = await repository.openPull({ files });
   await announce(pull, 'opened');
   for (let round = 1, pushes = 1 + dice.below(2); round <= pushes; round += 1) {
-    await sleep(dice.below(dice.oneIn(5) ? LATER_MS : SOON_MS));
+    // However slow the service is, some pushes follow a review, while the rest of it is being written.
+    const [pauseMs, waitsForReview] = [dice.below(LONGEST_PAUSE_MS), dice.oneIn(4)];
+    await (waitsForReview && wasDelivered ? waitForSummary(pull) : sleep(pauseMs));
     await pull.push(edit(round));
     await announce(pull, 'synchronize');
   }
   for (const event of late) await app.github.deliver(event);
   tally.countFault('webhooks repeated or held back', late.length);
   return { pull, heads, webhooks, diary };
+}
+
+async function waitForSummary(pull: StandInPull): Promise<void> {
+  const until = Date.now() + PATIENCE_MS;
+  while (Date.now() < until && !pull.summaries()[0]?.body.includes(pull.head.slice(0, 7))) await sleep(200);
 }

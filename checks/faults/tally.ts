@@ -27,8 +27,8 @@ export type FaultName = (typeof FAULTS)[number];
 export class Tally {
   pulls = 0;
   heads = 0;
-  /** The heads whose check passed or failed. A push overtook the others. */
-  reviewed = 0;
+  /** Fewer than the heads, since a push can overtake a review. */
+  reviews = 0;
   private readonly faults = new Map<FaultName, number>();
   private readonly verdicts = new Map<string, { count: number; examples: string[] }>();
   private readonly problems = new Set<string>();
@@ -41,13 +41,12 @@ export class Tally {
     return (this.faults.get(name) ?? 0) > 0;
   }
 
-  countPull({ verdict, detail }: Judged, heads: number, reviewed: number): void {
+  countPull({ verdict, detail }: Judged, heads: number): void {
     const { count, examples } = this.verdicts.get(verdict) ?? { count: 0, examples: [] };
     if (verdict !== 'right' && examples.length < EXAMPLES) examples.push(detail);
     this.verdicts.set(verdict, { count: count + 1, examples });
     this.pulls += 1;
     this.heads += heads;
-    this.reviewed += reviewed;
   }
 
   /** Something that fails the run, and is no one pull request's. */

@@ -67,9 +67,3 @@ export function judge({ pull, heads }: Story): Judged {
   if (stale && !isIncomplete) return judged('lost', `the comment on ${stale} is wrong about its being fixed`);
   return judged('right', firstLine);
 }
-
-export function countReviewedHeads({ pull, heads }: Story): number {
-  return heads.filter(({ sha }) =>
-    pull.checkRuns(sha).some(({ conclusion }) => conclusion === 'success' || conclusion === 'failure'),
-  ).length;
-}
