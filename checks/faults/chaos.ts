@@ -9,8 +9,8 @@ import type { FaultName, Tally } from './tally.js';
 
 const ROLES: readonly Role[] = ['web', 'worker', 'worker'];
 const WEB = 0;
-/** Time for redeliveries to arrive after the web process has asked for them. */
-const RECOVERY_MS = 5000;
+/** The longest that redeliveries are waited for. */
+const RECOVERY_MS = 60_000;
 const LONGEST_CALM_MS = 6000;
 /** A job's lock lasts this long, and cannot be renewed in a full Redis. */
 const LOCK_MS = 15_000;
@@ -45,7 +45,13 @@ export class Chaos {
     await this.breaking;
     const lateWrites = this.answers.stop();
     await this.restart(WEB);
-    await Promise.all([lateWrites, sleep(RECOVERY_MS)]);
+    await Promise.all([lateWrites, this.waitForRedeliveries()]);
+  }
+
+  private async waitForRedeliveries(): Promise<void> {
+    const until = Date.now() + RECOVERY_MS;
+    for (const { event } of this.app.github.deliveries.filter(({ status }) => status !== 200))
+      while (Date.now() < until && !(await this.app.store.wasHandled(event.id))) await sleep(500);
   }
 
   /** Each kind comes up in every round. The first is in order and is finished, so that a short run meets them all. */
