@@ -46,17 +46,20 @@ async function beginStories(
   numbers: readonly number[],
   seed: number,
   tally: Tally,
-): Promise<Promise<Story | undefined>[]> {
+): Promise<Promise<Story[]>[]> {
   const repositories = chunk(numbers, PULLS_IN_A_REPOSITORY);
-  const stories: Promise<Story | undefined>[] = [];
+  const stories: Promise<Story[]>[] = [];
   for (const [index, own] of repositories.entries()) {
     const pause = sleep(Math.max(PACE_MS, ROUND_MS / repositories.length));
     await waitUntil('there is room', async () => (await countBacklog(app)) < BACKLOG, tally);
     const project = await createProject(app, index);
-    for (const number of own) {
-      const story = tell(app, project, new Dice(seed, number), tally);
-      stories.push(story.catch((error: unknown) => void tally.addProblem(inspect(error))));
-    }
+    const told = Promise.all(own.map((number) => tell(app, project, new Dice(seed, number), tally)));
+    stories.push(
+      told.catch((error: unknown) => {
+        tally.addProblem(`A story broke off: ${inspect(error)}`);
+        return [];
+      }),
+    );
     if (process.stderr.isTTY) process.stderr.write(`${own[0]}\r`);
     await pause;
   }
@@ -110,7 +113,7 @@ async function runBatch(
     let stories: Story[];
     try {
       const begun = await inTurn(() => chaos.start().then(() => beginStories(app, numbers, seed, tally)));
-      stories = (await Promise.all(begun)).filter((story) => story !== undefined);
+      stories = (await Promise.all(begun)).flat();
       await waitUntil('little is left', async () => (await countBacklog(app)) < LITTLE_LEFT, tally);
     } finally {
       await chaos.stop();
