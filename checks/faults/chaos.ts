@@ -11,7 +11,8 @@ const ROLES: readonly Role[] = ['web', 'worker', 'worker'];
 const WEB = 0;
 /** The longest that redeliveries are waited for. */
 const RECOVERY_MS = 60_000;
-const LONGEST_CALM_MS = 6000;
+/** From one fault to the next. The first round is quicker, to fit in a short run. */
+const LONGEST_CALM_MS = { first: 6000, later: 12_000 };
 /** A job's lock lasts this long, and cannot be renewed in a full Redis. */
 const LOCK_MS = 15_000;
 /** The least that Redis is full for, in one round after another. It is up to 3 s more. */
@@ -67,7 +68,7 @@ export class Chaos {
         () => this.kill(WEB),
       ];
       while (faults.length > 0 && (this.isOn || round === 0)) {
-        await sleep(1000 + dice.below(LONGEST_CALM_MS));
+        await sleep(1000 + dice.below(round === 0 ? LONGEST_CALM_MS.first : LONGEST_CALM_MS.later));
         await faults.splice(round === 0 ? 0 : dice.below(faults.length), 1)[0]?.();
       }
     }
