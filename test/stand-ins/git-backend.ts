@@ -7,23 +7,12 @@ const SETTINGS = [
   'http.receivepack=false',
 ];
 
-/** How a fetch begins in version 2 of the protocol. It names no ref, and so is the same for every repository. */
-let capabilities: Promise<Buffer> | undefined;
-
 /** Answers a fetch from the repository at `gitDir`. `service` is the end of the path, such as `/info/refs`. */
 export async function answerFetch(
   gitDir: string,
   service: string | undefined,
   request: Request,
 ): Promise<Response> {
-  const isOpening =
-    request.url.endsWith('/info/refs?service=git-upload-pack') &&
-    request.headers.get('git-protocol') === 'version=2';
-  const run = (): Promise<Buffer> => runBackend(gitDir, service, request);
-  return cgiResponse(await (isOpening ? (capabilities ??= run()) : run()));
-}
-
-async function runBackend(gitDir: string, service: string | undefined, request: Request): Promise<Buffer> {
   const { stdout } = await execa('git', [...SETTINGS.flatMap((setting) => ['-c', setting]), 'http-backend'], {
     env: {
       ...isolatedGitEnv(),
@@ -44,7 +33,7 @@ async function runBackend(gitDir: string, service: string | undefined, request: 
     // A refusal, such as that of an unknown SHA, is in the output.
     reject: false,
   });
-  return Buffer.from(stdout);
+  return cgiResponse(Buffer.from(stdout));
 }
 
 function cgiResponse(output: Buffer): Response {

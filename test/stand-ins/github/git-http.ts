@@ -5,6 +5,9 @@ import { describeRequest } from './traffic.js';
 
 const FETCH_PATH = /^\/([^/]+\/[^/]+?)(?:\.git)?(\/info\/refs|\/git-upload-pack)$/;
 
+/** How a fetch begins in version 2 of the protocol. It names no ref, and so is the same for every repository. */
+let capabilities: Promise<Blob> | undefined;
+
 /** git's smart HTTP protocol, for fetching only. */
 export function serveGit({ site, credentials, traffic }: Backend, request: Request): Promise<Response> {
   const url = new URL(request.url);
@@ -27,6 +30,11 @@ export function serveGit({ site, credentials, traffic }: Backend, request: Reque
     }
     if (!repository || !actor.sees(repository)) throw new ApiError(404, 'Repository not found.');
     if (!actor.may('contents', 'read')) throw new ApiError(403, 'Access to the repository is not granted.');
-    return answerFetch(repository.history.gitDir, service, request);
+    const answer = (): Promise<Response> => answerFetch(repository.history.gitDir, service, request);
+    const isOpening =
+      url.search === '?service=git-upload-pack' && request.headers.get('git-protocol') === 'version=2';
+    return isOpening
+      ? new Response(await (capabilities ??= answer().then((first) => first.blob())))
+      : answer();
   });
 }
