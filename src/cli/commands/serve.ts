@@ -3,7 +3,7 @@ import type { ServeFlags } from '../serve/run.js';
 import { choiceOption, newCommand, type Run } from '../context.js';
 
 export function serveCommand(run: Run): Command {
-  return newCommand('serve', 'run the GitHub App, registering one first if there are no credentials', [
+  return newCommand('serve', 'run the service; if no host is configured, it first registers a GitHub App', [
     'diffjury serve',
     'diffjury serve --role worker --dotenv /etc/diffjury.env',
   ])
