@@ -12,23 +12,38 @@ const DEFAULT_BRANCHES = [
   'develop',
 ];
 
+/** Where git keeps things, which differs in linked work trees and inside hooks, and how it names objects. */
+export interface Layout {
+  objects: string;
+  shallow: string;
+  index: string;
+  objectFormat: string;
+}
+
 /** Asks the user's own repository about names. It never reads a file's content there, nor writes. */
 export class LocalRefs {
-  private constructor(readonly git: Git) {}
+  private constructor(
+    readonly git: Git,
+    readonly layout: Layout,
+  ) {}
 
   static async open(directory: string, env: Environment): Promise<LocalRefs> {
     if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory())
       throw new UsageError(`There is no folder ${directory}.`);
     const git = new Git(directory, { ...env, GIT_OPTIONAL_LOCKS: '0', LC_ALL: 'C' });
-    await git.text(['rev-parse', '--git-dir']).catch((error: unknown) => {
-      if (!(error instanceof GitError)) throw error;
-      throw new UsageError(
-        /not a git repository/i.test(error.message)
-          ? `${directory} is not a git repository. Run this inside one, or name one with --repo.`
-          : error.message,
-      );
-    });
-    return new LocalRefs(git);
+    const paths = ['objects', 'shallow', 'index'].flatMap((name) => ['--git-path', name]);
+    const answer = await git
+      .text(['rev-parse', '--path-format=absolute', ...paths, '--show-object-format'])
+      .catch((error: unknown) => {
+        if (!(error instanceof GitError)) throw error;
+        throw new UsageError(
+          /not a git repository/i.test(error.message)
+            ? `${directory} is not a git repository. Run this inside one, or name one with --repo.`
+            : error.message,
+        );
+      });
+    const [objects = '', shallow = '', index = '', objectFormat = ''] = answer.split('\n');
+    return new LocalRefs(git, { objects, shallow, index, objectFormat });
   }
 
   async find(ref: string): Promise<string | undefined> {
@@ -53,11 +68,6 @@ export class LocalRefs {
 
   async mergeBase(base: string, head: string): Promise<string | undefined> {
     return (await this.git.text(['merge-base', base, head], { allow: [1] })) || undefined;
-  }
-
-  /** Where git keeps `name`, which differs in linked work trees and inside hooks. */
-  path(name: string): Promise<string> {
-    return this.git.text(['rev-parse', '--path-format=absolute', '--git-path', name]);
   }
 
   async workTree(): Promise<string> {

@@ -19,12 +19,8 @@ export class ScratchRepository {
   static async over(source: LocalRefs, env: Environment): Promise<ScratchRepository> {
     const directory = await mkdtemp(join(tmpdir(), 'diffjury-'));
     const git = Git.isolated(directory, env);
-    const [objects, shallow, format] = await Promise.all([
-      source.path('objects'),
-      source.path('shallow'),
-      source.git.text(['rev-parse', '--show-object-format']),
-    ]);
-    await git.bytes(['init', '--quiet', '--bare', '--template=', `--object-format=${format}`]);
+    const { objects, shallow, objectFormat } = source.layout;
+    await git.bytes(['init', '--quiet', '--bare', '--template=', `--object-format=${objectFormat}`]);
     await writeFile(join(directory, 'objects/info/alternates'), `${objects}\n`);
     if (existsSync(shallow)) await cp(shallow, join(directory, 'shallow'));
     return new ScratchRepository(git, source);
@@ -89,7 +85,7 @@ export class ScratchRepository {
   }
 
   private async copyIndex(): Promise<void> {
-    const index = await this.source.path('index');
+    const { index } = this.source.layout;
     if (!existsSync(index)) return;
     // git trusts a file's recorded state only if it is older than the index, so the copy keeps its time.
     await cp(index, join(this.git.directory, 'index'), { preserveTimestamps: true });

@@ -37,7 +37,7 @@ export async function withPast<Result>(
   const refs = await LocalRefs.open(request.repo, env);
   const branch = request.branch ?? (await refs.defaultBranch()) ?? 'HEAD';
   const tip = await refs.resolve(branch);
-  const directory = (await refs.path('objects')).replace(/(?:\/\.git)?\/objects$/, '');
+  const directory = refs.layout.objects.replace(/(?:\/\.git)?\/objects$/, '');
   const scratch = await ScratchRepository.over(refs, env);
   try {
     const { git } = scratch;

@@ -54,6 +54,6 @@ test('a write that meets a reconnection waits for it, and one that meets an outa
   await retryOnFailover(redis, write);
   expect(await redis.get('count')).toBe('1');
 
-  await redis.shutdown('NOSAVE').catch(() => undefined);
+  await expect(redis.shutdown('NOSAVE')).rejects.toThrow(/retries|closed/);
   await expect(retryOnFailover(redis, write)).rejects.toThrow(/ECONNREFUSED|ENOENT/);
 });

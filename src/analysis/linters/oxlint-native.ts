@@ -4,7 +4,7 @@ import { dirname } from 'node:path/posix';
 import { pathToFileURL } from 'node:url';
 import { unique } from '../../domain/collections.js';
 import { clip, oneLine } from '../../domain/text.js';
-import { STDOUT_FILE } from '../process/operations.js';
+import { STDOUT_FILE } from '../process/stdout-file.js';
 import { type Lint, syntaxProblem } from './linter.js';
 
 const OUTPUT_BYTES = 16 * 1024 * 1024;

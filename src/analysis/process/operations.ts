@@ -1,8 +1,5 @@
 import type { Syntax } from '../syntax/parser.js';
 
-/** Holds what the analysis process prints. It lies in the folder in which that runs, which is its own. */
-export const STDOUT_FILE = 'stdout';
-
 export const TOO_DEEP = 'it is nested too deeply';
 
 /**

@@ -2,7 +2,8 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { closeSync, mkdtempSync, openSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type Reply, type Request, STDOUT_FILE, TOO_DEEP } from './operations.js';
+import { type Reply, type Request, TOO_DEEP } from './operations.js';
+import { STDOUT_FILE } from './stdout-file.js';
 
 // Through `dist`, so that it is also found when this file runs from `src`.
 const SCRIPT = new URL('../../../dist/analysis/process/child.js', import.meta.url);
