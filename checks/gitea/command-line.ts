@@ -32,6 +32,7 @@ export async function checkCommandLine(stage: Stage): Promise<void> {
     const well = await app.run(['doctor', '--no-model']);
     assert.equal(well.exitCode, 0, well.stdout);
     assert.match(well.stdout, /The token is that of diffjury/);
+    assert.match(well.stdout, /Webhooks were not checked/);
     assert.match(await examine({ GITEA_TOKEN: bot.token }), /has expired, or was deleted/);
     const { token } = await bot.withToken('narrow', ['write:repository', 'read:issue', 'read:user']);
     assert.match(await examine({ GITEA_TOKEN: token }), /lacks write:issue\./);

@@ -62,7 +62,7 @@ export function parseRepositoryAddress(address: string, variables: Variables): R
       return { server, repository };
   }
   throw new UsageError(
-    `That is not the address of a repository on a configured server (${servers.map(({ webUrl }) => webUrl).join(', ')}). Give one such as https://github.com/OWNER/NAME, or name a folder with --repo.`,
+    `That is not the address of a repository on a configured server (${servers.map(({ webUrl }) => webUrl).join(', ')}). Give one such as https://github.com/OWNER/NAME, or name a folder with --repo. To add a server, set GITEA_URL, GITLAB_URL or GITHUB_API_URL, or pass --dotenv FILE.`,
   );
 }
 

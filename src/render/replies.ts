@@ -15,7 +15,7 @@ export const REFUSALS = {
   'unknown finding': 'This pull request has no finding with that ID.',
   'unknown lesson': 'Nothing with that ID has been learned. `/diffjury forget` lists what has.',
   'own gate':
-    'That would let you pass the check on your own pull request. Ask another maintainer, or set `authors_can_dismiss: true` in `.github/diffjury.yml`.',
+    "That would let you pass the check on your own pull request. Ask another maintainer, or add `authors_can_dismiss: true` to the repository's diffjury settings on the default branch.",
   'own gate under policy':
     'That would let you pass the check on your own pull request. Ask another maintainer.',
   'no access': 'Only someone with write access can dismiss a finding.',

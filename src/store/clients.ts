@@ -22,7 +22,12 @@ export async function listOtherClients(
       .map((line) => new URLSearchParams(line.replaceAll(' ', '&')))
       .filter((client) => client.get('name')?.startsWith(STARTS[kind]))
       .filter((client) => client.get('id') !== String(own) && client.get('db') === String(redis.options.db))
-      .map((client) => client.get('addr')?.replace(/:\d+$/, '') ?? '');
+      // The flag U marks a Unix socket, whose address is only a file's name.
+      .map((client) =>
+        client.get('flags')?.includes('U')
+          ? 'this machine'
+          : (client.get('addr')?.replace(/:\d+$/, '') ?? ''),
+      );
     return unique(places);
   } catch (error) {
     if (!(error instanceof ReplyError)) throw error;

@@ -56,6 +56,17 @@ test.each([PATH, '.github/Diffjury.YAML'])('it leaves an existing %s alone', asy
   expect(await read(path)).toBe('fail_on: major\n');
 });
 
+test('it writes no file that would take the place of .diffjury.yml, and so end its gate', async () => {
+  await repository.write({ '.diffjury.yml': 'fail_on: major\n' });
+
+  expect(await init()).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('.diffjury.yml exists already'),
+  });
+  expect((await init('--schema')).stdout).toContain('$schema=.github/diffjury.schema.json');
+  expect(await readdir(join(repository.dir, '.github'))).toEqual(['diffjury.schema.json']);
+});
+
 test('it names a .github that is not a folder', async () => {
   await repository.write({ '.github': 'a file' });
 

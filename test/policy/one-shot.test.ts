@@ -147,6 +147,7 @@ describe('diffjury config', () => {
     [(): string[] => [hosted.htmlUrl, '--base', 'main'], 'Leave out --repo and --base'],
     [(): string[] => [`${hosted.htmlUrl}-gone`], 'no repository acme/shop-gone.'],
     [(): string[] => [new URL('/acme', hosted.htmlUrl).href], 'not the address of a repository'],
+    [(): string[] => ['https://git.example.com/acme/shop'], 'or pass --dotenv FILE'],
     [(): string[] => ['--repo', folder], 'is not a git repository'],
   ])('names what is wrong: %#', async (args, cause) => {
     expect(await run(['config', ...args()])).toMatchObject({

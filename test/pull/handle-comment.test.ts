@@ -243,3 +243,11 @@ test('on a host that sends its comments, none is read', async () => {
 
   expect(pull.replies).toEqual([]);
 });
+
+test('an author who is refused is not sent to a second settings file, which would end the gate', async () => {
+  const pull = await openPull({ config: GATED });
+  await pull.say('author', `/diffjury dismiss ${pull.findId()}`);
+
+  expect(pull.replies).toEqual([expect.stringContaining('add `authors_can_dismiss: true`')]);
+  expect(pull.replies[0]).not.toContain('diffjury.yml');
+});

@@ -9,6 +9,7 @@ import { execa, type ResultPromise } from 'execa';
 import { Redis } from 'ioredis';
 import { pino } from 'pino';
 import { UsageError } from '../../src/domain/errors.js';
+import { CLIENT_NAMES, listOtherClients } from '../../src/store/clients.js';
 import { startPrivateRedis, type PrivateRedis } from '../../src/store/private-redis.js';
 
 const OWNER = ['--import', 'tsx', fileURLToPath(new URL('private-redis-owner.ts', import.meta.url))];
@@ -65,6 +66,17 @@ describe('the private Redis', () => {
 
     expect(String(await ask(url, 'INFO'))).toMatch(/tcp_port:0\b[^]*maxmemory_policy:noeviction/);
     expect((await stat(join(dataDir, 'redis'))).mode & 0o777).toBe(0o700);
+  });
+
+  it('has its clients listed as on this machine, not by the name of its socket', async () => {
+    const { url } = await start();
+    const [service, own] = [new Redis(url, { connectionName: CLIENT_NAMES.service }), new Redis(url)];
+    try {
+      await service.ping();
+      expect(await listOtherClients(own, 'service', pino({ enabled: false }))).toEqual(['this machine']);
+    } finally {
+      for (const client of [service, own]) client.disconnect();
+    }
   });
 
   it('has all of its data loaded when it is started again', async () => {

@@ -15,18 +15,18 @@ export interface InitOptions {
 const [CONFIG_PATH] = CONFIG_PATHS;
 const FOLDER = posix.dirname(CONFIG_PATH);
 const SCHEMA_NAME = 'diffjury.schema.json';
-const SCHEMA_LINE = `# yaml-language-server: $schema=${SCHEMA_NAME}`;
 
-/** It never changes a configuration that exists. */
+/** It never changes a configuration that exists, nor writes one that would take its place. */
 export async function runInit(
   { repo = '.', schema }: InitOptions,
   { env, stdout }: Context,
 ): Promise<number> {
   const top = await (await LocalRefs.open(repo, env)).workTree();
   await mkdir(join(top, FOLDER), { recursive: true }).catch(cannotWrite);
-  const existing = (await readdir(join(top, FOLDER)))
-    .map((name) => `${FOLDER}/${name}`)
-    .find((path) => CONFIG_PATHS.some((known) => known === path.toLowerCase()));
+  const inFolder = (await readdir(join(top, FOLDER))).map((name) => `${FOLDER}/${name}`);
+  const existing = [...inFolder, ...(await readdir(top))].find((path) =>
+    CONFIG_PATHS.some((known) => known === path.toLowerCase()),
+  );
   if (existing && !schema)
     throw new UsageError(`${existing} exists already. Edit it, or delete it and run this again.`);
 
@@ -36,15 +36,19 @@ export async function runInit(
     stdout.write(`Wrote ${FOLDER}/${SCHEMA_NAME}.\n`);
   }
   if (existing) {
-    stdout.write(
-      `${existing} was left as it is. An editor finds the schema by this line in it:\n${SCHEMA_LINE}\n`,
-    );
+    const line = pointToSchema(existing);
+    stdout.write(`${existing} was left as it is. An editor finds the schema by this line in it:\n${line}\n`);
   } else {
-    const text = schema ? `${SCHEMA_LINE}\n${TEMPLATE}` : TEMPLATE;
+    const text = schema ? `${pointToSchema(CONFIG_PATH)}\n${TEMPLATE}` : TEMPLATE;
     await writeFile(join(top, CONFIG_PATH), text, { flag: 'wx' }).catch(cannotWrite);
     stdout.write(`Wrote ${CONFIG_PATH}. It applies once it is on the default branch.\n`);
   }
   return EXIT.done;
+}
+
+function pointToSchema(configPath: string): string {
+  const path = posix.relative(posix.dirname(configPath), `${FOLDER}/${SCHEMA_NAME}`);
+  return `# yaml-language-server: $schema=${path}`;
 }
 
 function cannotWrite(error: unknown): never {

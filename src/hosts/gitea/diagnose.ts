@@ -86,7 +86,9 @@ async function checkRepositories(client: GiteaClient): Promise<Diagnosis[]> {
     found.push(...(await checkTeams(client, repository)), ...(await checkWebhook(client, repository)));
   if (writable.some(({ permissions }) => !permissions.admin))
     found.push(
-      ok('Webhooks are shown to administrators only. Try each with Test Delivery on its settings page.'),
+      ok(
+        'Webhooks were not checked where it is not an administrator. Try each with Test Delivery on its settings page.',
+      ),
     );
   return found;
 }

@@ -116,7 +116,7 @@ async function rejectBesideService(redis: Redis, log: Logger): Promise<void> {
   const places = await listOtherClients(redis, 'service', log);
   if (places.length > 0) {
     throw new UsageError(
-      `diffjury is running on this Redis, from ${some(places)}. Stop every \`diffjury serve\` first.`,
+      `A service on ${some(places)} is using this Redis. Stop every \`diffjury serve\` first.`,
     );
   }
 }
