@@ -8,11 +8,11 @@ import { Deployment } from '../test/support/deployment.js';
 import { eventually } from '../test/support/eventually.js';
 import { fault, filler, findsPlanted, source } from '../test/support/planted.js';
 import { startTestRedis, type TestRedis } from '../test/support/redis.js';
-import { GATE } from './faults/story.js';
 import { judge } from './faults/verdict.js';
 import { step } from './step.js';
 import { createAuthority, TlsFront } from './tls-front.js';
 
+const GATE = { '.github/diffjury.yml': 'fail_on: major\n' };
 const PULLS = 3;
 const SETTLING_MS = 120_000;
 

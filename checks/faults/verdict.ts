@@ -17,7 +17,7 @@ export interface Judged {
 }
 
 /** Holds what GitHub shows against what was really pushed. */
-export function judge({ pull, heads }: Story): Judged {
+export function judge({ pull, heads }: Pick<Story, 'pull' | 'heads'>): Judged {
   const judged = (verdict: Judged['verdict'], why: string): Judged => ({
     verdict,
     detail: `${pull.repository.fullName}#${pull.number}: ${why}`,

@@ -15,6 +15,8 @@ export interface Toolkit {
   analyzers: Analyzer[];
   symbols: SymbolGraph;
   parses: SyntaxCheck;
+  /** Starts the child process, and has it load what most changes need. */
+  warmUp(): Promise<unknown>;
   close(): Promise<void>;
 }
 
@@ -29,6 +31,7 @@ export function createToolkit(): Toolkit {
     ],
     symbols: symbolGraph(analysis),
     parses: syntaxCheck(analysis),
+    warmUp: () => analysis.run('outline', { path: 'sample.ts', text: 'export const a = b(c);' }),
     close: () => analysis.close(),
   };
 }

@@ -42,7 +42,6 @@ export class Git {
     });
   }
 
-  /** Without execa, whose streams cost as much again as starting the process. A review starts ten. */
   bytes(args: readonly string[], { input, env, allow = [], timeoutMs }: RunOptions = {}): Promise<Buffer> {
     const options = {
       cwd: this.directory,

@@ -1,4 +1,5 @@
 import { createExternalTools } from '../agent/mcp/external-tools.js';
+import { PROVIDERS } from '../agent/providers/registry.js';
 import { createToolkit } from '../analysis/toolkit.js';
 import type { EngineSettings } from '../config/engine-settings.js';
 import type { Agent } from '../domain/agent.js';
@@ -8,6 +9,8 @@ import type { Engine } from './engine.js';
 import { PromptLibrary } from './prompt-library.js';
 
 export interface OpenEngine extends Engine {
+  /** Begins to load what a first review would wait for. Whatever fails here fails again there, and is reported. */
+  warmUp(): void;
   /** Ends the child processes and connections that reviews have started. */
   close(): Promise<void>;
 }
@@ -17,9 +20,10 @@ export async function createEngine(
   env: Environment,
   log: Logger,
 ): Promise<OpenEngine> {
-  const { operator } = settings;
+  const { operator, endpoint } = settings;
   const toolkit = createToolkit();
   const external = createExternalTools(operator.mcp_servers, env, log);
+  let warming: Promise<unknown> | undefined;
   return {
     agent: await createAgent(settings),
     modelHint: settings.modelHint,
@@ -34,6 +38,9 @@ export async function createEngine(
     deadlineMs: operator.review_deadline_minutes * 60_000,
     cacheWaitMs: operator.calls.cache_wait_seconds * 1000,
     uses: { editor: operator.editor, verifier: operator.verifier, tools: operator.tools, specialists: true },
+    warmUp() {
+      warming ??= Promise.allSettled([toolkit.warmUp(), endpoint && PROVIDERS[endpoint.api]()]);
+    },
     async close() {
       await Promise.all([toolkit.close(), external.close()]);
     },

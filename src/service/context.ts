@@ -1,6 +1,6 @@
 import type { Logger } from '../domain/logger.js';
 import type { Host } from '../pull/ports/host.js';
-import type { Engine } from '../review/engine.js';
+import type { OpenEngine } from '../review/create-engine.js';
 import type { Store } from '../store/store.js';
 import type { GitCache } from './git-cache.js';
 import type { OpenReviews } from './open-reviews.js';
@@ -21,7 +21,7 @@ export interface Service {
 }
 
 export interface WorkerContext extends Service {
-  engine: Engine;
+  engine: OpenEngine;
   gitCache: GitCache;
   reviews: OpenReviews;
 }

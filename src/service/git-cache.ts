@@ -1,7 +1,7 @@
+import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import type { Network } from '../config/network.js';
 import { routeGit } from '../config/routes.js';
 import { sum } from '../domain/collections.js';
@@ -97,12 +97,17 @@ export class GitCache {
   }
 
   private async measureSize(key: string, folder: string): Promise<number> {
-    // du fails, and still gives the total, when a fetch's temporary file goes while it counts.
-    const size =
-      this.sizes.get(key) ?? parseInt((await execa('du', ['-sk', folder], { reject: false })).stdout);
+    const size = this.sizes.get(key) ?? (await measureKibibytes(folder));
     this.sizes.set(key, size);
     return size;
   }
+}
+
+function measureKibibytes(folder: string): Promise<number> {
+  // du fails, and still gives the total, when a fetch's temporary file goes while it counts.
+  return new Promise((resolve) => {
+    execFile('du', ['-sk', folder], (_, stdout) => resolve(parseInt(stdout)));
+  });
 }
 
 /** Deletes the chosen repositories from every slot of a data folder. Other machines' workers trim their own. */

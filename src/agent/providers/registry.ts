@@ -4,8 +4,8 @@ import type { Transport } from './transport.js';
 
 type Connect = (provider: Provider, transport: Transport) => ModelApi;
 
-/** Each SDK is slow to load, so it is loaded by the first call that needs it. */
-const PROVIDERS: Record<Provider['api'], () => Promise<{ connect: Connect }>> = {
+/** Each SDK is slow to load, so it is loaded only for a provider that is used. */
+export const PROVIDERS: Record<Provider['api'], () => Promise<{ connect: Connect }>> = {
   responses: () => import('./openai.js'),
   chat: () => import('./openai.js'),
   azure: () => import('./azure.js'),

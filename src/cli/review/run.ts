@@ -15,6 +15,7 @@ export async function runReview(options: ReviewOptions, context: Context): Promi
   variables.check();
 
   const engine = await createEngine(settings, variables.env, logTo(stderr));
+  engine.warmUp();
   try {
     const { repo = '.', base, head, staged, sarif } = options;
     const chosen = { fail_on: options.failOn, fail_on_risk: options.failOnRisk };

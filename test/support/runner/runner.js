@@ -10,7 +10,8 @@ import { mapStack } from './typescript.js';
 
 register('./hooks.js', import.meta.url);
 
-const { prepareStackTrace: formatStack, stackTraceLimit } = Error;
+const { stackTraceLimit } = Error;
+const formatStack = Error.prepareStackTrace.bind(Error);
 const prepareStackTrace = (error, frames) => mapStack(formatStack(error, frames));
 
 export default async function runTestFile(globalConfig, config, environment, sandbox, ...rest) {
