@@ -48,7 +48,9 @@ test('a write that meets a reconnection waits for it, and one that meets an outa
   server = await startTestRedis();
   const redis = await connect(server.url, 'fail', log);
   clients.push(redis);
-  const write = async (): Promise<void> => void (await redis.incr('count'));
+  const write = async (): Promise<void> => {
+    await redis.incr('count');
+  };
   redis.disconnect(true);
   await once(redis, 'reconnecting');
   await retryOnFailover(redis, write);
