@@ -16,6 +16,9 @@ import { eventually } from './eventually.js';
 import { startTestRedis, type TestRedis } from './redis.js';
 import { childEnv, CLI, GUARD, ServiceProcess, type Settings } from './service-process.js';
 
+/** Each look at the queues takes several scripts in Redis. */
+const IDLE_POLL_MS = 80;
+
 export interface DeploymentOptions {
   script?: Script;
   /** The hosts that the service is given the variables of. Default: GitHub alone. */
@@ -151,12 +154,15 @@ export class Deployment {
   }
 
   settle(withinMs?: number, signal?: AbortSignal): Promise<void> {
-    return eventually('the queues are empty', () => signal?.aborted || this.isIdle(), withinMs).catch(
-      (error: unknown) => {
-        const lines = this.processes.flatMap((service) => service.lines.slice(-10));
-        throw new Error(`${String(error)}\n${lines.join('\n')}`);
-      },
-    );
+    return eventually(
+      'the queues are empty',
+      () => signal?.aborted || this.isIdle(),
+      withinMs,
+      IDLE_POLL_MS,
+    ).catch((error: unknown) => {
+      const lines = this.processes.flatMap((service) => service.lines.slice(-10));
+      throw new Error(`${String(error)}\n${lines.join('\n')}`);
+    });
   }
 
   async stop(): Promise<void> {

@@ -5,10 +5,11 @@ export async function eventually(
   what: string,
   holds: () => boolean | Promise<boolean>,
   withinMs = 45_000,
+  everyMs = 50,
 ): Promise<void> {
   const deadline = Date.now() + withinMs;
   while (!(await holds())) {
     if (Date.now() > deadline) throw new Error(`Gave up waiting until ${what}.`);
-    await sleep(50);
+    await sleep(everyMs);
   }
 }

@@ -20,9 +20,11 @@ const STEP_SECONDS = 30;
 export async function rebuildTotals(redis: Redis): Promise<void> {
   const isRepeat = (await isCounted(redis)) && (await isRebuildDue(redis));
   const showLife = (): Promise<unknown> => redis.set(KEYS.counting, 1, 'EX', STEP_SECONDS);
-  for (const space of await listSpaces(redis))
+  const [spaces, days] = [await listSpaces(redis), listKeptDays().reverse()];
+  const isBlank = spaces.length === 0 && !(await redis.exists(days.map((day) => KEYS.inDay(day, 'sums'))));
+  for (const space of spaces)
     await Promise.all([showLife(), new Learning(space).reindex(), new IncompletePulls(redis).refill(space)]);
-  for (const day of listKeptDays().reverse()) {
+  for (const day of isBlank ? [] : days) {
     const marks = markStale(Date.parse(day), EVERYTHING).map(([name, ...args]) => redis.call(name, args));
     await Promise.all([showLife(), ...marks]);
     await new DailyTotals(redis).refresh([day]);
