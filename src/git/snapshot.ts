@@ -1,4 +1,3 @@
-import DataLoader from 'dataloader';
 import type { LRUCache } from 'lru-cache';
 import { scanForSecrets } from '../analysis/secrets/mask.js';
 import { LIMITS } from '../domain/limits.js';
@@ -10,6 +9,7 @@ import type {
   TreeEntry,
   Unreadable,
 } from '../domain/snapshot.js';
+import { readBlob } from './blobs.js';
 import type { Git } from './git.js';
 import { findMentions } from './mentions.js';
 import { withoutOutputs } from './notebook.js';
@@ -27,22 +27,13 @@ export interface Revision {
   listings?: Listings;
 }
 
-interface StoredFile {
-  path: string;
-  blob: string;
-}
-
 const MEGABYTE = 1024 * 1024;
 const ENTRY_TYPES: Record<string, TreeEntry['type']> = { '120000': 'link', '160000': 'submodule' };
 
 export class GitSnapshot implements Snapshot {
   readonly name: string;
   private listing?: Promise<ReadonlyMap<string, TreeEntry>>;
-  /** Reads that are asked for together share one git process. */
-  private readonly blobs = new DataLoader((files: readonly StoredFile[]) => this.readBlobs(files), {
-    maxBatchSize: 200,
-    cacheKeyFn: ({ path }) => path,
-  });
+  private readonly files = new Map<string, Promise<FileRead>>();
 
   constructor(
     private readonly git: Git,
@@ -58,7 +49,7 @@ export class GitSnapshot implements Snapshot {
   async read(path: string, maxBytes: number = LIMITS.fileBytes): Promise<FileRead> {
     const entry = (await this.entries()).get(path);
     if (!entry) return { kind: 'missing' };
-    const file = findObstacle(entry, maxBytes) ?? (await this.blobs.load({ path, blob: entry.blob }));
+    const file = findObstacle(entry, maxBytes) ?? (await this.readOnce(path, entry.blob));
     const isNotebook = file.kind === 'text' && /\.ipynb$/i.test(path);
     return isNotebook ? { ...file, lines: withoutOutputs(file.lines.join('\n')).split('\n') } : file;
   }
@@ -88,16 +79,12 @@ export class GitSnapshot implements Snapshot {
     return entries;
   }
 
-  private async readBlobs(files: readonly StoredFile[]): Promise<FileRead[]> {
-    const output = await this.git.bytes(['cat-file', '--batch=%(objectsize)'], {
-      input: `${files.map(({ blob }) => blob).join('\n')}\n`,
-    });
-    let end = -1;
-    return files.map(({ path }) => {
-      const start = output.indexOf('\n', end + 1) + 1;
-      end = start + Number(output.toString('ascii', end + 1, start));
-      return decode(output.subarray(start, end), path);
-    });
+  private readOnce(path: string, blob: string): Promise<FileRead> {
+    const file = this.files.get(path) ?? readBlob(this.git, blob).then((bytes) => decode(bytes, path));
+    this.files.set(path, file);
+    // A read that failed is made again when it is next asked for.
+    file.catch(() => this.files.delete(path));
+    return file;
   }
 }
 

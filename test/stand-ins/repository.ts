@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { devNull, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -35,7 +36,10 @@ export class TestRepository {
 
   static async create(files?: Files): Promise<TestRepository> {
     const repository = new TestRepository(await realpath(await mkdtemp(join(tmpdir(), 'diffjury-repo-'))));
-    await repository.git('init', '--quiet', '--template=', '--initial-branch=main');
+    // All that git needs of a new repository. The tests make a thousand, and `git init` is a process for each.
+    await mkdir(join(repository.dir, '.git/objects'), { recursive: true });
+    await mkdir(join(repository.dir, '.git/refs/heads'), { recursive: true });
+    await writeFile(join(repository.dir, '.git/HEAD'), 'ref: refs/heads/main\n');
     if (files) await repository.commit(files, 'Start');
     return repository;
   }
@@ -72,7 +76,7 @@ export class TestRepository {
 
   /** Checks out `branch`. A missing one is created at `from`, or else at the current commit. */
   async switch(branch: string, from?: string): Promise<void> {
-    const exists = (await this.git('branch', '--list', branch)) !== '';
+    const exists = existsSync(join(this.dir, '.git/refs/heads', branch));
     await this.git(
       'switch',
       '--quiet',

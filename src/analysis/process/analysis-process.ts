@@ -1,17 +1,11 @@
 import pLimit from 'p-limit';
 import { ReviewFailure } from '../../domain/errors.js';
-import type { OperationInput, OperationName, OperationOutput } from './operations.js';
-import { Worker } from './worker.js';
-
-export interface ProcessLimits {
-  /** For one request, counted from its turn. */
-  deadlineMs: number;
-  /** Wasm memory never shrinks, so the process is replaced after this many requests or at this size. */
-  requests: number;
-  rssBytes: number;
-}
+import type { OperationInput, OperationName, OperationOutput, Reply } from './operations.js';
+import { type ProcessLimits, Worker } from './worker.js';
 
 const DEFAULT_LIMITS: ProcessLimits = { deadlineMs: 15_000, requests: 10_000, rssBytes: 256 * 1024 * 1024 };
+/** The child gets this many requests at once, so that it does not wait for a busy parent between them. */
+const SENT_AHEAD = 8;
 
 /**
  * The child process in which all wasm and native code runs, so that a hang, a crash or a leak costs one request.
@@ -19,8 +13,9 @@ const DEFAULT_LIMITS: ProcessLimits = { deadlineMs: 15_000, requests: 10_000, rs
  */
 export class AnalysisProcess {
   private readonly limits: ProcessLimits;
-  /** With one request at a time, a failure has exactly one request to blame. */
-  private readonly inTurn = pLimit(1);
+  private readonly inTurn = pLimit(SENT_AHEAD);
+  /** Settles when every request so far has. */
+  private answered: Promise<unknown> = Promise.resolve();
   private worker?: Worker;
 
   constructor(limits: Partial<ProcessLimits> = {}) {
@@ -29,18 +24,22 @@ export class AnalysisProcess {
 
   /** Rejects with a `ReviewFailure` whose message can stand as a file's `problem`. */
   run<Name extends OperationName>(name: Name, input: OperationInput<Name>): Promise<OperationOutput<Name>> {
-    return this.inTurn(async () => {
-      const worker = this.worker?.alive ? this.worker : (this.worker = new Worker());
-      const reply = await worker.ask({ name, input }, this.limits.deadlineMs);
-      const worn = worker.requests >= this.limits.requests || reply.rssBytes > this.limits.rssBytes;
-      if (worn || ('failure' in reply && reply.broken)) await worker.stop();
+    const output = this.inTurn(async () => {
+      let reply: Reply | undefined;
+      while (!reply) {
+        if (!this.worker?.alive) this.worker = new Worker(this.limits);
+        reply = await this.worker.ask({ name, input });
+      }
       if ('failure' in reply) throw new ReviewFailure(reply.failure);
-      return reply.output as OperationOutput<Name>;
-    }) as Promise<OperationOutput<Name>>;
+      return reply.output;
+    });
+    this.answered = Promise.allSettled([this.answered, output]).then(() => undefined);
+    return output as Promise<OperationOutput<Name>>;
   }
 
   /** Ends the process once the requests made so far are answered. A later request starts another. */
-  close(): Promise<void> {
-    return this.inTurn(() => this.worker?.stop());
+  async close(): Promise<void> {
+    await this.answered;
+    await this.worker?.stop();
   }
 }

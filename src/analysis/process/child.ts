@@ -23,10 +23,17 @@ async function perform({ name, input }: Request): Promise<Outcome> {
   }
 }
 
+/** The reply is written before the next request begins, which may crash. */
+async function answer(request: Request): Promise<void> {
+  const reply: Reply = { ...(await perform(request)), rssBytes: process.memoryUsage.rss() };
+  await new Promise((resolve) => {
+    process.send?.(reply, resolve);
+  });
+}
+
+let turn = Promise.resolve();
 process.on('message', (request: Request) => {
-  void perform(request).then((outcome) =>
-    process.send?.({ ...outcome, rssBytes: process.memoryUsage.rss() } satisfies Reply),
-  );
+  turn = turn.then(() => answer(request));
 });
 process.on('disconnect', () => {
   rmSync(folder, { recursive: true, force: true });

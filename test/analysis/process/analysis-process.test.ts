@@ -27,6 +27,18 @@ describe('the analysis process', () => {
     await hurried.close();
   });
 
+  it('blames a crash on its own request, and answers those that were sent behind it', async () => {
+    const deep = `x = ${'[\n'.repeat(100_000)}${']\n'.repeat(100_000)}`;
+    const lint = (text: string): Promise<unknown> =>
+      analysis.run('oxlint', { text, extension: '.js', rules: ['eslint/no-eval'] }).catch(String);
+
+    expect(await Promise.all(['a();', deep, 'b();'].map(lint))).toEqual([
+      { diagnostics: [] },
+      expect.stringContaining('nested too deeply'),
+      { diagnostics: [] },
+    ]);
+  });
+
   it('starts again when it is asked after closing', async () => {
     await analysis.close();
 
