@@ -18,6 +18,12 @@ export interface Part {
   count: number;
 }
 
+export interface PartResult {
+  key: string;
+  part: Part;
+  result: StoredResult;
+}
+
 export interface Verdict {
   verdict: 'confirmed' | 'refuted' | 'unsure';
   reason: string;
@@ -28,7 +34,7 @@ export interface Verdict {
 export interface ResultStore {
   /** For each key, the results of all of the file's parts, or undefined unless all are stored. */
   load(keys: readonly string[]): Promise<(StoredResult[] | undefined)[]>;
-  save(key: string, part: Part, result: StoredResult): Promise<void>;
+  save(results: readonly PartResult[]): Promise<void>;
   loadVerdict(key: string): Promise<Verdict | undefined>;
   saveVerdict(key: string, verdict: Verdict): Promise<void>;
   loadDecisions(keys: readonly string[]): Promise<(EditorDecision | undefined)[]>;

@@ -1,18 +1,16 @@
 import type { Model } from '../domain/agent.js';
 import { groupBy, unique } from '../domain/collections.js';
-import { diffText } from '../domain/diff-text.js';
 import { ReviewFailure } from '../domain/errors.js';
 import type { Claim } from '../domain/finding.js';
 import { LIMITS } from '../domain/limits.js';
 import { clip, plural, some } from '../domain/text.js';
 import { resolvePath } from './aggregate/anchor.js';
 import { RecordedJob, type Run } from './job.js';
+import { ensurePartText } from './prompt-parts/part-text.js';
 import { guidanceCutFrom, reviewerPrompt } from './prompt-parts/reviewer-prompt.js';
-import { describeSurroundings } from './prompt-parts/surroundings.js';
 import { resultKeys, toStoredResult } from './result-keys.js';
 import { reviewerFormat } from './reviewer-answer.js';
 import { askOnceCached } from './shared-prefix.js';
-import { hunksIn } from './slices.js';
 import type { AnalyzerTask, Plan, ReviewerTask, Task, TaskResult } from './tasks.js';
 import { spendInTurn } from './turns.js';
 import type { Workspace } from './workspace.js';
@@ -75,16 +73,8 @@ async function review(
   const { tier = 'large', rounds = LIMITS.rounds[tier] } = task;
   const model = agent.modelFor(task.name, tier);
   const window = model.contextWindow;
-  const diffs = slices.map((slice) => {
-    const { index, count } = slice.part;
-    return diffText(
-      slice.file,
-      hunksIn(slice.file, slice),
-      count > 1 ? `, part ${index + 1} of ${count}` : '',
-    );
-  });
-  const [surroundings, tools] = await Promise.all([
-    describeSurroundings(workspace, task, plan, { files, window }),
+  const [shared, tools] = await Promise.all([
+    ensurePartText(workspace, task, plan, { slices, window }),
     uses.tools && rounds > 1 ? workspace.toolbox.toolsFor(task.name, job) : [],
   ]);
 
@@ -92,7 +82,7 @@ async function review(
     job.notice(`${path} was cut short to fit the model's window.`);
   const toolRounds = tools.length > 0 ? rounds - 1 : 0;
   const prompt = {
-    ...reviewerPrompt(workspace, reviewer, { window, files, diffs, surroundings, toolRounds }),
+    ...reviewerPrompt(workspace, reviewer, { window, files, shared, toolRounds }),
     sharedWithOthers: task.shared,
   };
   let fallback: Model | undefined;
@@ -123,14 +113,12 @@ async function review(
       (claim) => slices.find(({ path }) => path === claim.file_path) ?? slices[0],
     );
     const keyFor = resultKeys(workspace);
-    await Promise.all(
-      slices.map((slice) =>
-        store.save(
-          fallback ? keyFor(reviewer, slice.file, fallback.id) : slice.resultKey,
-          slice.part,
-          toStoredResult(slice.file, bySlice.get(slice) ?? [], workspace.files),
-        ),
-      ),
+    await store.save(
+      slices.map((slice) => ({
+        key: fallback ? keyFor(reviewer, slice.file, fallback.id) : slice.resultKey,
+        part: slice.part,
+        result: toStoredResult(slice.file, bySlice.get(slice) ?? [], workspace.files),
+      })),
     );
   }
   return claims;

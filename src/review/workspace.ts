@@ -51,6 +51,8 @@ export interface Workspace extends ChangedFiles {
   /** What the analyzers find in these files, as far as a model may be told. */
   listClaims: (files: readonly FileChange[]) => Promise<Claim[]>;
   toolbox: Toolbox;
+  /** What `ensurePartText` has written. */
+  partTexts: Map<string, Promise<string>>;
   close(): Promise<void>;
 }
 
@@ -102,6 +104,7 @@ export async function openWorkspace(
     analyses,
     listClaims,
     toolbox,
+    partTexts: new Map(),
     close: () => external.close(),
   };
 }

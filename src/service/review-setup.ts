@@ -86,7 +86,7 @@ function writeOnly(results: ResultStore): ResultStore {
     loadVerdict: () => Promise.resolve(undefined),
     loadDecisions: () => Promise.resolve([]),
     loadOverview: () => Promise.resolve(undefined),
-    save: (key, part, result) => results.save(key, part, result),
+    save: (parts) => results.save(parts),
     saveVerdict: (key, verdict) => results.saveVerdict(key, verdict),
     saveDecision: (key, decision) => results.saveDecision(key, decision),
     saveOverview: (key, overview) => results.saveOverview(key, overview),

@@ -1,21 +1,34 @@
+import { chunk } from '../domain/collections.js';
 import type { EditorDecision } from '../domain/editing.js';
-import type { Part, ResultStore, StoredResult, Verdict } from '../domain/results.js';
-import type { RepositorySpace } from './repository-space.js';
+import type { Part, PartResult, ResultStore, StoredResult, Verdict } from '../domain/results.js';
+import type { RepositorySpace, Write } from './repository-space.js';
 import { secondsFor } from './retention.js';
+
+/** A review looks up each of its files for each reviewer, so they are read together. */
+const READ_HASHES = `
+local hashes = {}
+for at, key in ipairs(KEYS) do hashes[at] = redis.call('HGETALL', key) end
+return hashes`;
 
 export class RedisResults implements ResultStore {
   constructor(private readonly space: RepositorySpace) {}
 
   async load(keys: readonly string[]): Promise<(StoredResult[] | undefined)[]> {
-    const stored = await Promise.all(keys.map((key) => this.space.redis.hgetall(this.resultKey(key))));
-    return stored.map(wholeResult);
+    const stored = await this.space.redis.eval(
+      READ_HASHES,
+      keys.length,
+      keys.map((key) => this.resultKey(key)),
+    );
+    return (stored as string[][]).map((hash) => wholeResult(Object.fromEntries(chunk(hash, 2))));
   }
 
-  async save(key: string, part: Part, result: StoredResult): Promise<void> {
-    await this.space.write([
-      ['HSET', this.resultKey(key), toField(part), JSON.stringify(result)],
-      ['EXPIRE', this.resultKey(key), secondsFor('modelResults')],
-    ]);
+  async save(results: readonly PartResult[]): Promise<void> {
+    await this.space.write(
+      results.flatMap(({ key, part, result }): Write[] => [
+        ['HSET', this.resultKey(key), toField(part), JSON.stringify(result)],
+        ['EXPIRE', this.resultKey(key), secondsFor('modelResults')],
+      ]),
+    );
   }
 
   loadVerdict(key: string): Promise<Verdict | undefined> {

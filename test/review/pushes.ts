@@ -21,7 +21,7 @@ export function pushes(
   const overviews = new Map<string, string>();
   const store: ResultStore = {
     load: async (keys) => keys.map((key) => results.get(key)),
-    save: async (key, _, result) => void results.set(key, [result]),
+    save: async (parts) => parts.forEach(({ key, result }) => results.set(key, [result])),
     loadVerdict: async (key) => verdicts.get(key),
     saveVerdict: async (key, verdict) => void verdicts.set(key, verdict),
     loadDecisions: async (keys) => keys.map((key) => decisions.get(key)),

@@ -1,29 +1,29 @@
 import { z } from 'zod';
-import type { Skill } from '../../config/default-branch-files.js';
 import { type Job, type Tool, ToolError } from '../../domain/agent.js';
 import { digest } from '../../domain/digest.js';
 import type { ExternalSession } from '../../domain/external-tools.js';
-import type { FileChange } from '../../domain/file-change.js';
-import { type Claim, compareText } from '../../domain/finding.js';
-import type { ReadableComparison } from '../../domain/snapshot.js';
-import type { SymbolGraph } from '../../domain/symbols.js';
-import { changeTools, skillTools } from './change-tools.js';
-import { defineTool } from './define.js';
+import { compareText } from '../../domain/finding.js';
+import { CHANGE_TOOLS, LOAD_SKILL } from './change-tools.js';
+import { defineTool, type ToolSubject } from './define.js';
 import { cutPage, PAGE_SIZES, type ToolResult } from './pages.js';
-import { repositoryTools } from './repository-tools.js';
+import { REPOSITORY_TOOLS } from './repository-tools.js';
 
-export interface ToolSubject {
-  comparison: ReadableComparison;
-  files: ReadonlyMap<string, FileChange>;
-  skills: readonly Skill[];
-  symbols: SymbolGraph;
-  analyze: (file: FileChange) => Promise<Claim[]>;
-}
+type Results = Map<string, Promise<ToolResult>>;
+
+const READ_MORE = defineTool(
+  'read_more',
+  `Continues a result that was cut (at ${PAGE_SIZES}). Use it only with the id and offset that the result gave.`,
+  { id: z.string(), offset: z.int().nonnegative() },
+  async ({ id, offset }, results: Results) => {
+    const result = await results.get(id);
+    if (result === undefined) throw new ToolError('No result has that id. Make the first call again.');
+    return cutPage(result, offset);
+  },
+);
 
 /** The tools of one review. An identical call is answered once, and a long result comes a page at a time. */
 export class Toolbox {
-  private readonly results = new Map<string, Promise<ToolResult>>();
-  private builtIn?: Tool[];
+  private readonly results: Results = new Map();
 
   constructor(
     private readonly subject: ToolSubject,
@@ -31,15 +31,18 @@ export class Toolbox {
   ) {}
 
   async toolsFor(role: string, job: Job): Promise<Tool[]> {
-    const { comparison, symbols, files, analyze, skills } = this.subject;
-    this.builtIn ??= [
-      ...[...repositoryTools(comparison, symbols), ...changeTools(files, analyze), ...skillTools(skills)].map(
-        (tool) => this.paged(tool),
-      ),
-      this.readMore(),
+    const { subject } = this;
+    const definitions = [
+      ...REPOSITORY_TOOLS,
+      ...CHANGE_TOOLS,
+      ...(subject.skills.length > 0 ? [LOAD_SKILL] : []),
     ];
     const external = await this.external.toolsFor(role, (text) => job.notice(text));
-    return [...this.builtIn, ...external.map((tool) => this.paged(tool))];
+    return [
+      ...definitions.map((define) => this.paged(define(subject))),
+      READ_MORE(this.results),
+      ...external.map((tool) => this.paged(tool)),
+    ];
   }
 
   private paged(tool: Tool): Tool {
@@ -60,19 +63,5 @@ export class Toolbox {
       }
     };
     return { name: tool.name, description: tool.description, parameters: tool.parameters, call };
-  }
-
-  private readMore(): Tool {
-    const description = `Continues a result that was cut (at ${PAGE_SIZES}). Use it only with the id and offset that the result gave.`;
-    return defineTool(
-      'read_more',
-      description,
-      { id: z.string(), offset: z.int().nonnegative() },
-      async ({ id, offset }) => {
-        const result = await this.results.get(id);
-        if (result === undefined) throw new ToolError('No result has that id. Make the first call again.');
-        return cutPage(result, offset);
-      },
-    );
   }
 }

@@ -6,6 +6,7 @@ import type { FileChange } from '../../domain/file-change.js';
 import { LIMITS } from '../../domain/limits.js';
 import { plural } from '../../domain/text.js';
 import { reviewerPrompt } from '../prompt-parts/reviewer-prompt.js';
+import { sharedContext } from '../prompt-parts/shared-context.js';
 import { SURROUNDINGS_SHARE } from '../prompt-parts/surroundings.js';
 import { resultKeys } from '../result-keys.js';
 import type { Plan, ReviewerTask } from '../tasks.js';
@@ -57,7 +58,7 @@ export function planReviewerTasks(
   );
   const wanted = [...seatGroups.values()].flatMap((group) => {
     const [{ model, files }] = group;
-    const overhead = Math.max(...group.map((seat) => measureOverhead(seat, workspace)));
+    const overhead = measureOverhead(group, workspace);
     const { parts, unfit } = splitToFit(files, { window: model.contextWindow, overhead, affordable });
     for (const seat of group)
       leaveOut(seat, unfit, `it does not fit the model's window of ${model.contextWindow} tokens`);
@@ -107,10 +108,13 @@ export function planReviewerTasks(
   };
 }
 
-/** The tokens of a seat's prompt besides its diff. */
-function measureOverhead({ reviewer, model, files }: Seat, workspace: Workspace): number {
-  const prompt = reviewerPrompt(workspace, reviewer, { window: model.contextWindow, files, diffs: [] });
-  return estimateTokens(Object.values(prompt).join());
+/** The tokens besides the diff, in the longest prompt of seats that have one model and the same files. */
+function measureOverhead(seats: readonly [Seat, ...Seat[]], workspace: Workspace): number {
+  const [{ model, files }] = seats;
+  const window = model.contextWindow;
+  const reading = { window, files, shared: sharedContext(workspace, files, window) };
+  const prompts = seats.map(({ reviewer }) => reviewerPrompt(workspace, reviewer, reading));
+  return Math.max(...prompts.map((prompt) => estimateTokens(Object.values(prompt).join())));
 }
 
 function splitToFit(

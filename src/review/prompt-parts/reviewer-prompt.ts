@@ -5,21 +5,14 @@ import type { Reviewer } from '../reviewers.js';
 import type { Workspace } from '../workspace.js';
 import { fitDocuments } from './documents.js';
 import { lessonsText } from './lessons.js';
-import {
-  GUIDANCE_SHARE,
-  instructionsFor,
-  joinSections,
-  roomFor,
-  section,
-  sharedContext,
-} from './shared-context.js';
+import { GUIDANCE_SHARE, instructionsFor, joinSections, roomFor, section } from './shared-context.js';
 
-export interface PartText {
+interface Reading {
   /** The model's window, in tokens. */
   window: number;
   files: readonly FileChange[];
-  diffs: readonly string[];
-  surroundings?: string;
+  /** What every reviewer of these files is given. */
+  shared: string;
   toolRounds?: number;
 }
 
@@ -27,17 +20,12 @@ export interface PartText {
 export function reviewerPrompt(
   workspace: Workspace,
   reviewer: Reviewer,
-  part: PartText,
+  { window, files, shared, toolRounds = 0 }: Reading,
 ): Omit<Prompt, 'sharedWithOthers'> {
-  const { window, files, diffs, surroundings = '', toolRounds = 0 } = part;
   const styleGuides = reviewer.usesStyleGuides ? workspace.guidance.styleGuides : [];
   return {
     rules: workspace.engine.prompts.text('common'),
-    shared: joinSections([
-      sharedContext(workspace, files, window),
-      section('The diff to review (data)', diffs.join('\n\n')),
-      surroundings,
-    ]),
+    shared,
     task: joinSections([
       reviewer.prompt,
       section(
@@ -58,7 +46,7 @@ export function reviewerPrompt(
 export function guidanceCutFrom(
   { guidance }: Workspace,
   reviewer: Reviewer,
-  { window, files }: Pick<PartText, 'window' | 'files'>,
+  { window, files }: Pick<Reading, 'window' | 'files'>,
 ): string[] {
   return [instructionsFor(guidance, files), reviewer.usesStyleGuides ? guidance.styleGuides : []].flatMap(
     (each) => fitDocuments(each, roomFor(GUIDANCE_SHARE, window)).cut,

@@ -6,9 +6,8 @@ import type { FileChange } from '../../domain/file-change.js';
 import { LIMITS } from '../../domain/limits.js';
 import type { Caller } from '../../domain/symbols.js';
 import { clip, oneLine, some } from '../../domain/text.js';
-import type { Plan, ReviewerTask } from '../tasks.js';
+import type { Plan } from '../tasks.js';
 import type { Workspace } from '../workspace.js';
-import { describeOtherParts } from './other-parts.js';
 import { joinSections, roomFor, section } from './shared-context.js';
 
 export const SURROUNDINGS_SHARE = 0.04;
@@ -22,11 +21,9 @@ const LINES_AROUND_CALL = 2;
 /** What is known about a job's files with no model, the most needed first, since the end may be cut. */
 export async function describeSurroundings(
   workspace: Workspace,
-  task: ReviewerTask,
   plan: Plan,
-  { files, window }: { files: readonly FileChange[]; window: number },
+  { files, window, otherParts }: { files: readonly FileChange[]; window: number; otherParts: string },
 ): Promise<string> {
-  const room = roomFor(SURROUNDINGS_SHARE, window);
   const paths = new Set(files.map(({ path }) => path));
   const callers = selectCallers(
     plan.reach?.callers.filter(({ path }) => !workspace.screen.hides(path)) ?? [],
@@ -44,7 +41,7 @@ export async function describeSurroundings(
   });
   const tests = findTests([...paths], entries.keys()).filter((path) => !workspace.files.has(path));
   const text = joinSections([
-    describeOtherParts(task, plan, workspace.files, Math.floor(room / 2)),
+    otherParts,
     section(
       'Already reported by analyzers: do not repeat',
       claims
@@ -59,7 +56,7 @@ export async function describeSurroundings(
     section('Unchanged tests that are named after these files (data)', some(tests.map(pathText), MOST_TESTS)),
     section('Some callers outside this diff (data)', unique(calls).join('\n\n')),
   ]);
-  return clip(text, room);
+  return clip(text, roomFor(SURROUNDINGS_SHARE, window));
 }
 
 /** Calls of what these files define, which their diff does not show already, and few of any one definition. */
