@@ -21,3 +21,10 @@ export function some(items: readonly string[], shown = 3): string {
 export function squeeze(code: string): string {
   return code.replace(/\s+/g, '');
 }
+
+/** The offset at which each line begins. */
+export function findLineStarts(text: string): number[] {
+  const starts = [0];
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) starts.push(at + 1);
+  return starts;
+}

@@ -37,19 +37,17 @@ export function linterAnalyzer(linter: Linter): Analyzer {
   };
 }
 
-/** One file at a time, so that other reviews get their turns in the analysis process. */
 async function lintSide(
   linter: Linter,
   files: readonly FileChange[],
   side: Side,
 ): Promise<Map<FileChange, Result>> {
-  const results = new Map<FileChange, Result>();
-  for (const file of files) {
+  const results = files.map(async (file): Promise<[FileChange, Result]> => {
     const lint = await lintFile(linter, file, side);
-    if ('problem' in lint) results.set(file, { found: [], problem: clip(oneLine(lint.problem), 200) });
-    else results.set(file, { found: faultsAmong(lint.diagnostics, linter, file, side) });
-  }
-  return results;
+    if ('problem' in lint) return [file, { found: [], problem: clip(oneLine(lint.problem), 200) }];
+    return [file, { found: faultsAmong(lint.diagnostics, linter, file, side) }];
+  });
+  return new Map(await Promise.all(results));
 }
 
 async function lintFile(linter: Linter, file: FileChange, side: Side): Promise<Lint> {

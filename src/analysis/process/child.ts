@@ -1,5 +1,6 @@
 // The entry point of the analysis process. It answers one request at a time, and ends with its parent.
 import { rmSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
 import { describeError, ReviewFailure } from '../../domain/errors.js';
 import { clip, oneLine } from '../../domain/text.js';
 import { Syntax } from '../syntax/parser.js';
@@ -7,6 +8,10 @@ import { OPERATIONS, type Outcome, type Reply, type Request, TOO_DEEP } from './
 
 const [folder = ''] = process.argv.slice(2);
 const syntax = new Syntax();
+// V8 may optimise the parser's core, and no wasm that is loaded after it: that takes over 300 MB for Ruff alone.
+await syntax.loadRuntime();
+setFlagsFromString('--no-wasm-dynamic-tiering');
+setFlagsFromString('--no-wasm-tier-up');
 
 async function perform({ name, input }: Request): Promise<Outcome> {
   try {

@@ -3,6 +3,7 @@ import { closeSync, mkdtempSync, openSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Reply, type Request, TOO_DEEP } from './operations.js';
+import { lowerPriority } from './priority.js';
 import { STDOUT_FILE } from './stdout-file.js';
 
 // Through `dist`, so that it is also found when this file runs from `src`.
@@ -11,10 +12,8 @@ const SCRIPT = new URL('../../../dist/analysis/process/child.js', import.meta.ur
 const HEAP_MB = 384;
 const WASM_PAGES = (512 * 1024) / 64;
 const NODE_FLAGS = [
-  // V8's optimising wasm compiler takes over 300 MB for Ruff alone.
-  '--liftoff-only',
   `--max-old-space-size=${HEAP_MB}`,
-  '--max-semi-space-size=2',
+  '--max-semi-space-size=4',
   '--heap-growing-percent=50',
   '--single-threaded-gc',
   '--v8-pool-size=1',
@@ -53,11 +52,13 @@ export class Worker {
       execPath,
       execArgv,
       cwd: folder,
-      env: {},
+      // With huge pages, oxlint's allocator holds 2 MB wherever it has touched a byte.
+      env: { MIMALLOC_ALLOW_THP: '0' },
       stdio: ['ignore', stdout, 'ignore', 'ipc'],
       serialization: 'advanced',
     });
     closeSync(stdout);
+    lowerPriority(this.child);
     this.child.on('message', (reply: Reply) => this.answer(reply));
     this.ended = new Promise((resolve) => {
       const end = (_: unknown, signal?: NodeJS.Signals | null): void => {

@@ -1,24 +1,15 @@
-import type { Edit } from '../../domain/change.js';
 import { groupBy } from '../../domain/collections.js';
 import { byPlace, type Claim, type Place } from '../../domain/finding.js';
 import { isTestPath } from '../paths.js';
 import type { Syntax } from '../syntax/parser.js';
 import type { Lines } from './code/program.js';
-import { readProgram } from './code/read.js';
+import { readVersions, type RuleInput } from './code/read.js';
 import { flowProblems } from './flow/problems.js';
 import type { Problem, Rule } from './problem.js';
 import { regexProblems } from './regex/problems.js';
 import { removedAuthorization } from './removed-authorization.js';
 import { unsafeSettings } from './unsafe-settings.js';
-import { Versions } from './versions.js';
 import { weakenedTests } from './weakened-tests.js';
-
-export interface RuleInput {
-  path: string;
-  base: readonly string[];
-  head: readonly string[];
-  edits: readonly Edit[];
-}
 
 /** Tests do unsafe things on purpose, so a file gets one set of rules or the other. */
 const RULES: Record<'security' | 'test', Rule[]> = {
@@ -28,12 +19,9 @@ const RULES: Record<'security' | 'test', Rule[]> = {
 
 const MAX_RELATED = 8;
 
-export async function applyRules({ path, base, head, edits }: RuleInput, syntax: Syntax): Promise<Claim[]> {
-  const versions = new Versions(
-    await readProgram(path, base, syntax),
-    await readProgram(path, head, syntax),
-    edits,
-  );
+export async function applyRules(input: RuleInput, syntax: Syntax): Promise<Claim[]> {
+  const { path, head } = input;
+  const versions = await readVersions(input, syntax);
   const category = isTestPath(path) ? 'test' : 'security';
   const problems: Problem[] = [];
   for (const rule of RULES[category]) problems.push(...(await rule(versions)));

@@ -42,6 +42,10 @@ function parse(text: string): Example {
 }
 
 export function claimsOn(path: string, base: string[], head: string[], syntax: Syntax): Promise<Claim[]> {
+  return applyRules({ path, base, head, edits: findEdits(base, head) }, syntax);
+}
+
+export function findEdits(base: string[], head: string[]): Edit[] {
   const edits: Edit[] = [];
   let edit: Edit = { base: { offset: 0, count: 0 }, head: { offset: 0, count: 0 } };
   for (const { added, removed, count } of diffArrays(base, head)) {
@@ -55,5 +59,5 @@ export function claimsOn(path: string, base: string[], head: string[], syntax: S
       if (edits.at(-1) !== edit) edits.push(edit);
     }
   }
-  return applyRules({ path, base, head, edits }, syntax);
+  return edits;
 }

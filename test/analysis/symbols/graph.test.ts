@@ -35,7 +35,9 @@ describe('the cache', () => {
 
   it('drops the file that was used longest ago when it is full', async () => {
     const { comparison } = await makeChange({ 'a.ts': price(1), 'b.ts': price(2), 'c.ts': price(3) }, {});
-    const outlines = new Outlines(analysis, 15);
+    const outline = await new Outlines(analysis).read(comparison.head, 'a.ts');
+    // Room for two, with their keys.
+    const outlines = new Outlines(analysis, 2 * (JSON.stringify(outline).length + 60));
 
     const parsed = await parsedBy(async () => {
       for (const path of ['a.ts', 'b.ts', 'c.ts', 'b.ts', 'a.ts']) await outlines.read(comparison.head, path);

@@ -1,6 +1,6 @@
 import type { Node } from 'web-tree-sitter';
 import type { Code } from './code.js';
-import { getChildren, fieldText, type Lowering, make } from './lowering.js';
+import { getChildren, fieldText, type Lowering, make, nameHolder } from './lowering.js';
 
 /** Spells a destructuring pattern out as one declaration for each name. `value` makes a fresh copy each time. */
 export function bind(pattern: Node | null, value: () => Code | undefined): Code[] {
@@ -27,7 +27,7 @@ export function bind(pattern: Node | null, value: () => Code | undefined): Code[
 /** Declares the names of a pattern. The value is held under a made-up name, so that it appears only once. */
 export function declaration(node: Node, pattern: Node | null, value: Code | undefined): Code {
   if (pattern?.type === 'identifier') return make('declare', node, pattern.text, [value]);
-  const holder = `#${node.startIndex}`;
+  const holder = nameHolder(node);
   const names = bind(pattern, () => make('name', node, holder));
   return make('group', node, '', [make('declare', node, holder, [value]), ...names]);
 }

@@ -83,9 +83,8 @@ export const JAVASCRIPT: Grammar = {
     make('pair', node, toKey(node, 'name') || toKey(node, 'property'), [to.field(node, 'value')]),
   ),
 
-  ...each('program statement_block class_body switch_default', (node, to) =>
-    make('block', node, '', to.children(node)),
-  ),
+  statement_block: (node, to) => to.block(node),
+  ...each('program class_body switch_default', (node, to) => make('block', node, '', to.children(node))),
   switch_case: switchCase,
   ...each('if_statement ternary_expression', (node, to) =>
     make('branch', node, '', [

@@ -8,15 +8,20 @@ const MAX_DEPTH = 400;
 /** How each type of syntax node becomes `Code`. Any other type becomes a group of its children. */
 export type Grammar = Record<string, (node: Node, to: Lowering) => Code | undefined>;
 
+/** One serves both versions of a file. */
 export class Lowering {
   private depth = 0;
+  private readonly blocks = new Map<string, { code: Code; column: number }>();
 
   constructor(private readonly grammar: Grammar) {}
 
   code(node: Node | null | undefined): Code | undefined {
     if (!node) return undefined;
+    // Each look at a node is a call into wasm.
+    const { type } = node;
+    if (type === 'comment') return undefined;
     if (++this.depth > MAX_DEPTH) throw new ReviewFailure('it is nested too deeply');
-    const lower = this.grammar[node.type];
+    const lower = this.grammar[type];
     const code = lower ? lower(node, this) : this.group(node);
     this.depth -= 1;
     return code;
@@ -27,7 +32,19 @@ export class Lowering {
   }
 
   children(node: Node | null): Code[] {
-    return getChildren(node).flatMap((child) => this.code(child) ?? []);
+    return (node?.namedChildren ?? []).map((child) => this.code(child)).filter((code) => code !== undefined);
+  }
+
+  /** A block of statements. Most are the same in both versions, and a copy costs a fraction of reading the tree. */
+  block(node: Node): Code {
+    // With an error, or at another indentation, the same text may have another tree.
+    if (node.hasError) return make('block', node, '', this.children(node));
+    const [text, { column }] = [node.text, node.startPosition];
+    const known = this.blocks.get(text);
+    if (known?.column === column) return copy(known.code, node.startIndex - known.code.start);
+    const code = make('block', node, '', this.children(node));
+    this.blocks.set(text, { code, column });
+    return code;
   }
 
   private group(node: Node): Code | undefined {
@@ -36,7 +53,27 @@ export class Lowering {
   }
 }
 
-export function make(kind: Kind, at: Node, name = '', parts: readonly (Code | undefined)[] = []): Code {
+function copy({ kind, name, parts, start, end }: Code, distance: number): Code {
+  const isHolder = (kind === 'name' || kind === 'declare') && /^#\d+$/.test(name);
+  return make(
+    kind,
+    { startIndex: start + distance, endIndex: end + distance },
+    isHolder ? nameHolder({ startIndex: Number(name.slice(1)) + distance }) : name,
+    parts.map((part) => copy(part, distance)),
+  );
+}
+
+/** A made-up variable, for a value that is taken apart. Its place makes it unique. */
+export function nameHolder({ startIndex }: Pick<Node, 'startIndex'>): string {
+  return `#${startIndex}`;
+}
+
+export function make(
+  kind: Kind,
+  at: Pick<Node, 'startIndex' | 'endIndex'>,
+  name = '',
+  parts: readonly (Code | undefined)[] = [],
+): Code {
   const code: Code = {
     kind,
     name,

@@ -1,4 +1,5 @@
 import { groupBy } from '../../../domain/collections.js';
+import { findLineStarts } from '../../../domain/text.js';
 import { memo } from '../memo.js';
 import {
   getArguments,
@@ -46,7 +47,7 @@ export class Program {
       this.all('function').filter((fn) => fn.parent?.kind !== 'declare'),
       getLabel,
     );
-    this.lineStarts = [0, ...Array.from(text.matchAll(/\n/g), (match) => match.index + 1)];
+    this.lineStarts = findLineStarts(text);
     for (const call of this.all('call')) {
       for (const fn of this.resolveTargets(call))
         this.callers.set(fn, this.findCallers(fn)).get(fn)?.push(call);
@@ -54,7 +55,7 @@ export class Program {
   }
 
   all(...kinds: Kind[]): Code[] {
-    return kinds.flatMap((kind) => this.byKind.get(kind) ?? []);
+    return ([] as Code[]).concat(...kinds.map((kind) => this.byKind.get(kind) ?? []));
   }
 
   readText({ start, end }: Code): string {

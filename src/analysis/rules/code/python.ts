@@ -8,6 +8,7 @@ import {
   type Grammar,
   type Lowering,
   make,
+  nameHolder,
   subscript,
   summands,
   unescaped,
@@ -61,7 +62,8 @@ export const PYTHON: Grammar = {
       : make('group', node, '', [...decorators, to.code(inner)]);
   },
 
-  ...each('module block', (node, to) => make('block', node, '', to.children(node))),
+  module: (node, to) => make('block', node, '', to.children(node)),
+  block: (node, to) => to.block(node),
   if_statement: (node, to) => {
     const clauses = [node, ...getChildren(node).filter((child) => child.type.endsWith('_clause'))];
     return clauses.reduceRight<Code | undefined>(
@@ -122,7 +124,7 @@ function call(node: Node, to: Lowering): Code {
 function assignment(node: Node, left: Node | null, value: Code | undefined, to: Lowering): Code {
   if (left?.type === 'identifier') return make('declare', node, left.text, [value]);
   if (!left?.type.includes('pattern')) return make('assign', node, '', [to.code(left), value]);
-  const holder = `#${node.startIndex}`;
+  const holder = nameHolder(node);
   const names = getChildren(left).map((child) => assignment(child, child, make('name', node, holder), to));
   return make('group', node, '', [make('declare', node, holder, [value]), ...names]);
 }
