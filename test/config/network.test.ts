@@ -10,8 +10,9 @@ import { getGlobalDispatcher } from 'undici';
 import { planLaunch } from '../../src/agent/mcp/launch.js';
 import { findProxy, listTrusted, type Network, readNetwork } from '../../src/config/network.js';
 import { operatorConfigSchema } from '../../src/config/operator.js';
-import { fetchThrough, routeGit } from '../../src/config/routes.js';
+import { fetchThrough, requestThrough, routeGit } from '../../src/config/routes.js';
 import { overlay, Variables } from '../../src/config/variables.js';
+import { describeRootCause } from '../../src/domain/errors.js';
 import type { Environment } from '../../src/git/git.js';
 import { freePort } from '../support/redis.js';
 
@@ -90,7 +91,7 @@ test('an MCP program inherits the proxy unless it is given another, and cannot r
   expect(launch?.redact(url)).not.toContain('plain-words');
 });
 
-describe('a request', () => {
+describe.each([fetchThrough, requestThrough])('a request by %p', (send) => {
   // It answers for itself, and passes nothing on.
   const proxy = createServer(({ url, headers }, response) =>
     response.end(`${url} ${headers['proxy-authorization']}`),
@@ -107,7 +108,7 @@ describe('a request', () => {
 
   test('goes by the proxy with its password, and leaves the global dispatcher alone', async () => {
     const before = getGlobalDispatcher();
-    const response = await fetchThrough(read({ http_proxy: `me:p%40ss@${host}` }), `http://${host}/v1`);
+    const response = await send(read({ http_proxy: `me:p%40ss@${host}` }), `http://${host}/v1`);
 
     expect(await response.text()).toBe(`http://${host}/v1 Basic ${btoa('me:p@ss')}`);
     expect(getGlobalDispatcher()).toBe(before);
@@ -119,17 +120,16 @@ describe('a request', () => {
     ['https', 2443, /wrong version number; it speaks no TLS, so check the https:.. in HTTPS_PROXY$/],
     ['socks5', 2443, /HTTPS_PROXY must be an address such as/],
   ])('that a %s proxy fails, for port %d, names the variable', async (scheme, port, cause) => {
-    const request = fetchThrough(read({ HTTPS_PROXY: `${scheme}://${host}` }), `https://localhost:${port}`);
+    const request = send(read({ HTTPS_PROXY: `${scheme}://${host}` }), `https://localhost:${port}`);
 
-    await expect(request).rejects.toHaveProperty('cause.message', expect.stringMatching(cause));
+    expect(await request.catch(describeRootCause)).toMatch(cause);
   });
 
   test('that would be forwarded by a proxy that is down names the proxy', async () => {
-    const request = fetchThrough(read({ HTTP_PROXY: `127.0.0.1:${await freePort()}` }), `http://${host}/v1`);
+    const request = send(read({ HTTP_PROXY: `127.0.0.1:${await freePort()}` }), `http://${host}/v1`);
 
-    await expect(request).rejects.toHaveProperty(
-      'cause.message',
-      expect.stringMatching(/proxy in HTTP_PROXY cannot be reached: .*ECONNREFUSED/),
+    expect(await request.catch(describeRootCause)).toMatch(
+      /proxy in HTTP_PROXY cannot be reached: .*ECONNREFUSED/,
     );
   });
 });

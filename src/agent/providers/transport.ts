@@ -1,5 +1,5 @@
-import { fetch } from 'undici';
 import { createDispatcher } from '../../config/dispatcher.js';
+import { fetchLean } from '../../config/lean-fetch.js';
 import type { Network } from '../../config/network.js';
 import { LONGEST_TIMER_MS } from '../../domain/signals.js';
 
@@ -17,8 +17,8 @@ const GRACE_MS = 5000;
 
 export function createTransport(timeoutMs: number, network?: Network): Transport {
   return {
-    // Node's own fetch gives up after five minutes.
-    fetch: fetch as unknown as Transport['fetch'],
+    fetch: fetchLean as unknown as Transport['fetch'],
+    // By default undici gives up after five minutes.
     fetchOptions: { dispatcher: createDispatcher(network, { headersTimeout: 0, bodyTimeout: 0 }) },
     timeout: Math.min(timeoutMs + GRACE_MS, LONGEST_TIMER_MS),
     // An SDK would retry an empty account.

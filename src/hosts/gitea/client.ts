@@ -1,7 +1,7 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { z } from 'zod';
-import { fetchThrough } from '../../config/routes.js';
-import { describeError, hasStatus, Refused, RetryLater } from '../../domain/errors.js';
+import { requestThrough } from '../../config/routes.js';
+import { describeError, describeRootCause, hasStatus, Refused, RetryLater } from '../../domain/errors.js';
 import { clip, oneLine } from '../../domain/text.js';
 import { VERSION } from '../../version.js';
 import type { Server } from '../definition.js';
@@ -118,7 +118,7 @@ export class GiteaClient {
   private async send(method: string, url: URL, body?: object): Promise<Answer> {
     const { token, webUrl, network } = this.server;
     try {
-      const response = await fetchThrough(network, url, {
+      const response = await requestThrough(network, url, {
         method,
         headers: {
           'user-agent': `diffjury/${VERSION}`,
@@ -131,10 +131,8 @@ export class GiteaClient {
       });
       return { status: response.status, headers: response.headers, text: await response.text() };
     } catch (error) {
-      const { cause = error } = error as { cause?: unknown };
-      const said = describeError(cause) || describeError(error);
       throw new GiteaError(
-        `${webUrl} cannot be reached (${said}). Check GITEA_URL, and that Gitea is up.`,
+        `${webUrl} cannot be reached (${describeRootCause(error as Error)}). Check GITEA_URL, and that Gitea is up.`,
         503,
       );
     }

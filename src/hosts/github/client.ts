@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Octokit } from '@octokit/rest';
 import { z } from 'zod';
+import type { LeanRequest, LeanResponse } from '../../config/lean-fetch.js';
 import type { Network } from '../../config/network.js';
-import { fetchThrough } from '../../config/routes.js';
+import { requestThrough } from '../../config/routes.js';
 import { hasStatus, describeError, RetryLater } from '../../domain/errors.js';
 import { VERSION } from '../../version.js';
 
@@ -45,8 +46,8 @@ const failureSchema = z.object({
 
 export function createTimedFetch(
   network: Network | undefined,
-): (url: string, init?: RequestInit) => Promise<Response> {
-  return (url, init) => fetchThrough(network, url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
+): (url: string, init?: LeanRequest) => Promise<LeanResponse> {
+  return (url, init) => requestThrough(network, url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
 }
 
 /** A client that repeats a request only if its token was turned down. A rate limit is a `RetryLater`. */

@@ -1,8 +1,9 @@
 import { createRequesterFn, type FormattedResponse, type RequestOptions } from '@gitbeaker/requester-utils';
 import { Gitlab } from '@gitbeaker/rest';
 import { z } from 'zod';
-import { fetchThrough } from '../../config/routes.js';
-import { describeError, RetryLater } from '../../domain/errors.js';
+import type { LeanRequest } from '../../config/lean-fetch.js';
+import { requestThrough } from '../../config/routes.js';
+import { describeRootCause, RetryLater } from '../../domain/errors.js';
 import { clip } from '../../domain/text.js';
 import { VERSION } from '../../version.js';
 import type { Server } from '../definition.js';
@@ -52,9 +53,9 @@ async function send(
 ): Promise<FormattedResponse> {
   const url = `${prefixUrl.replace(/\/$/, '')}/${endpoint}?${searchParams}`;
   const request = { method, headers: { ...headers, 'user-agent': `diffjury/${VERSION}` }, body, signal };
-  const response = await fetchThrough(network, url, request).catch((error: unknown) => {
+  const response = await requestThrough(network, url, request as LeanRequest).catch((error: Error) => {
     // As Octokit does, so that a lost connection is tried again like any fault of the server.
-    throw new GitLabError(describeError((error instanceof Error && error.cause) || error), 500);
+    throw new GitLabError(describeRootCause(error), 500);
   });
   // A proxy in front of GitLab answers in HTML.
   const answer: unknown = await response.json().catch(() => undefined);
