@@ -1,12 +1,14 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, rm, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { unique } from '../domain/collections.js';
 import type { Comparison } from '../domain/snapshot.js';
 import { GitComparison } from './comparison.js';
 import { type Environment, Git } from './git.js';
+import type { Launch } from './launch.js';
 import { commit } from './local.js';
 import type { Listings, Revision } from './snapshot.js';
 
@@ -31,6 +33,9 @@ export interface Commits {
 }
 
 const FETCH_TIMEOUT_MS = 10 * 60_000;
+/** Each is three processes, of 19 MB in all. */
+const FETCHES_AT_ONCE = 2;
+const SLOW_FETCH_MS = 500;
 const HISTORY_DEPTH = 100;
 /** At about 250 bytes each. */
 const KEPT_PATHS = 40_000;
@@ -39,6 +44,7 @@ const KEPT_PATHS = 40_000;
 export class RepositoryCache {
   /** git cannot run two shallow fetches in one repository at once. */
   private readonly turns = new Map<string, LimitFunction>();
+  private readonly starting = pLimit(FETCHES_AT_ONCE);
   /** A review lists the default branch twice, and the next one often finds it unmoved. */
   private readonly listings: Listings = new LRUCache({
     maxSize: KEPT_PATHS,
@@ -49,10 +55,11 @@ export class RepositoryCache {
     readonly directory: string,
     private readonly env: Environment,
     private readonly findRoute: (url: string) => Route = () => ({ env: {} }),
+    private readonly launch?: Launch,
   ) {}
 
   async open(remote: Remote, commits: Commits): Promise<Comparison> {
-    const git = Git.isolated(join(this.directory, remote.key), this.env);
+    const git = Git.isolated(join(this.directory, remote.key), this.env, this.launch);
     await this.inTurn(remote.key, async () => {
       const missing = await this.missingFrom(git, unique([commits.base, commits.head, commits.policy]));
       if (missing.length > 0) await this.fetch(git, remote, missing, 1);
@@ -97,7 +104,16 @@ export class RepositoryCache {
       GIT_SSL_CAINFO: this.env.GIT_SSL_CAINFO || bundle,
       GIT_PROXY_SSL_CAINFO: bundle,
     };
-    await fetchCommits(git, remote, shas, depth, { ...env, ...trust });
+    await this.staggered(() => fetchCommits(git, remote, shas, depth, { ...env, ...trust }));
+  }
+
+  /** A burst of fetches is spread out. One that is slow is waiting for the network, and holds up no other. */
+  private staggered(fetch: () => Promise<void>): Promise<void> {
+    return new Promise((resolve, reject) => {
+      void this.starting(() =>
+        Promise.race([fetch().then(resolve, reject), sleep(SLOW_FETCH_MS, undefined, { ref: false })]),
+      );
+    });
   }
 
   private async inTurn(key: string, work: () => Promise<void>): Promise<void> {

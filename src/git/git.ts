@@ -1,8 +1,7 @@
-import { execFile } from 'node:child_process';
 import { devNull } from 'node:os';
-import { UsageError } from '../domain/errors.js';
+import { type Environment, type Launch, spawnGit, TOO_SLOW } from './launch.js';
 
-export type Environment = Readonly<Record<string, string | undefined>>;
+export type { Environment };
 
 export interface RunOptions {
   input?: string;
@@ -21,49 +20,42 @@ export class Git {
   constructor(
     readonly directory: string,
     private readonly env: Environment,
+    private readonly launch: Launch = spawnGit,
   ) {}
 
   /** A git for a repository of our own, which no setting of the user or the machine reaches. */
-  static isolated(gitDirectory: string, env: Environment): Git {
+  static isolated(gitDirectory: string, env: Environment, launch?: Launch): Git {
     // Certificate settings say whom to trust on the network, and have no bearing on a diff.
     const kept = Object.entries(env).filter(([name]) => !/^GIT_(?!SSL_|EXEC_PATH)/.test(name));
-    return new Git(gitDirectory, {
-      ...Object.fromEntries(kept),
-      GIT_DIR: gitDirectory,
-      GIT_CONFIG_NOSYSTEM: '1',
-      GIT_CONFIG_GLOBAL: devNull,
-      GIT_ATTR_NOSYSTEM: '1',
-      GIT_LITERAL_PATHSPECS: '1',
-      GIT_TERMINAL_PROMPT: '0',
-      // git also looks for attributes and ignore rules under these two.
-      HOME: gitDirectory,
-      XDG_CONFIG_HOME: gitDirectory,
-      LC_ALL: 'C',
-    });
+    return new Git(
+      gitDirectory,
+      {
+        ...Object.fromEntries(kept),
+        GIT_DIR: gitDirectory,
+        GIT_CONFIG_NOSYSTEM: '1',
+        GIT_CONFIG_GLOBAL: devNull,
+        GIT_ATTR_NOSYSTEM: '1',
+        GIT_LITERAL_PATHSPECS: '1',
+        GIT_TERMINAL_PROMPT: '0',
+        // git also looks for attributes and ignore rules under these two.
+        HOME: gitDirectory,
+        XDG_CONFIG_HOME: gitDirectory,
+        LC_ALL: 'C',
+      },
+      launch,
+    );
   }
 
-  bytes(args: readonly string[], { input, env, allow = [], timeoutMs }: RunOptions = {}): Promise<Buffer> {
-    const options = {
-      cwd: this.directory,
-      env: { ...this.env, ...env },
-      encoding: 'buffer',
-      maxBuffer: Infinity,
-      timeout: timeoutMs,
-    } as const;
-    return new Promise((resolve, reject) => {
-      const child = execFile('git', args, options, (error, stdout, stderr) => {
-        if (!error || allow.some((code) => code === error.code)) resolve(stdout);
-        else if (error.code === 'ENOENT') reject(new UsageError('git is not installed, or not on the PATH.'));
-        else
-          reject(
-            new GitError(
-              `git ${args[0]} failed: ${error.killed ? 'it took too long' : stderr.toString().trim() || error.code}`,
-            ),
-          );
-      });
-      // If git ends before it has read its input, its exit code says why.
-      child.stdin?.on('error', () => undefined).end(input);
-    });
+  async bytes(
+    args: readonly string[],
+    { input, env, allow = [], timeoutMs }: RunOptions = {},
+  ): Promise<Buffer> {
+    const invocation = { args, directory: this.directory, env: { ...this.env, ...env }, input, timeoutMs };
+    const { stdout, stderr, ending } = await this.launch(invocation);
+    if ([0, ...allow].some((code) => code === ending)) return stdout;
+    throw new GitError(
+      `git ${args[0]} failed: ${(ending !== TOO_SLOW && stderr.toString().trim()) || ending}`,
+    );
   }
 
   /** The output without its final line break. */

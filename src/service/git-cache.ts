@@ -9,6 +9,7 @@ import { describeError, UsageError } from '../domain/errors.js';
 import type { Comparison } from '../domain/snapshot.js';
 import { type Commits, type Remote, RepositoryCache } from '../git/cache.js';
 import type { Environment } from '../git/git.js';
+import { Shells } from '../git/shells.js';
 import { claimFolder } from '../store/private-redis/ownership.js';
 import { socketFolder } from '../store/private-redis/socket.js';
 
@@ -40,11 +41,18 @@ export class GitCache {
       });
       const sockets = await socketFolder(folder);
       const ownership = await claimFolder(sockets.path);
+      const shells = new Shells(env);
       const release = async (): Promise<void> => {
+        shells.close();
         await ownership?.release();
         await sockets.remove();
       };
-      const cache = new RepositoryCache(join(folder, 'repositories'), env, (url) => routeGit(network, url));
+      const cache = new RepositoryCache(
+        join(folder, 'repositories'),
+        env,
+        (url) => routeGit(network, url),
+        shells.launch,
+      );
       if (ownership) return new GitCache(cache, release);
       await release();
     }

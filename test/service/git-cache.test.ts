@@ -6,6 +6,7 @@ import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { type Borrowed, GitCache } from '../../src/service/git-cache.js';
 import { GitHubStandIn } from '../stand-ins/github/index.js';
 import { isolatedGitEnv } from '../stand-ins/repository.js';
+import { eventually } from '../support/eventually.js';
 
 let github: GitHubStandIn;
 let dataDir: string;
@@ -44,4 +45,21 @@ test('two workers on one data folder each get a slot, and a slot is taken again 
 
   expect(await readdir(join(dataDir, 'git'))).toEqual(['0', '1']);
   await Promise.all([second.close(), third.close()]);
+});
+
+test('fetches that hang do not hold up those of other repositories', async () => {
+  const cache = await GitCache.claim(dataDir, isolatedGitEnv());
+  const sha = 'a'.repeat(40);
+  const waiting: ((error: Error) => void)[] = [];
+  const credentials = (): Promise<never> => new Promise((_, reject) => waiting.push(reject));
+  const hung = ['hung-1', 'hung-2'].map((key) =>
+    cache.borrow({ key, url: github.webUrl, credentials }, { base: sha, head: sha, policy: sha }),
+  );
+  await eventually('both have begun', () => waiting.length === 2);
+
+  (await borrow(cache, 'prompt')).giveBack();
+
+  for (const reject of waiting) reject(new Error('no token'));
+  await Promise.all(hung.map((fetch) => expect(fetch).rejects.toThrow('no token')));
+  await cache.close();
 });

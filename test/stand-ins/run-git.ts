@@ -1,22 +1,16 @@
-import { execFile } from 'node:child_process';
+import { type Environment, spawnGit } from '../../src/git/launch.js';
 
 export interface GitRun {
   cwd?: string;
-  env: Record<string, string | undefined>;
+  env: Environment;
   input?: Uint8Array;
   /** Whether an exit code other than 0 is an answer, and not a failure. */
   accepts?: (exitCode: number) => boolean;
 }
 
-/** Gives git's output. The tests start git thousands of times, and execa would double what that costs them. */
-export function runGit(args: string[], { cwd, env, input, accepts }: GitRun): Promise<Buffer> {
-  return new Promise((resolve, reject) => {
-    const options = { cwd, env, encoding: 'buffer', maxBuffer: Infinity } as const;
-    const child = execFile('git', args, options, (error, stdout) => {
-      if (!error || (typeof error.code === 'number' && accepts?.(error.code))) resolve(stdout);
-      else reject(error);
-    });
-    // If git ends before it has read its input, its exit code says why.
-    child.stdin?.on('error', () => undefined).end(input);
-  });
+/** Gives git's output. */
+export async function runGit(args: string[], { cwd = '.', env, input, accepts }: GitRun): Promise<Buffer> {
+  const { stdout, stderr, ending } = await spawnGit({ args, directory: cwd, env, input });
+  if (ending === 0 || (typeof ending === 'number' && accepts?.(ending))) return stdout;
+  throw new Error(`git ${args.join(' ')} failed (${ending}): ${stderr.toString()}`);
 }

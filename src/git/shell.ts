@@ -1,0 +1,75 @@
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import type { Readable } from 'node:stream';
+import { lowerPriority } from '../analysis/process/priority.js';
+import { type Environment, type Outcome, TOO_SLOW } from './launch.js';
+
+/** Enough for a marker, a space, an exit code and a line break. */
+const TAIL_BYTES = 48;
+const NOTHING = Buffer.alloc(0);
+
+/** A `/bin/sh` that runs one command at a time. It ends when this process does, as its input is then closed. */
+export class Shell {
+  private readonly child: ChildProcessWithoutNullStreams;
+  private abort?: (ending: string) => void;
+  isAlive = true;
+
+  constructor(env: Environment) {
+    // In a group of its own, so that it can be killed with all that it has started.
+    this.child = spawn('/bin/sh', { env, cwd: '/', detached: true });
+    lowerPriority(this.child);
+    const end = (cause: string): void => {
+      this.isAlive = false;
+      this.abort?.(cause);
+    };
+    this.child.on('error', ({ message }) => end(message)).on('exit', () => end('its shell was ended'));
+    // A shell that has died says so by its exit.
+    this.child.stdin?.on('error', () => undefined);
+  }
+
+  /** Never rejects. After an `ending` that is no exit code, the shell is of no further use. */
+  run(command: string, timeoutMs?: number): Promise<Outcome> {
+    // No output can hold it, since the command is never told.
+    const marker = randomUUID();
+    const timer = timeoutMs === undefined ? undefined : setTimeout(() => this.abort?.(TOO_SLOW), timeoutMs);
+    return new Promise<Outcome>((resolve) => {
+      this.abort = (ending) => resolve({ stdout: NOTHING, stderr: NOTHING, ending });
+      const { stdin, stdout, stderr } = this.child;
+      // With no file descriptors left there are no pipes, and an error follows.
+      if (!stdin) return;
+      void Promise.all([readUpTo(marker, stdout), readUpTo(marker, stderr)]).then(([out, err]) =>
+        resolve({ stdout: out.bytes, stderr: err.bytes, ending: out.exitCode }),
+      );
+      stdin.write(`${command}; echo ${marker} $?; echo ${marker} $? >&2\n`);
+    }).finally(() => clearTimeout(timer));
+  }
+
+  kill(): void {
+    const { pid } = this.child;
+    try {
+      if (this.isAlive && pid !== undefined) process.kill(-pid, 'SIGTERM');
+    } catch {
+      // It has ended by itself, a moment ago.
+    }
+    this.isAlive = false;
+  }
+}
+
+function readUpTo(marker: string, stream: Readable): Promise<{ bytes: Buffer; exitCode: number }> {
+  return new Promise((resolve) => {
+    const chunks: Buffer[] = [];
+    let tail = '';
+    const take = (chunk: Buffer): void => {
+      chunks.push(chunk);
+      tail = (tail + chunk.subarray(-TAIL_BYTES).toString('latin1')).slice(-TAIL_BYTES);
+      const at = tail.indexOf(marker);
+      if (at < 0 || !tail.endsWith('\n')) return;
+      stream.off('data', take);
+      resolve({
+        bytes: Buffer.concat(chunks).subarray(0, at - tail.length),
+        exitCode: Number(tail.slice(at + marker.length)),
+      });
+    };
+    stream.on('data', take);
+  });
+}

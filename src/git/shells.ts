@@ -1,0 +1,38 @@
+import { UsageError } from '../domain/errors.js';
+import { type Environment, type Launch, NO_GIT } from './launch.js';
+import { Shell } from './shell.js';
+import { writeCommand } from './shell-command.js';
+
+/** At 1 MB each. */
+const MOST_IDLE = 8;
+const NOT_FOUND = 127;
+
+/**
+ * Starts git from small shells that stay. Node starts a child by forking itself, which stops a busy service for
+ * some 6 ms each time, and a review runs git eight times.
+ */
+export class Shells {
+  private idle: Shell[] = [];
+  private isClosed = false;
+
+  constructor(private readonly env: Environment) {}
+
+  readonly launch: Launch = async (invocation) => {
+    const command = writeCommand(invocation, this.env);
+    this.idle = this.idle.filter(({ isAlive }) => isAlive);
+    const shell = this.idle.pop() ?? new Shell(this.env);
+    const outcome = await shell.run(command, invocation.timeoutMs);
+    // A git that failed may have left children, which would write into the next one's output.
+    const isClean = outcome.ending === 0 || outcome.ending === 1;
+    if (isClean && !this.isClosed && this.idle.length < MOST_IDLE) this.idle.push(shell);
+    else shell.kill();
+    if (outcome.ending === NOT_FOUND) throw new UsageError(NO_GIT);
+    return outcome;
+  };
+
+  /** Those that are busy end with their command. */
+  close(): void {
+    this.isClosed = true;
+    for (const shell of this.idle.splice(0)) shell.kill();
+  }
+}

@@ -1,0 +1,105 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import { Git } from '../../src/git/git.js';
+import { spawnGit } from '../../src/git/launch.js';
+import { Shell } from '../../src/git/shell.js';
+import { Shells } from '../../src/git/shells.js';
+import { isolatedGitEnv, TestRepository } from '../stand-ins/repository.js';
+
+const env = { ...isolatedGitEnv(), INHERITED: 'from the service' };
+const shells = new Shells(env);
+let repository: TestRepository;
+beforeAll(async () => void (repository = await TestRepository.create()));
+afterAll(async () => {
+  shells.close();
+  await repository.remove();
+});
+
+/** The arguments that make git run a script. */
+const script = (text: string): string[] => ['-c', `alias.script=!${text}`, 'script'];
+
+describe.each([
+  ['as a child', spawnGit],
+  ['from a shell', shells.launch],
+])('git, started %s,', (_, launch) => {
+  const open = (directory = repository.dir): Git => new Git(directory, env, launch);
+
+  test('gets its arguments, variables and input as they are', async () => {
+    const pieces = [
+      "'",
+      '"',
+      '\\',
+      '\n',
+      '\r',
+      ' ',
+      '$HOME',
+      '$(echo a)',
+      '`',
+      ';',
+      '*',
+      '%s',
+      '-n',
+      'é',
+      '😀',
+    ];
+    const texts = fc.array(fc.constantFrom(...pieces), { maxLength: 8 }).map((parts) => parts.join(''));
+    const echo = script(String.raw`f() { printf '%s\0' "$1" "$GIVEN"; cat; }; f`);
+
+    await fc.assert(
+      fc.asyncProperty(texts, texts, fc.array(texts, { maxLength: 3 }), async (argument, GIVEN, fields) => {
+        const input = fields.join('\0');
+        const output = await open().bytes([...echo, argument], { env: { GIVEN }, input });
+        expect(output.toString()).toBe([argument, GIVEN, input].join('\0'));
+      }),
+      { seed: 9, numRuns: 30 },
+    );
+  });
+
+  test('sees no variable that was taken away, or given to an earlier run', async () => {
+    const show = script('echo "$INHERITED,$TOKEN"');
+
+    expect(await open().text(show, { env: { INHERITED: undefined, TOKEN: 'one' } })).toBe(',one');
+    expect(await open().text(show)).toBe('from the service,');
+  });
+
+  test('gives large outputs of any bytes whole, side by side', async () => {
+    const contents = [0, 1, 65_535, 300_000].map((length) =>
+      Buffer.from(Array.from({ length }, (_, at) => at)),
+    );
+    const outputs = contents.map(async (bytes, index) => {
+      await writeFile(join(repository.dir, `${index}.bin`), bytes);
+      return (await open().bytes(script(`cat ${index}.bin`))).equals(bytes);
+    });
+
+    expect(await Promise.all(outputs)).toEqual([true, true, true, true]);
+  });
+
+  test('fails with its own words, unless the exit code is allowed', async () => {
+    const fail = script('echo half; echo no such thing >&2; exit 1');
+
+    await expect(open().text(fail)).rejects.toThrow('failed: no such thing');
+    expect(await open().text(fail, { allow: [1], input: 'unread\n'.repeat(20_000) })).toBe('half');
+    await expect(open(join(repository.dir, 'gone')).text(['version'], { allow: [1] })).rejects.toThrow(/git/);
+    expect(await open().text(script('echo next'))).toBe('next');
+  });
+
+  test('says when it is missing', async () => {
+    await expect(open().text(['version'], { env: { PATH: repository.dir } })).rejects.toThrow(
+      'git is not installed',
+    );
+  });
+
+  test('is stopped when it takes too long', async () => {
+    await expect(open().text(script('exec sleep 30'), { timeoutMs: 50 })).rejects.toThrow('it took too long');
+    expect(await open().text(script('echo next'))).toBe('next');
+  });
+});
+
+test('a command fails when its shell dies under it', async () => {
+  const shell = new Shell(env);
+
+  expect(await shell.run('kill -KILL $$')).toHaveProperty('ending', 'its shell was ended');
+  expect(shell.isAlive).toBe(false);
+});
