@@ -3,6 +3,7 @@ import type { Host } from '../pull/ports/host.js';
 import type { OpenEngine } from '../review/create-engine.js';
 import type { Store } from '../store/store.js';
 import type { GitCache } from './git-cache.js';
+import type { Intake } from './intake.js';
 import type { OpenReviews } from './open-reviews.js';
 import type { Origin, Queues } from './queues.js';
 import type { ServiceSettings } from './settings.js';
@@ -15,6 +16,7 @@ export interface Service {
   store: Store;
   queues: Queues;
   hosts: readonly Host[];
+  intake: Intake;
   metrics: Metrics;
   tracer: Tracer;
   log: Logger;

@@ -20,13 +20,13 @@ export interface Listening {
 
 /** Serves health, readiness, metrics and any `extra` routes, and the webhooks unless this is a worker. */
 export async function listen(service: Service, port: number, extra: Hono | undefined): Promise<Listening> {
-  const { settings, hosts } = service;
+  const { settings, hosts, intake } = service;
   const pages = getRequestListener(routesFor(service, extra).fetch, { overrideGlobalObjects: false });
   const webhooks = new Map<string, RequestListener>();
   for (const host of settings.role === 'worker' ? [] : hosts)
     webhooks.set(
       host.webhookPath,
-      await host.createWebhookListener((webhook) => receiveWebhook(service, webhook)),
+      await host.createWebhookListener((webhook) => intake.take(() => receiveWebhook(service, webhook))),
     );
   const server = createServer((request, response) => {
     const path = request.url?.split('?')[0]?.replace(/\/$/, '') ?? '';

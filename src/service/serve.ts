@@ -18,6 +18,7 @@ import { Store } from '../store/store.js';
 import type { Service } from './context.js';
 import { GitCache } from './git-cache.js';
 import { listen } from './http.js';
+import { Intake } from './intake.js';
 import { OpenReviews } from './open-reviews.js';
 import { Queues } from './queues.js';
 import type { ServiceSettings } from './settings.js';
@@ -88,7 +89,14 @@ async function start({ settings, hosts, env, log, routes }: ServeOptions, onStop
     ? new (await import('./telemetry/otlp-tracer.js')).OtlpTracer(settings.tracing, network)
     : NO_TRACER;
   onStop(() => tracer.close());
-  const service: Service = { ...front, settings, tracer, log, metrics: new Metrics(front.queues) };
+  const service: Service = {
+    ...front,
+    settings,
+    tracer,
+    log,
+    intake: new Intake(),
+    metrics: new Metrics(front.queues),
+  };
   if (role !== 'web')
     await startWorking({ ...service, ...(await open('wait')) }, front.store.redis, env, onStop);
 

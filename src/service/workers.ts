@@ -93,6 +93,7 @@ async function run<Name extends QueueName>(
   job: Job<JobData<Name>>,
   token: string,
 ): Promise<void> {
+  await context.intake.giveWay();
   const { origin } = job.data;
   const fields = {
     delivery: origin.delivery,

@@ -1,5 +1,6 @@
-import { type Command, Redis } from 'ioredis';
+import type { Command, Redis } from 'ioredis';
 import { describeError } from '../domain/errors.js';
+import { BatchingRedis } from './batching.js';
 import { KEYS } from './keys.js';
 
 const RETRY_MS = 500;
@@ -32,19 +33,13 @@ export function findWriteProblem(redis: Redis): Promise<string | undefined> {
  * Repeats a command that was refused for lack of room until there is some, so a job keeps the answers that
  * it has paid for. Redis refuses a script only before its first write, which makes that safe.
  */
-export class PatientRedis extends Redis {
+export class PatientRedis extends BatchingRedis {
   override sendCommand(command: Command, stream?: Parameters<Redis['sendCommand']>[1]): unknown {
     // The commands of a transaction come with a stream, and cannot be repeated one by one.
     if (!stream) {
       const { reject } = command;
       command.reject = (error) =>
         describeFull(error) ? void setTimeout(() => super.sendCommand(command), RETRY_MS) : reject(error);
-    }
-    // Many jobs share this connection. What they send in one turn of the event loop goes in one write.
-    if (this.status === 'ready' && !this.stream.writableCorked) {
-      const socket = this.stream;
-      socket.cork();
-      setImmediate(() => socket.uncork());
     }
     return super.sendCommand(command, stream);
   }

@@ -19,7 +19,9 @@ export class RedisResults implements ResultStore {
       keys.length,
       keys.map((key) => this.resultKey(key)),
     );
-    return (stored as string[][]).map((hash) => wholeResult(Object.fromEntries(chunk(hash, 2))));
+    return (stored as string[][]).map((hash) =>
+      wholeResult(Object.fromEntries(chunk(hash, 2) as [string, string][])),
+    );
   }
 
   async save(results: readonly PartResult[]): Promise<void> {

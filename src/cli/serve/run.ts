@@ -7,6 +7,7 @@ import { listUnservedHosts, readServedHosts } from '../../hosts/registry.js';
 import { serve, type ServeOptions } from '../../service/serve.js';
 import { readServiceSettings, type Role, type ServiceSettings } from '../../service/settings.js';
 import { type Context, DEFAULT_DOTENV, EXIT, logTo } from '../context.js';
+import { tuneV8ForService } from './tune-v8.js';
 
 const NO_HOST =
   'No host is configured. Set APP_ID, PRIVATE_KEY and WEBHOOK_SECRET for a GitHub App, or the URL, token and webhook secret of another host.';
@@ -31,6 +32,7 @@ export async function runServe(flags: ServeFlags, context: Context): Promise<num
   const hosts = readServedHosts(variables).map(({ connect }) => connect);
   if (hosts.length === 0) variables.complain(NO_HOST);
   variables.check();
+  tuneV8ForService();
   await serve({
     settings,
     hosts,
