@@ -1,7 +1,7 @@
 // Says which secrets a model would see: `tsx bench/leaks.ts FOLDER VALUES`. VALUES is a file with one a line.
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { repositoryTools } from '../src/agent/tools/repository-tools.js';
+import { REPOSITORY_TOOLS } from '../src/agent/tools/repository-tools.js';
 import { createToolkit } from '../src/analysis/toolkit.js';
 import { diffText } from '../src/domain/diff-text.js';
 import { buildHunks } from '../src/domain/file-change.js';
@@ -30,9 +30,16 @@ try {
   const head = commit(await repository.commit(Object.fromEntries(files)));
   const git = Git.isolated(join(repository.dir, '.git'), isolatedGitEnv());
   const comparison = new GitComparison(git, { base, head, policy: base });
-  const tools = new Map(repositoryTools(comparison, toolkit.symbols).map((tool) => [tool.name, tool]));
+  const subject = {
+    comparison,
+    symbols: toolkit.symbols,
+    files: new Map(),
+    skills: [],
+    analyze: () => Promise.resolve([]),
+  };
+  const tools = REPOSITORY_TOOLS.map((define) => define(subject));
   const call = async (name: string, input: object): Promise<string> =>
-    (await tools.get(name)?.call(input, AbortSignal.timeout(60_000))) ?? '';
+    (await tools.find((tool) => tool.name === name)?.call(input, AbortSignal.timeout(60_000))) ?? '';
 
   const shown = new Map<string, string>();
   for (const file of (await readChange(comparison, [])).files)

@@ -18,8 +18,11 @@ export function pathOf(file: number): string {
   return `src/area${Math.floor(file / 10)}/part${file}.ts`;
 }
 
-/** With an `edition`, the file as a change leaves it. No two editions are alike. */
-export function fileText(file: number, edition?: number): string {
+/**
+ * With an `edition`, the file as a change leaves it. No two editions are alike, and nor are the files of two
+ * `variant`s, so that what is cached for one repository does not serve another.
+ */
+export function fileText(file: number, edition?: number, variant = 0): string {
   const helper = file > 0 ? `total${file - 1}x0(rest)` : 'rest.length';
   const functions = Array.from({ length: FUNCTIONS + (edition ? 1 : 0) }, (_, index) => [
     `export function total${file}x${index}(prices: number[], rest: number[] = []): number {`,
@@ -28,7 +31,7 @@ export function fileText(file: number, edition?: number): string {
     `    if (price > ${edition && index % 6 === 0 ? edition : 0}) sum += price * ${index + 1};`,
     '  }',
     '  const rounded = Math.round(sum * 100) / 100;',
-    '  return Math.max(0, rounded);',
+    `  return Math.max(${variant}, rounded);`,
     '}',
     '',
   ]);
@@ -36,17 +39,22 @@ export function fileText(file: number, edition?: number): string {
   return source(file > 0 ? [`import { total${file - 1}x0 } from '${from}';`, ''] : [], ...functions);
 }
 
-export function codebase(files: number, edition?: number): Record<string, string> {
+export function codebase(files: number, variant?: number, edition?: number): Record<string, string> {
   return Object.fromEntries(
-    Array.from({ length: files }, (_, file) => [pathOf(file), fileText(file, edition)]),
+    Array.from({ length: files }, (_, file) => [pathOf(file), fileText(file, edition, variant)]),
   );
 }
 
 /** A change to the first `files` files, with one fault for the scripted model. */
-export function change(files: number, edition: number, severity: string): Record<string, string> {
+export function change(
+  files: number,
+  edition: number,
+  severity: string,
+  variant?: number,
+): Record<string, string> {
   return {
-    ...codebase(files, edition),
-    [pathOf(0)]: fileText(0, edition) + source(fault({ name: `n${edition}`, severity })),
+    ...codebase(files, variant, edition),
+    [pathOf(0)]: fileText(0, edition, variant) + source(fault({ name: `n${edition}`, severity })),
   };
 }
 
@@ -55,8 +63,9 @@ export function openChange(
   files: number,
   edition: number,
   severity: string,
+  variant?: number,
 ): Promise<StandInPull> {
-  return repository.openPull({ files: change(files, edition, severity) });
+  return repository.openPull({ files: change(files, edition, severity, variant) });
 }
 
 /** A figure of reviews that did not happen would be worthless. */

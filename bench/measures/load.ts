@@ -23,11 +23,13 @@ const OPTIONS = { settings: { REDIS_URL: undefined } };
 
 /** Each has a major finding, which is edited and gets an inline comment. */
 async function openPulls(app: Deployment, count: number): Promise<StandInPull[]> {
-  const repositories = await pLimit(2).map(Array(INSTALLATIONS), () =>
-    app.newRepository(codebase(4 * FILES)),
+  const repositories = await pLimit(2).map(Array(INSTALLATIONS), (_, variant) =>
+    app.newRepository(codebase(4 * FILES, variant)),
   );
   const turns = Array.from({ length: count / INSTALLATIONS }, () => repositories).flat();
-  return pLimit(3).map(turns, (repository, index) => openChange(repository, FILES, index + 1, 'major'));
+  return pLimit(3).map(turns, (repository, index) =>
+    openChange(repository, FILES, index + 1, 'major', index % INSTALLATIONS),
+  );
 }
 
 async function review(app: Deployment, webhooks: TimedWebhooks, pull: StandInPull): Promise<void> {
