@@ -2,11 +2,9 @@ import assert from 'node:assert/strict';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import type { Browser, Page } from 'playwright-core';
-import { eventually } from '../../test/support/eventually.js';
 import { freePort } from '../../test/support/redis.js';
-import { childEnv, CLI, GUARD } from '../../test/support/service-process.js';
+import { startUnregistered } from '../../test/support/unregistered.js';
 import { SCREENS } from '../chromium.js';
 import { step } from '../step.js';
 import { follow, inspect, readMain } from './browser.js';
@@ -17,17 +15,12 @@ const CORRECTED = ['https//example.com', 'https://example.com/webhook'];
 /** `diffjury serve` in an empty folder. No form is sent on to GitHub. */
 export async function checkSetUp(browser: Browser): Promise<void> {
   const folder = await mkdtemp(join(tmpdir(), 'diffjury-set-up-'));
-  const service = execa(process.execPath, ['--import', GUARD, CLI, 'serve'], {
-    cwd: folder,
-    env: childEnv({ PORT: String(await freePort()), DIFFJURY_DATA_DIR: folder }),
-    extendEnv: false,
-    reject: false,
+  const service = await startUnregistered(folder, {
+    PORT: String(await freePort()),
+    DIFFJURY_DATA_DIR: folder,
   });
-  let printed = '';
-  service.stderr.on('data', (chunk) => (printed += String(chunk)));
+  const { link } = service;
   try {
-    await eventually('the link is printed', () => printed.includes('?key='));
-    const link = /http:\S+/.exec(printed)?.[0] ?? '';
     for (const screen of ['light', 'dark-phone'] as const) {
       await step(`the set-up page refuses or corrects what no webhook would reach (${screen})`, async () =>
         tryAddresses(await browser.newPage(SCREENS[screen]), link, screen),
@@ -42,8 +35,7 @@ export async function checkSetUp(browser: Browser): Promise<void> {
       assert.doesNotMatch(await readMain(page), /No model/);
     });
   } finally {
-    service.kill();
-    await service;
+    await service.stop();
     await rm(folder, { recursive: true });
   }
 }

@@ -1,11 +1,9 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { expect, test } from '@jest/globals';
-import { eventually } from '../support/eventually.js';
 import { fault, filler, source } from '../support/planted.js';
 import { freePort } from '../support/redis.js';
-import { childEnv, CLI, GUARD } from '../support/service-process.js';
+import { startUnregistered } from '../support/unregistered.js';
 import { threadsOf, useDeployment } from './rig.js';
 
 const rig = useDeployment({ hosts: [] }, false);
@@ -14,17 +12,13 @@ test('a new operator goes from the form to the review of a first signed webhook'
   const { github, dataDir, settings } = rig.app;
   const { OPENAI_BASE_URL, DIFFJURY_MODEL, ...rest } = settings;
   const port = await freePort();
-  const service = execa(process.execPath, ['--import', GUARD, CLI, 'serve'], {
-    cwd: dataDir,
-    env: childEnv({ ...rest, GITHUB_API_URL: github.apiUrl, PORT: String(port) }),
-    extendEnv: false,
-    reject: false,
+  const service = await startUnregistered(dataDir, {
+    ...rest,
+    GITHUB_API_URL: github.apiUrl,
+    PORT: String(port),
   });
-  let printed = '';
-  service.stderr.on('data', (chunk) => (printed += String(chunk)));
+  const { link } = service;
   try {
-    await eventually('the link is printed', () => printed.includes('?key='));
-    const link = /http:\S+/.exec(printed)?.[0] ?? '';
     const submit = async (address: string): Promise<string> =>
       (
         await fetch(link, { method: 'POST', body: new URLSearchParams({ name: 'reviewer', address }) })
@@ -48,7 +42,7 @@ test('a new operator goes from the form to the review of a first signed webhook'
     const state = /\?state=\w+/.exec(page)?.[0];
     const back = await fetch(`${manifest.redirect_url}${state}&code=c0de`, { redirect: 'manual' });
     expect(back.headers.get('location')).toBe(`${github.webUrl}/apps/diffjury/installations/new`);
-    await eventually('the service is ready', () => printed.includes('diffjury is ready'));
+    await service.waitFor('diffjury is ready');
 
     // The operator's proxy would pass the path on to this port.
     const hook = new URL(manifest.hook_attributes.url);
@@ -60,7 +54,6 @@ test('a new operator goes from the form to the review of a first signed webhook'
     expect(threadsOf(pull).map(({ body }) => body)).toEqual([expect.stringContaining('Planted cart')]);
     expect(await github.deliver(pull.event('opened'), { secret: 'another' })).toBe(400);
   } finally {
-    service.kill();
-    await service;
+    await service.stop();
   }
 });
