@@ -4,6 +4,8 @@ import type { Readable } from 'node:stream';
 import { lowerPriority } from '../analysis/process/priority.js';
 import { type Environment, type Outcome, TOO_SLOW } from './launch.js';
 
+/** Ctrl-C is for the service, which then finishes its jobs. SIGTERM ends the command too. */
+const TRAPS = `trap '' INT; trap 'kill $running; exit' TERM`;
 /** Enough for a marker, a space, an exit code and a line break. */
 const TAIL_BYTES = 48;
 const NOTHING = Buffer.alloc(0);
@@ -15,8 +17,8 @@ export class Shell {
   isAlive = true;
 
   constructor(env: Environment) {
-    // In a group of its own, so that it can be killed with all that it has started.
-    this.child = spawn('/bin/sh', { env, cwd: '/', detached: true });
+    // Not `detached`: Linux gives a new session its own share of the CPU, whatever its priority.
+    this.child = spawn('/bin/sh', { env, cwd: '/' });
     lowerPriority(this.child);
     const end = (cause: string): void => {
       this.isAlive = false;
@@ -24,7 +26,7 @@ export class Shell {
     };
     this.child.on('error', ({ message }) => end(message)).on('exit', () => end('its shell was ended'));
     // A shell that has died says so by its exit.
-    this.child.stdin?.on('error', () => undefined);
+    this.child.stdin?.on('error', () => undefined).write(`running=; ${TRAPS}\n`);
   }
 
   /** Never rejects. After an `ending` that is no exit code, the shell is of no further use. */
@@ -40,18 +42,16 @@ export class Shell {
       void Promise.all([readUpTo(marker, stdout), readUpTo(marker, stderr)]).then(([out, err]) =>
         resolve({ stdout: out.bytes, stderr: err.bytes, ending: out.exitCode }),
       );
-      stdin.write(`${command}; echo ${marker} $?; echo ${marker} $? >&2\n`);
+      // Only in `wait` does a shell act on a signal before its command has ended.
+      stdin.write(`${command} & running=$!; wait $!; echo ${marker} $?; running=; echo ${marker} 0 >&2\n`);
     }).finally(() => clearTimeout(timer));
   }
 
+  /** Ends it, and its command if it has one. */
   kill(): void {
-    const { pid } = this.child;
-    try {
-      if (this.isAlive && pid !== undefined) process.kill(-pid, 'SIGTERM');
-    } catch {
-      // It has ended by itself, a moment ago.
-    }
     this.isAlive = false;
+    this.child.kill('SIGTERM');
+    for (const pipe of this.child.stdio ?? []) pipe?.destroy();
   }
 }
 

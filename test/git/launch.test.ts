@@ -1,4 +1,5 @@
-import { writeFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
@@ -7,6 +8,7 @@ import { spawnGit } from '../../src/git/launch.js';
 import { Shell } from '../../src/git/shell.js';
 import { Shells } from '../../src/git/shells.js';
 import { isolatedGitEnv, TestRepository } from '../stand-ins/repository.js';
+import { eventually } from '../support/eventually.js';
 
 const env = { ...isolatedGitEnv(), INHERITED: 'from the service' };
 const shells = new Shells(env);
@@ -92,7 +94,14 @@ describe.each([
   });
 
   test('is stopped when it takes too long', async () => {
-    await expect(open().text(script('exec sleep 30'), { timeoutMs: 50 })).rejects.toThrow('it took too long');
+    const file = join(await mkdtemp(join(repository.dir, 'slow-')), 'stopped');
+    const slow = script(`trap 'kill $!; touch "$FILE"' TERM; sleep 50 & wait`);
+
+    await expect(open().text(slow, { env: { FILE: file }, timeoutMs: 1000 })).rejects.toThrow(
+      'it took too long',
+    );
+
+    await eventually('it has been stopped', () => existsSync(file));
     expect(await open().text(script('echo next'))).toBe('next');
   });
 });

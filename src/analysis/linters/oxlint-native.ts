@@ -26,6 +26,8 @@ const command = Object.values((await import(BINDINGS.href)) as Record<string, Co
   ({ name }) => name === 'lint',
 );
 
+let writtenConfig: string | undefined;
+
 interface Output {
   diagnostics: {
     /** `plugin(rule)`; a syntax error has none, or a compiler's. */
@@ -47,7 +49,10 @@ interface Request {
  */
 export async function checkScript({ text, extension, rules }: Request): Promise<Lint> {
   const name = `source${extension}`;
-  writeFileSync(CONFIG, JSON.stringify(buildConfig(rules)));
+  const config = JSON.stringify(buildConfig(rules));
+  // On ext4, writing over a file waits for the disk.
+  if (config !== writtenConfig) writeFileSync(CONFIG, config);
+  writtenConfig = config;
   writeFileSync(name, text);
   try {
     await command?.([...FLAGS, name], ...HOOKS);

@@ -6,6 +6,8 @@ import { clip, oneLine } from '../../domain/text.js';
 import { Syntax } from '../syntax/parser.js';
 import { OPERATIONS, type Outcome, type Reply, type Request, TOO_DEEP } from './operations.js';
 
+const RSS_FRESH_MS = 100;
+
 const [folder = ''] = process.argv.slice(2);
 const syntax = new Syntax();
 // V8 may optimise the parser's core, and no wasm that is loaded after it: that takes over 300 MB for Ruff alone.
@@ -28,9 +30,17 @@ async function perform({ name, input }: Request): Promise<Outcome> {
   }
 }
 
+let measured = { at: -Infinity, bytes: 0 };
+/** Reading it takes as long as a small request, so a recent figure will do. */
+function measureRss(): number {
+  const at = performance.now();
+  if (at - measured.at > RSS_FRESH_MS) measured = { at, bytes: process.memoryUsage.rss() };
+  return measured.bytes;
+}
+
 /** The reply is written before the next request begins, which may crash. */
 async function answer(request: Request): Promise<void> {
-  const reply: Reply = { ...(await perform(request)), rssBytes: process.memoryUsage.rss() };
+  const reply: Reply = { ...(await perform(request)), rssBytes: measureRss() };
   await new Promise((resolve) => {
     process.send?.(reply, resolve);
   });

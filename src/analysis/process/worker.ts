@@ -13,7 +13,7 @@ const HEAP_MB = 384;
 const WASM_PAGES = (512 * 1024) / 64;
 const NODE_FLAGS = [
   `--max-old-space-size=${HEAP_MB}`,
-  '--max-semi-space-size=4',
+  '--max-semi-space-size=8',
   '--heap-growing-percent=50',
   '--single-threaded-gc',
   '--v8-pool-size=1',
