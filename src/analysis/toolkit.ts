@@ -5,6 +5,7 @@ import { oxlint } from './linters/oxlint.js';
 import { ruff } from './linters/ruff.js';
 import { workflowLinter } from './linters/workflows.js';
 import { AnalysisProcess } from './process/analysis-process.js';
+import type { ProcessLimits } from './process/worker.js';
 import { ruleAnalyzer } from './rules/analyzer.js';
 import { secretScanner } from './secrets/analyzer.js';
 import { symbolGraph } from './symbols/graph.js';
@@ -21,8 +22,8 @@ export interface Toolkit {
 }
 
 /** Make one for each process: its parts share a child process and a cache. Nothing starts until it is used. */
-export function createToolkit(): Toolkit {
-  const analysis = new AnalysisProcess();
+export function createToolkit(limits?: Partial<ProcessLimits>): Toolkit {
+  const analysis = new AnalysisProcess(limits);
   return {
     analyzers: [
       secretScanner,

@@ -1,5 +1,6 @@
 import { createExternalTools } from '../agent/mcp/external-tools.js';
 import { PROVIDERS } from '../agent/providers/registry.js';
+import type { ProcessLimits } from '../analysis/process/worker.js';
 import { createToolkit } from '../analysis/toolkit.js';
 import type { EngineSettings } from '../config/engine-settings.js';
 import type { Agent } from '../domain/agent.js';
@@ -19,9 +20,10 @@ export async function createEngine(
   settings: EngineSettings,
   env: Environment,
   log: Logger,
+  analysisLimits?: Partial<ProcessLimits>,
 ): Promise<OpenEngine> {
   const { operator, endpoint } = settings;
-  const toolkit = createToolkit();
+  const toolkit = createToolkit(analysisLimits);
   const external = createExternalTools(operator.mcp_servers, env, log);
   let warming: Promise<unknown> | undefined;
   return {

@@ -143,7 +143,7 @@ async function startWorking(service: Service, front: Redis, env: Environment, on
   const { settings, store, log } = service;
   const gitCache = await GitCache.claim(settings.dataDir, env, settings.network);
   onStop(() => gitCache.close());
-  const engine = await createEngine(settings, env, log);
+  const engine = await createEngine(settings, env, log, { isLowPriority: true });
   onStop(() => engine.close());
   const reviews = new OpenReviews((key) => store.pulls.isLive(key), log);
   onStop(() => reviews.close());

@@ -28,6 +28,8 @@ export interface ProcessLimits {
   /** Wasm memory never shrinks, so the process is replaced after this many requests or at this size. */
   requests: number;
   rssBytes: number;
+  /** Whether it leaves busy cores to its parent. */
+  isLowPriority?: boolean;
 }
 
 /** One life of the analysis process. It reads untrusted code, so it inherits no environment. */
@@ -58,7 +60,7 @@ export class Worker {
       serialization: 'advanced',
     });
     closeSync(stdout);
-    lowerPriority(this.child);
+    if (limits.isLowPriority) lowerPriority(this.child);
     this.child.on('message', (reply: Reply) => this.answer(reply));
     this.ended = new Promise((resolve) => {
       const end = (_: unknown, signal?: NodeJS.Signals | null): void => {
