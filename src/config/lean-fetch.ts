@@ -1,10 +1,14 @@
 import { STATUS_CODES } from 'node:http';
 import { promisify } from 'node:util';
-import { gunzip } from 'node:zlib';
+import { brotliDecompress, unzip } from 'node:zlib';
 import { type Dispatcher, request } from 'undici';
 
-/** As in `fetch`, `Authorization` stays behind when the origin changes. But only a 303 turns a write into a read. */
 const MOST_REDIRECTS = 20;
+/** Only gzip is asked for, but a proxy may not heed that. */
+const UNPACKERS = new Map([
+  ...['gzip', 'x-gzip', 'deflate'].map((name) => [name, promisify(unzip)] as const),
+  ['br', promisify(brotliDecompress)],
+]);
 
 /** What the hosts' and the models' clients read of a `Response`. Its body can be read more than once. */
 export type LeanResponse = Pick<
@@ -34,6 +38,7 @@ export async function fetchLean(
     },
     body,
     signal,
+    // As in `fetch`, `Authorization` stays behind when the origin changes. But only a 303 turns a write into a read.
     maxRedirections: redirect === 'manual' ? 0 : MOST_REDIRECTS,
   });
   const bytes = readBody(answer);
@@ -41,6 +46,8 @@ export async function fetchLean(
   bytes.catch(() => undefined);
   const text = async (): Promise<string> => new TextDecoder().decode(await bytes);
   const { history = [url] } = (answer.context ?? {}) as { history?: URL[] };
+  // undici hands the last redirect on, which Octokit would take for a success.
+  if (history.length > MOST_REDIRECTS) throw new Error('redirect count exceeded');
   return {
     url: String(history.at(-1)),
     redirected: history.length > 1,
@@ -62,6 +69,6 @@ export async function fetchLean(
 
 async function readBody({ body, headers }: Dispatcher.ResponseData): Promise<ArrayBuffer> {
   const sent = await body.arrayBuffer();
-  const isPacked = headers['content-encoding'] === 'gzip' && sent.byteLength > 0;
-  return isPacked ? new Uint8Array(await promisify(gunzip)(sent)).buffer : sent;
+  const unpack = UNPACKERS.get(String(headers['content-encoding']).toLowerCase());
+  return unpack && sent.byteLength > 0 ? new Uint8Array(await unpack(sent)).buffer : sent;
 }

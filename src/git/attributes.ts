@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { PathAttributes } from '../domain/snapshot.js';
-import type { Git } from './git.js';
+import { type Git, GitError } from './git.js';
 
 /** Asks a commit's `.gitattributes`. Before git 2.40 that takes an index which holds the commit. */
 export async function readAttributes(
@@ -21,6 +21,7 @@ export async function readAttributes(
       },
     );
     // Each path has two rows of three fields: path, attribute and value.
+    if (fields.length !== paths.length * 6) throw new GitError('git check-attr left out some paths');
     return new Map(
       paths.map((path, row) => [
         path,

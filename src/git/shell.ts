@@ -1,11 +1,15 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import { lowerPriority } from '../analysis/process/priority.js';
 import { type Environment, type Outcome, TOO_SLOW } from './launch.js';
 
-/** Ctrl-C is for the service, which then finishes its jobs. SIGTERM ends the command too. */
-const TRAPS = `trap '' INT; trap 'kill $running; exit' TERM`;
+/**
+ * A signal ends the command too. Standard error moves to descriptor 3, for commands alone: bash would describe
+ * a killed one there, with the token in its variables.
+ */
+const OPENING = `running=; trap 'kill $running; exit' INT TERM; exec 3>&2 2>/dev/null\n`;
 /** Enough for a marker, a space, an exit code and a line break. */
 const TAIL_BYTES = 48;
 const NOTHING = Buffer.alloc(0);
@@ -16,17 +20,17 @@ export class Shell {
   private abort?: (ending: string) => void;
   isAlive = true;
 
-  constructor(env: Environment) {
+  constructor(env: Environment, program = '/bin/sh') {
     // Not `detached`: Linux gives a new session its own share of the CPU, whatever its priority.
-    this.child = spawn('/bin/sh', { env, cwd: '/' });
+    this.child = spawn(program, { argv0: 'sh', env, cwd: '/' });
     lowerPriority(this.child);
     const end = (cause: string): void => {
       this.isAlive = false;
       this.abort?.(cause);
     };
-    this.child.on('error', ({ message }) => end(message)).on('exit', () => end('its shell was ended'));
+    this.child.on('error', ({ message }) => end(message)).on('exit', () => end('it was stopped by a signal'));
     // A shell that has died says so by its exit.
-    this.child.stdin?.on('error', () => undefined).write(`running=; ${TRAPS}\n`);
+    this.child.stdin?.on('error', () => undefined).write(OPENING);
   }
 
   /** Never rejects. After an `ending` that is no exit code, the shell is of no further use. */
@@ -40,10 +44,12 @@ export class Shell {
       // With no file descriptors left there are no pipes, and an error follows.
       if (!stdin) return;
       void Promise.all([readUpTo(marker, stdout), readUpTo(marker, stderr)]).then(([out, err]) =>
-        resolve({ stdout: out.bytes, stderr: err.bytes, ending: out.exitCode }),
+        resolve({ stdout: out.bytes, stderr: err.bytes, ending: nameSignal(out.exitCode) ?? out.exitCode }),
       );
       // Only in `wait` does a shell act on a signal before its command has ended.
-      stdin.write(`${command} & running=$!; wait $!; echo ${marker} $?; running=; echo ${marker} 0 >&2\n`);
+      stdin.write(
+        `${command} 2>&3 3>&- & running=$!; wait $!; echo ${marker} $?; running=; echo ${marker} 0 >&3\n`,
+      );
     }).finally(() => clearTimeout(timer));
   }
 
@@ -53,6 +59,12 @@ export class Shell {
     this.child.kill('SIGTERM');
     for (const pipe of this.child.stdio ?? []) pipe?.destroy();
   }
+}
+
+/** A shell gives 128 plus the signal's number. 129 is also git's own code for a wrong option. */
+function nameSignal(exitCode: number): string | undefined {
+  if (exitCode <= 129) return undefined;
+  return Object.entries(constants.signals).find(([, number]) => number === exitCode - 128)?.[0];
 }
 
 function readUpTo(marker: string, stream: Readable): Promise<{ bytes: Buffer; exitCode: number }> {

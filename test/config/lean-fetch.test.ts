@@ -2,9 +2,10 @@ import { once } from 'node:events';
 import { createServer, type RequestListener, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { gzipSync } from 'node:zlib';
+import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib';
 import { afterAll, describe, expect, test } from '@jest/globals';
 import { fetchThrough, requestThrough } from '../../src/config/routes.js';
+import { describeRootCause } from '../../src/domain/errors.js';
 
 const servers: Server[] = [];
 afterAll(() => servers.forEach((server) => server.close().closeAllConnections()));
@@ -31,11 +32,16 @@ const redirectOrEcho: RequestListener = (request, response) => {
 describe.each([fetchThrough, requestThrough])('%p', (send) => {
   const post = { method: 'POST', headers: { authorization: 'token' }, body: 'é' };
 
-  test('unpacks an answer, and gives its status and headers', async () => {
+  test.each([
+    ['gzip', gzipSync],
+    ['GZIP', gzipSync],
+    ['deflate', deflateSync],
+    ['br', brotliCompressSync],
+  ])('unpacks an answer in %s, and gives its status and headers', async (encoding, pack) => {
     const url = await serve((_, response) => {
       const name = Buffer.from('名前').toString('latin1');
-      response.writeHead(404, { 'content-encoding': 'gzip', link: ['<a>', '<b>'], name });
-      response.end(gzipSync('\uFEFF{"said":"é"}'));
+      response.writeHead(404, { 'content-encoding': encoding, link: ['<a>', '<b>'], name });
+      response.end(pack('\uFEFF{"said":"é"}'));
     });
 
     const response = await send(undefined, url);
@@ -52,6 +58,12 @@ describe.each([fetchThrough, requestThrough])('%p', (send) => {
     expect([moved.url, moved.redirected, await moved.text()]).toEqual([`${here}/new`, true, 'POST token é']);
     expect(await (await send(undefined, `${here}/307?to=${there}`, post)).text()).toBe('POST undefined é');
     expect((await send(undefined, `${here}/301?to=/new`, { redirect: 'manual' })).status).toBe(301);
+  });
+
+  test('fails in a loop of redirects', async () => {
+    const url = await serve((_, response) => response.writeHead(302, { location: '/' }).end());
+
+    expect(await send(undefined, url).catch(describeRootCause)).toBe('redirect count exceeded');
   });
 
   test('gives up when it is told to', async () => {

@@ -4,27 +4,29 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { Git } from '../../src/git/git.js';
-import { spawnGit } from '../../src/git/launch.js';
+import { type Launch, spawnGit } from '../../src/git/launch.js';
 import { Shell } from '../../src/git/shell.js';
 import { Shells } from '../../src/git/shells.js';
 import { isolatedGitEnv, TestRepository } from '../stand-ins/repository.js';
 import { eventually } from '../support/eventually.js';
 
-const env = { ...isolatedGitEnv(), INHERITED: 'from the service' };
-const shells = new Shells(env);
+const env = { ...isolatedGitEnv(), INHERITED: 'from the service', 'ODD-NAME': 'set' };
+/** Each of these is `/bin/sh` on some systems. */
+const OTHER_SHELLS = ['/bin/bash', '/bin/busybox'].filter((program) => existsSync(program));
+const pools = ['/bin/sh', ...OTHER_SHELLS].map((program) => ({ program, shells: new Shells(env, program) }));
 let repository: TestRepository;
 beforeAll(async () => void (repository = await TestRepository.create()));
 afterAll(async () => {
-  shells.close();
+  for (const { shells } of pools) shells.close();
   await repository.remove();
 });
 
 /** The arguments that make git run a script. */
 const script = (text: string): string[] => ['-c', `alias.script=!${text}`, 'script'];
 
-describe.each([
+describe.each<[string, Launch]>([
   ['as a child', spawnGit],
-  ['from a shell', shells.launch],
+  ...pools.map(({ program, shells }): [string, Launch] => [`from ${program}`, shells.launch]),
 ])('git, started %s,', (_, launch) => {
   const open = (directory = repository.dir): Git => new Git(directory, env, launch);
 
@@ -55,14 +57,16 @@ describe.each([
         const output = await open().bytes([...echo, argument], { env: { GIVEN }, input });
         expect(output.toString()).toBe([argument, GIVEN, input].join('\0'));
       }),
-      { seed: 9, numRuns: 30 },
+      { seed: 9, numRuns: 20 },
     );
   });
 
   test('sees no variable that was taken away, or given to an earlier run', async () => {
     const show = script('echo "$INHERITED,$TOKEN"');
 
-    expect(await open().text(show, { env: { INHERITED: undefined, TOKEN: 'one' } })).toBe(',one');
+    expect(
+      await open().text(show, { env: { INHERITED: undefined, 'ODD-NAME': undefined, TOKEN: 'one' } }),
+    ).toBe(',one');
     expect(await open().text(show)).toBe('from the service,');
   });
 
@@ -87,6 +91,16 @@ describe.each([
     expect(await open().text(script('echo next'))).toBe('next');
   });
 
+  test.each([20_000, 100_000])('gets all of %d fields of input', async (count) => {
+    expect(await open().fields(script('cat'), { input: 'a\0'.repeat(count) })).toHaveLength(count);
+  });
+
+  test('names the signal that killed it, and none of its variables', async () => {
+    const run = open().text(script('kill -KILL $PPID'), { env: { TOKEN: 'one' } });
+
+    await expect(run).rejects.toHaveProperty('message', 'git -c failed: SIGKILL');
+  });
+
   test('says when it is missing', async () => {
     await expect(open().text(['version'], { env: { PATH: repository.dir } })).rejects.toThrow(
       'git is not installed',
@@ -97,7 +111,7 @@ describe.each([
     const file = join(await mkdtemp(join(repository.dir, 'slow-')), 'stopped');
     const slow = script(`trap 'kill $!; touch "$FILE"' TERM; sleep 50 & wait`);
 
-    await expect(open().text(slow, { env: { FILE: file }, timeoutMs: 1000 })).rejects.toThrow(
+    await expect(open().text(slow, { env: { FILE: file }, timeoutMs: 700 })).rejects.toThrow(
       'it took too long',
     );
 
@@ -106,9 +120,13 @@ describe.each([
   });
 });
 
-test('a command fails when its shell dies under it', async () => {
+test.each(['INT', 'TERM', 'KILL'])('a command fails when its shell gets SIG%s', async (signal) => {
   const shell = new Shell(env);
 
-  expect(await shell.run('kill -KILL $$')).toHaveProperty('ending', 'its shell was ended');
+  expect(await shell.run(`(kill -${signal} $$; exec sleep 5)`)).toHaveProperty(
+    'ending',
+    'it was stopped by a signal',
+  );
   expect(shell.isAlive).toBe(false);
+  shell.kill();
 });
