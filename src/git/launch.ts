@@ -7,7 +7,7 @@ export interface Invocation {
   args: readonly string[];
   directory: string;
   env: Environment;
-  input?: string;
+  input?: string | Uint8Array;
   timeoutMs?: number;
 }
 
@@ -25,13 +25,7 @@ export const TOO_SLOW = 'it took too long';
 export const NO_GIT = 'git is not installed, or not on the PATH.';
 
 /** Starts git as a child of this process. */
-export function spawnGit({
-  args,
-  directory,
-  env,
-  input,
-  timeoutMs,
-}: Omit<Invocation, 'input'> & { input?: string | Uint8Array }): Promise<Outcome> {
+export function spawnGit({ args, directory, env, input, timeoutMs }: Invocation): Promise<Outcome> {
   const options = {
     cwd: directory,
     env,

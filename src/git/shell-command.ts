@@ -7,7 +7,10 @@ const VARIABLE_NAME = /^[A-Za-z_]\w*$/;
  * An invocation of git, for a shell that was started with `inherited`. Every value is quoted. The variables
  * and the input go to the shell's built-ins, so they appear on no command line.
  */
-export function writeCommand({ args, directory, env, input }: Invocation, inherited: Environment): string {
+export function writeCommand(
+  { args, directory, env, input }: Invocation & { input?: string },
+  inherited: Environment,
+): string {
   const settings = Object.keys({ ...inherited, ...env })
     .filter((name) => env[name] !== inherited[name] && VARIABLE_NAME.test(name))
     .map((name) => (env[name] === undefined ? `unset ${name}` : `export ${name}=${quote(env[name])}`));

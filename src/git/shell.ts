@@ -1,5 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import type { Socket } from 'node:net';
 import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import { lowerPriority } from '../analysis/process/priority.js';
@@ -38,6 +39,7 @@ export class Shell {
     // No output can hold it, since the command is never told.
     const marker = randomUUID();
     const timer = timeoutMs === undefined ? undefined : setTimeout(() => this.abort?.(TOO_SLOW), timeoutMs);
+    this.holdProcess(true);
     return new Promise<Outcome>((resolve) => {
       this.abort = (ending) => resolve({ stdout: NOTHING, stderr: NOTHING, ending });
       const { stdin, stdout, stderr } = this.child;
@@ -50,7 +52,10 @@ export class Shell {
       stdin.write(
         `${command} 2>&3 3>&- & running=$!; wait $!; echo ${marker} $?; running=; echo ${marker} 0 >&3\n`,
       );
-    }).finally(() => clearTimeout(timer));
+    }).finally(() => {
+      clearTimeout(timer);
+      this.holdProcess(false);
+    });
   }
 
   /** Ends it, and its command if it has one. */
@@ -58,6 +63,13 @@ export class Shell {
     this.isAlive = false;
     this.child.kill('SIGTERM');
     for (const pipe of this.child.stdio ?? []) pipe?.destroy();
+  }
+
+  /** An idle shell does not keep this process alive. */
+  private holdProcess(isHeld: boolean): void {
+    const { stdout, stderr } = this.child;
+    for (const handle of [this.child, ...([stdout, stderr] as (Socket | undefined)[])])
+      handle?.[isHeld ? 'ref' : 'unref']();
   }
 }
 

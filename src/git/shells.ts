@@ -23,8 +23,9 @@ export class Shells {
   ) {}
 
   readonly launch: Launch = async (invocation) => {
-    if ((invocation.input?.length ?? 0) > LONGEST_INPUT) return spawnGit(invocation);
-    const command = writeCommand(invocation, this.env);
+    const { input } = invocation;
+    if (input instanceof Uint8Array || (input?.length ?? 0) > LONGEST_INPUT) return spawnGit(invocation);
+    const command = writeCommand({ ...invocation, input }, this.env);
     this.idle = this.idle.filter(({ isAlive }) => isAlive);
     const shell = this.idle.pop() ?? new Shell(this.env, this.program);
     const outcome = await shell.run(command, invocation.timeoutMs);

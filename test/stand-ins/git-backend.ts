@@ -25,7 +25,7 @@ export async function answerFetch(
       CONTENT_TYPE: request.headers.get('content-type') ?? '',
       HTTP_CONTENT_ENCODING: request.headers.get('content-encoding') ?? '',
     },
-    input: new Uint8Array(await request.arrayBuffer()),
+    input: request.method === 'GET' ? undefined : new Uint8Array(await request.arrayBuffer()),
     // A refusal, such as that of an unknown SHA, is in the output.
     accepts: () => true,
   });

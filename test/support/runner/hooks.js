@@ -9,6 +9,8 @@ export function resolve(specifier, context, nextResolve) {
   if (specifier === '@jest/globals') return found('globals.js');
   if (parentURL.endsWith('/src/analysis/toolkit.ts') && specifier.endsWith('/analysis-process.js'))
     return found('shared-analysis.ts');
+  if (/\/(?:src\/git\/git|run-git)\.ts$/.test(parentURL) && specifier.endsWith('/launch.js'))
+    return found('shared-shells.ts');
   if (parentURL.endsWith('.ts') && specifier.startsWith('.')) {
     const source = new URL(specifier.replace(/\.js$/, '.ts'), parentURL);
     if (existsSync(source)) return found(source);

@@ -3,12 +3,15 @@
 // The price is that files share a process: a test puts back any global that it changes.
 import { register } from 'node:module';
 import { pathToFileURL } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
 import circus from 'jest-circus/runner';
 import { loadFramework } from './framework.js';
 import { jest, setGlobals } from './globals.js';
 import { mapStack } from './typescript.js';
 
 register('./hooks.js', import.meta.url);
+// Little of a test's code runs for long enough to repay it.
+setFlagsFromString('--no-turbo-inlining');
 
 const { stackTraceLimit } = Error;
 const formatStack = Error.prepareStackTrace.bind(Error);
