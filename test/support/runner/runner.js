@@ -10,8 +10,9 @@ import { jest, setGlobals } from './globals.js';
 import { mapStack } from './typescript.js';
 
 register('./hooks.js', import.meta.url);
-// Little of a test's code runs for long enough to repay it.
+// Little of a test's code runs for long enough to repay the costliest optimising.
 setFlagsFromString('--no-turbo-inlining');
+setFlagsFromString('--liftoff-only');
 
 const { stackTraceLimit } = Error;
 const formatStack = Error.prepareStackTrace.bind(Error);
