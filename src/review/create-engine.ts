@@ -1,6 +1,6 @@
 import { createExternalTools } from '../agent/mcp/external-tools.js';
 import { PROVIDERS } from '../agent/providers/registry.js';
-import type { ProcessLimits } from '../analysis/process/worker.js';
+import type { AnalysisProcess } from '../analysis/process/analysis-process.js';
 import { createToolkit } from '../analysis/toolkit.js';
 import type { EngineSettings } from '../config/engine-settings.js';
 import type { Agent } from '../domain/agent.js';
@@ -10,8 +10,8 @@ import type { Engine } from './engine.js';
 import { PromptLibrary } from './prompt-library.js';
 
 export interface OpenEngine extends Engine {
-  /** Begins to load what a first review would wait for. Whatever fails here fails again there, and is reported. */
-  warmUp(): void;
+  /** Saves a first review the wait for the provider's SDK. It never rejects: that review would report a failure. */
+  loadProvider(): Promise<void>;
   /** Ends the child processes and connections that reviews have started. */
   close(): Promise<void>;
 }
@@ -20,12 +20,11 @@ export async function createEngine(
   settings: EngineSettings,
   env: Environment,
   log: Logger,
-  analysisLimits?: Partial<ProcessLimits>,
+  analysis?: AnalysisProcess,
 ): Promise<OpenEngine> {
   const { operator, endpoint } = settings;
-  const toolkit = createToolkit(analysisLimits);
+  const toolkit = createToolkit(analysis);
   const external = createExternalTools(operator.mcp_servers, env, log);
-  let warming: Promise<unknown> | undefined;
   return {
     agent: await createAgent(settings),
     modelHint: settings.modelHint,
@@ -40,8 +39,8 @@ export async function createEngine(
     deadlineMs: operator.review_deadline_minutes * 60_000,
     cacheWaitMs: operator.calls.cache_wait_seconds * 1000,
     uses: { editor: operator.editor, verifier: operator.verifier, tools: operator.tools, specialists: true },
-    warmUp() {
-      warming ??= Promise.allSettled([toolkit.warmUp(), endpoint && PROVIDERS[endpoint.api]()]);
+    async loadProvider() {
+      await Promise.allSettled([endpoint && PROVIDERS[endpoint.api]()]);
     },
     async close() {
       await Promise.all([toolkit.close(), external.close()]);

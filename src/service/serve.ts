@@ -2,6 +2,8 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Hono } from 'hono';
 import type { Redis } from 'ioredis';
+import { AnalysisProcess } from '../analysis/process/analysis-process.js';
+import { warmUp } from '../analysis/process/warm-up.js';
 import { describeCause } from '../analysis/secrets/masked-errors.js';
 import { listModels } from '../config/providers/endpoint.js';
 import type { Logger } from '../domain/logger.js';
@@ -143,8 +145,11 @@ async function startWorking(service: Service, front: Redis, env: Environment, on
   const { settings, store, log } = service;
   const gitCache = await GitCache.claim(settings.dataDir, env, settings.network);
   onStop(() => gitCache.close());
-  const engine = await createEngine(settings, env, log, { isLowPriority: true });
+  const analysis = new AnalysisProcess({ isLowPriority: true });
+  const warm = warmUp(analysis);
+  const engine = await createEngine(settings, env, log, analysis);
   onStop(() => engine.close());
+  await Promise.all([warm, engine.loadProvider()]);
   const reviews = new OpenReviews((key) => store.pulls.isLive(key), log);
   onStop(() => reviews.close());
 

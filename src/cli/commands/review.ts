@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { warmUp } from '../../analysis/process/warm-up.js';
 import { UsageError } from '../../domain/errors.js';
 import { SEVERITIES } from '../../domain/finding.js';
 import { choiceOption, newCommand, type Run, wholeNumber } from '../context.js';
@@ -43,7 +44,10 @@ export function reviewCommand(run: Run): Command {
           const flag = options.post ? '--post' : '--code-quality';
           throw new UsageError(`${flag} needs the address of a pull request: diffjury review URL ${flag}`);
         }
-        return (await import('../review/run.js')).runReview(options, context);
+        // It starts on another core while the rest of the program loads.
+        const analysis = new (await import('../../analysis/process/analysis-process.js')).AnalysisProcess();
+        void warmUp(analysis);
+        return (await import('../review/run.js')).runReview(options, context, analysis);
       }),
     );
 }

@@ -1,3 +1,4 @@
+import type { AnalysisProcess } from '../../analysis/process/analysis-process.js';
 import { reviewLocalChange } from '../../api/local-review.js';
 import { readEngineSettings } from '../../config/engine-settings.js';
 import { Variables, withDotenv } from '../../config/variables.js';
@@ -8,14 +9,18 @@ import type { ReviewOptions } from './options.js';
 import { printReview } from './output.js';
 import { withProgress } from './progress.js';
 
-export async function runReview(options: ReviewOptions, context: Context): Promise<number> {
+export async function runReview(
+  options: ReviewOptions,
+  context: Context,
+  analysis: AnalysisProcess,
+): Promise<number> {
   const { env, stderr, signal } = context;
   const variables = new Variables(withDotenv(env, options.dotenv));
   const settings = readEngineSettings(variables, options.model);
   variables.check();
 
-  const engine = await createEngine(settings, variables.env, logTo(stderr));
-  engine.warmUp();
+  const engine = await createEngine(settings, variables.env, logTo(stderr), analysis);
+  void engine.loadProvider();
   try {
     const { repo = '.', base, head, staged, sarif } = options;
     const chosen = { fail_on: options.failOn, fail_on_risk: options.failOnRisk };

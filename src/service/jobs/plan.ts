@@ -20,7 +20,6 @@ export async function planRun(
   pull: PullRequest,
 ): Promise<void> {
   const { store, reviews, engine, settings, origin } = context;
-  engine.warmUp();
   const startedAt = Date.now();
   const prepared = await prepareReview(openPull(context, known, pull.number), pull, {
     async loadConfig(commits) {

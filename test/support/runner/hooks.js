@@ -2,12 +2,13 @@
 import { existsSync } from 'node:fs';
 import { compile } from './typescript.js';
 
+const SOURCE = new URL('../../../src/', import.meta.url).href;
 const found = (url) => ({ url: new URL(url, import.meta.url).href, shortCircuit: true });
 
 export function resolve(specifier, context, nextResolve) {
   const { parentURL = '' } = context;
   if (specifier === '@jest/globals') return found('globals.js');
-  if (parentURL.endsWith('/src/analysis/toolkit.ts') && specifier.endsWith('/analysis-process.js'))
+  if (parentURL.startsWith(SOURCE) && specifier.endsWith('/analysis-process.js'))
     return found('shared-analysis.ts');
   if (/\/(?:src\/git\/git|run-git)\.ts$/.test(parentURL) && specifier.endsWith('/launch.js'))
     return found('shared-shells.ts');

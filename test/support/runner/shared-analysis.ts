@@ -3,7 +3,7 @@ import { AnalysisProcess as OwnProcess } from '../../../src/analysis/process/ana
 const shared = new OwnProcess();
 
 /**
- * What `createToolkit` gets in a test's own process. A service keeps one analysis process for all its
+ * What the source gets in a test's own process. A service keeps one analysis process for all its
  * reviews, and so do the hundreds of engines that a worker's tests make. It ends with the worker.
  */
 export class AnalysisProcess {
