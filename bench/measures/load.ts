@@ -12,7 +12,7 @@ import { findsPlanted } from '../../test/support/planted.js';
 import { codebase, demandReviewed, openChange, withDeployment } from './codebase.js';
 import { Footprint } from './footprint.js';
 import type { Row } from './row.js';
-import { findP99, TimedWebhooks } from './timed-webhooks.js';
+import { TimedWebhooks } from './timed-webhooks.js';
 
 const FILES = 5;
 const INSTALLATIONS = 40;
@@ -52,8 +52,6 @@ interface Pace {
   aMinute: number;
   median: number;
   p99: number;
-  /** Without the first ones, which meet a service and a sender that have only just started. */
-  warmP99: number;
   /** At `A_MINUTE`. */
   pacedP99: number;
 }
@@ -68,17 +66,11 @@ function measurePace(cli?: string): Promise<Pace> {
     const startedAt = Date.now();
     await reviewAll(app, webhooks, flatOut);
     const aMinute = flatOut.length / ((Date.now() - startedAt) / 60_000);
-    const times = webhooks.takeTimes();
+    const whenFull = webhooks.takePercentiles();
     await Promise.all(
       paced.map((pull, index) => sleep((index * 60_000) / A_MINUTE).then(() => review(app, webhooks, pull))),
     );
-    return {
-      aMinute,
-      median: median(times),
-      p99: findP99(times),
-      warmP99: findP99(times.slice(AT_A_TIME)),
-      pacedP99: findP99(webhooks.takeTimes()),
-    };
+    return { aMinute, ...whenFull, pacedP99: webhooks.takePercentiles().p99 };
   });
 }
 
@@ -87,7 +79,6 @@ function describePace(name: string, pace: Pace): Row[] {
     { measure: `${name}: ${FILES}-file reviews a minute, flat out`, value: pace.aMinute, unit: '' },
     { measure: `${name}: webhook answer when flat out, median`, value: pace.median, unit: ' ms' },
     { measure: `${name}: webhook answer when flat out, p99`, value: pace.p99, unit: ' ms' },
-    { measure: `${name}: the same without the first ${AT_A_TIME}`, value: pace.warmP99, unit: ' ms' },
     { measure: `${name}: webhook answer at ${A_MINUTE} a minute, p99`, value: pace.pacedP99, unit: ' ms' },
   ];
 }

@@ -28,12 +28,13 @@ export class TimedWebhooks {
     this.courier.postMessage({ id, url: this.github.webhookUrl, headers, body });
   }
 
-  /** How long each answer since the last call took, in the order of their arrival. */
-  takeTimes(): number[] {
-    return this.answers.splice(0).map(({ ms }) => ms);
+  /** Of the answers since the last call. */
+  takePercentiles(): { median: number; p99: number } {
+    const times = this.answers
+      .splice(0)
+      .map(({ ms }) => ms)
+      .sort((a, b) => a - b);
+    const at = (share: number): number => times[Math.ceil(times.length * share) - 1] ?? NaN;
+    return { median: at(0.5), p99: at(0.99) };
   }
-}
-
-export function findP99(times: readonly number[]): number {
-  return times.toSorted((a, b) => a - b)[Math.ceil(times.length * 0.99) - 1] ?? NaN;
 }
