@@ -20,13 +20,14 @@ class LatestValue {
 
 /** Loads jest-circus anew, since it holds a file's tests and listeners in its module and in one global. */
 export function loadFramework(path) {
-  const { AsyncLocalStorage } = asyncHooks;
+  // From Node 22 it is a getter, and cannot be assigned to.
+  const original = Object.getOwnPropertyDescriptor(asyncHooks, 'AsyncLocalStorage');
   delete globalThis[Symbol.for('EVENT_HANDLERS')];
   delete require.cache[path];
-  asyncHooks.AsyncLocalStorage = LatestValue;
+  Object.defineProperty(asyncHooks, 'AsyncLocalStorage', { value: LatestValue, configurable: true });
   try {
     return require(path);
   } finally {
-    asyncHooks.AsyncLocalStorage = AsyncLocalStorage;
+    Object.defineProperty(asyncHooks, 'AsyncLocalStorage', original);
   }
 }
