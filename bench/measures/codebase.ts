@@ -39,7 +39,7 @@ export function fileText(file: number, edition?: number, variant = 0): string {
   return source(file > 0 ? [`import { total${file - 1}x0 } from '${from}';`, ''] : [], ...functions);
 }
 
-export function codebase(files: number, variant?: number, edition?: number): Record<string, string> {
+export function codebase(files: number, edition?: number, variant?: number): Record<string, string> {
   return Object.fromEntries(
     Array.from({ length: files }, (_, file) => [pathOf(file), fileText(file, edition, variant)]),
   );
@@ -53,7 +53,7 @@ export function change(
   variant?: number,
 ): Record<string, string> {
   return {
-    ...codebase(files, variant, edition),
+    ...codebase(files, edition, variant),
     [pathOf(0)]: fileText(0, edition, variant) + source(fault({ name: `n${edition}`, severity })),
   };
 }

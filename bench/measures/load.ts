@@ -24,7 +24,7 @@ const OPTIONS = { settings: { REDIS_URL: undefined } };
 /** Each has a major finding, which is edited and gets an inline comment. */
 async function openPulls(app: Deployment, count: number): Promise<StandInPull[]> {
   const repositories = await pLimit(2).map(Array(INSTALLATIONS), (_, variant) =>
-    app.newRepository(codebase(4 * FILES, variant)),
+    app.newRepository(codebase(4 * FILES, undefined, variant)),
   );
   const turns = Array.from({ length: count / INSTALLATIONS }, () => repositories).flat();
   return pLimit(3).map(turns, (repository, index) =>
